@@ -1,0 +1,29 @@
+package io.prestolakehouse.core;
+
+import com.facebook.presto.common.RuntimeMetric;
+import com.facebook.presto.common.RuntimeStats;
+import java.util.function.Predicate;
+
+/** What one query has switched on, and where its work is counted. Safe to use from any thread. */
+public final class QueryContext {
+    private final Predicate<Switch> switches;
+    private final RuntimeStats statistics;
+
+    public QueryContext(Predicate<Switch> switches, RuntimeStats statistics) {
+        this.switches = switches;
+        this.statistics = statistics;
+    }
+
+    public boolean isOn(Switch optimisation) {
+        return switches.test(optimisation);
+    }
+
+    public void count(Counter counter, long amount) {
+        statistics.addMetricValueIgnoreZero(counter.metricName(), counter.unit(), amount);
+    }
+
+    public long total(Counter counter) {
+        RuntimeMetric metric = statistics.getMetric(counter.metricName());
+        return metric == null ? 0 : metric.getSum();
+    }
+}

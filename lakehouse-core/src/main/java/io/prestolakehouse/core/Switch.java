@@ -1,0 +1,33 @@
+package io.prestolakehouse.core;
+
+import com.google.common.collect.ImmutableList;
+
+/** An optimisation that a boolean session property turns off. Answers are the same either way. */
+public record Switch(String sessionProperty, String description) {
+    public static final Switch FILE_PRUNING =
+            new Switch("file_pruning_enabled", "Skip files by their partition values and statistics");
+    public static final Switch ROW_GROUP_STATISTICS =
+            new Switch("row_group_statistics_enabled", "Skip Parquet row groups and ORC stripes by their statistics");
+    public static final Switch DICTIONARY_PRUNING =
+            new Switch("dictionary_pruning_enabled", "Skip Parquet row groups whose dictionary holds no wanted value");
+    public static final Switch BLOOM_FILTERS =
+            new Switch("bloom_filters_enabled", "Skip Parquet row groups by their bloom filters");
+    public static final Switch PAGE_INDEX = new Switch("page_index_enabled", "Skip Parquet pages by the page index");
+    public static final Switch DICTIONARY_BLOCKS =
+            new Switch("dictionary_blocks_enabled", "Hand dictionary-encoded columns to Presto as dictionaries");
+    public static final Switch SCAN_FILTER =
+            new Switch("scan_filter_enabled", "Filter in the scan, and decode other columns only for matching rows");
+    public static final Switch STRUCT_PRUNING =
+            new Switch("parquet_dereference_pushdown_enabled", "Read only the fields of a struct that the query uses");
+
+    /** The switches of the code that all formats share. */
+    public static final ImmutableList<Switch> SHARED = ImmutableList.of(
+            FILE_PRUNING,
+            ROW_GROUP_STATISTICS,
+            DICTIONARY_PRUNING,
+            BLOOM_FILTERS,
+            PAGE_INDEX,
+            DICTIONARY_BLOCKS,
+            SCAN_FILTER,
+            STRUCT_PRUNING);
+}

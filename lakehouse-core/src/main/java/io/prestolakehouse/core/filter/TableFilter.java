@@ -1,0 +1,36 @@
+package io.prestolakehouse.core.filter;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The rows that a query wants: those that pass the filter of every listed top-level column. */
+public record TableFilter(@JsonProperty("conditions") List<Condition> conditions) {
+    public static final TableFilter ALL_ROWS = new TableFilter(List.of());
+
+    public record Condition(
+            @JsonProperty("column") Field column,
+            @JsonProperty("filter") ColumnFilter filter) {}
+
+    public TableFilter {
+        conditions = List.copyOf(conditions);
+    }
+
+    public Optional<ColumnFilter> on(int fieldId) {
+        return conditions.stream()
+                .filter(condition -> condition.column().id() == fieldId)
+                .map(Condition::filter)
+                .findFirst();
+    }
+
+    /** False if rows with these values, by field id, cannot match whatever their other columns hold. */
+    public boolean mayMatch(Map<Integer, Value> values) {
+        return conditions.stream().allMatch(condition -> {
+            Value value = values.get(condition.column().id());
+            return value == null || condition.filter().matches(value);
+        });
+    }
+}

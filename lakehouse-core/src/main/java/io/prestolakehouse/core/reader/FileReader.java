@@ -1,0 +1,38 @@
+package io.prestolakehouse.core.reader;
+
+import io.prestolakehouse.core.filter.ColumnFilter;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Rows in their own schema: a Parquet, ORC or Avro file, or records that a table format made. A reader knows nothing
+ * of the table. Matching fields, converting types and filtering rows are the scan's work.
+ *
+ * <p>Damaged bytes may surface as any {@link RuntimeException}, which the scan turns into an error that names the file.
+ * They must never surface as fewer or other rows where the encoding allows that to be noticed.
+ */
+public interface FileReader extends AutoCloseable {
+    /** With the ids that the file records, and {@link DataType.Unsupported} for what cannot be decoded. */
+    DataType.Struct schema();
+
+    /** The number of rows in the whole file, if that is known without reading them. */
+    OptionalLong rowCount();
+
+    /** Starts reading. Called at most once. The same column may be asked for twice, and there may be no column. */
+    BatchReader read(List<Column> columns, ByteRange range);
+
+    @Override
+    void close();
+
+    /**
+     * A column to read.
+     *
+     * @param field a top-level field of {@link #schema}, to be found by its exact name, since its ids may have been
+     *     replaced. Any struct inside it may be cut down to some of its fields, at least one, in the file's order.
+     * @param filter in the field's own type. The reader may leave out rows that fail it, and may return them.
+     */
+    record Column(Field field, Optional<ColumnFilter> filter) {}
+}

@@ -1,0 +1,17 @@
+package io.prestolakehouse.core.scan;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.reader.FileFormat;
+import java.util.OptionalLong;
+
+/**
+ * A file of rows.
+ *
+ * @param length in bytes, as the table's metadata gives it
+ * @param rowCount as the table's metadata gives it, to be checked against the file
+ */
+public record DataFile(
+        @JsonProperty("location") String location,
+        @JsonProperty("format") FileFormat format,
+        @JsonProperty("length") long length,
+        @JsonProperty("rowCount") OptionalLong rowCount) {}

@@ -1,0 +1,32 @@
+package io.prestolakehouse.core.scan;
+
+import io.prestolakehouse.core.reader.FileReader;
+import io.prestolakehouse.core.schema.FieldMapping;
+import java.util.List;
+import java.util.Optional;
+
+/** A format's part in reading one {@link ScanTask}. Used by one thread at a time, in the order of these methods. */
+public interface RowChanges extends AutoCloseable {
+    /**
+     * Does a bounded step of the preparation, such as reading a batch of deletes, and returns whether there is more.
+     * Between steps Presto sees {@link #retainedBytes} and can fail or cancel the query.
+     */
+    boolean loadMore();
+
+    /** How to find the table's fields in the base file. */
+    FieldMapping baseFileMapping();
+
+    /** A row of the base file stays if all of these keep it. They never see added rows. */
+    List<RowFilter> rowFilters();
+
+    /** Asked for once the base file has been read. The scan filters the rows and closes their reader. */
+    Optional<AddedRows> addedRows();
+
+    long retainedBytes();
+
+    @Override
+    void close();
+
+    /** @param source names where the rows come from, for errors */
+    record AddedRows(String source, FileReader reader, FieldMapping mapping) {}
+}

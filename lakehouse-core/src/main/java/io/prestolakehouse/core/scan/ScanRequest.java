@@ -1,0 +1,43 @@
+package io.prestolakehouse.core.scan;
+
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.core.schema.Value;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What to read from a file.
+ *
+ * @param columns top-level fields of the table, whose structs may be cut down, or {@link Field#ROW_POSITION}
+ * @param filter rules out row groups and pages; rows are tested too unless {@link Switch#SCAN_FILTER} is off
+ * @param rowFilters always applied
+ * @param constants see {@link ScanTask}
+ * @param fallbacks see {@link ScanTask}
+ */
+public record ScanRequest(
+        List<Field> columns,
+        FieldMapping mapping,
+        TableFilter filter,
+        List<RowFilter> rowFilters,
+        Map<Integer, Value> constants,
+        Map<Integer, Value> fallbacks) {
+    /** Every row of some columns. */
+    public static ScanRequest of(List<Field> columns, FieldMapping mapping) {
+        return new ScanRequest(columns, mapping, TableFilter.ALL_ROWS, List.of(), Map.of(), Map.of());
+    }
+
+    public ScanRequest withFilter(TableFilter newFilter) {
+        return new ScanRequest(columns, mapping, newFilter, rowFilters, constants, fallbacks);
+    }
+
+    public ScanRequest withRowFilters(List<RowFilter> newRowFilters) {
+        return new ScanRequest(columns, mapping, filter, newRowFilters, constants, fallbacks);
+    }
+
+    public ScanRequest withValuesOf(ScanTask task) {
+        return new ScanRequest(columns, mapping, filter, rowFilters, task.constants(), task.fallbacks());
+    }
+}

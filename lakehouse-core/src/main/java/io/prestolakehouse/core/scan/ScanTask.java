@@ -1,0 +1,24 @@
+package io.prestolakehouse.core.scan;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A unit of reading: a base file, less some of its rows, plus some others. The format that planned the task tells a
+ * worker which, as {@link RowChanges}.
+ *
+ * @param baseFile absent if all rows are added ones
+ * @param constants by field id, the value of every row whatever the file holds; {@link Field#PATH} is among them
+ * @param fallbacks by field id, the value of a field that the file lacks; it goes before the field's own default
+ * @param splittable whether parts of the base file can be read apart, which they cannot if the task adds rows
+ * @param details what the format needs to know about this task on a worker, opaque to shared code
+ */
+public record ScanTask(
+        @JsonProperty("baseFile") Optional<DataFile> baseFile,
+        @JsonProperty("constants") Map<Integer, Value> constants,
+        @JsonProperty("fallbacks") Map<Integer, Value> fallbacks,
+        @JsonProperty("splittable") boolean splittable,
+        @JsonProperty("details") String details) {}

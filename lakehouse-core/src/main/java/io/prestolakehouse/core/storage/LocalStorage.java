@@ -1,0 +1,176 @@
+package io.prestolakehouse.core.storage;
+
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_MISSING_FILE;
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR;
+
+import com.facebook.presto.spi.PrestoException;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The node's own file system: plain paths and {@code file:} URIs. */
+public final class LocalStorage implements Storage {
+    private static final Pattern FILE_URI = Pattern.compile("(?is)file:(?://(?:localhost)?(?=/)|(?!//))(.*)");
+    private static final Pattern OTHER_URI = Pattern.compile("(?s)[a-zA-Z][a-zA-Z0-9+.-]*:/.*");
+
+    @Override
+    public StorageInput open(String location) {
+        Path path = path(location);
+        try {
+            long length = Files.size(path);
+            return new LocalInput(location, FileChannel.open(path), length);
+        } catch (IOException e) {
+            throw failure("open", location, e);
+        }
+    }
+
+    @Override
+    public Optional<StorageEntry> stat(String location) {
+        return stat(path(location), location);
+    }
+
+    @Override
+    public List<StorageEntry> list(String directory) {
+        List<StorageEntry> entries = new ArrayList<>();
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(path(directory))) {
+            for (Path child : children) {
+                stat(child, Locations.child(directory, child.getFileName().toString()))
+                        .ifPresent(entries::add);
+            }
+        } catch (NoSuchFileException | NotDirectoryException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw failure("list", directory, e);
+        }
+        return entries;
+    }
+
+    @Override
+    public OutputStream create(String location) {
+        Path path = path(location).toAbsolutePath();
+        try {
+            Files.createDirectories(path.getParent());
+            return new BufferedOutputStream(Files.newOutputStream(path, StandardOpenOption.CREATE_NEW));
+        } catch (IOException e) {
+            throw failure("create", location, e);
+        }
+    }
+
+    @Override
+    public void delete(String location) {
+        try {
+            Files.deleteIfExists(path(location));
+        } catch (IOException e) {
+            throw failure("delete", location, e);
+        }
+    }
+
+    @Override
+    public String canonical(String location) {
+        if (!isLocal(location)) {
+            return Locations.withoutClosingSlash(location);
+        }
+        Path path = path(location).toAbsolutePath();
+        try {
+            return "file:" + (Files.exists(path) ? path.toRealPath() : path.normalize());
+        } catch (IOException e) {
+            throw failure("resolve", location, e);
+        }
+    }
+
+    /** The file that a location names on this node. */
+    public static Path path(String location) {
+        if (!isLocal(location)) {
+            throw new PrestoException(
+                    NOT_SUPPORTED, "Cannot reach " + location + ": only local paths and file: URIs are supported");
+        }
+        Matcher uri = FILE_URI.matcher(location);
+        try {
+            return Path.of(uri.matches() ? uri.group(1) : location);
+        } catch (InvalidPathException e) {
+            throw new PrestoException(
+                    LAKEHOUSE_STORAGE_ERROR, "Not a valid path: " + location + " (" + e.getReason() + ")", e);
+        }
+    }
+
+    private static boolean isLocal(String location) {
+        return FILE_URI.matcher(location).matches()
+                || !OTHER_URI.matcher(location).matches();
+    }
+
+    private static Optional<StorageEntry> stat(Path path, String location) {
+        try {
+            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+            return Optional.of(new StorageEntry(
+                    location,
+                    file.isDirectory(),
+                    file.size(),
+                    file.lastModifiedTime().toInstant()));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            if (e instanceof FileSystemException && hasFileAbove(path)) {
+                return Optional.empty();
+            }
+            throw failure("look at", location, e);
+        }
+    }
+
+    private static boolean hasFileAbove(Path path) {
+        Path parent = path.getParent();
+        return parent != null && (Files.isRegularFile(parent) || hasFileAbove(parent));
+    }
+
+    private static PrestoException failure(String action, String location, IOException cause) {
+        if (cause instanceof NoSuchFileException) {
+            return new PrestoException(LAKEHOUSE_MISSING_FILE, "File " + location + " does not exist", cause);
+        }
+        return new PrestoException(LAKEHOUSE_STORAGE_ERROR, "Cannot " + action + " " + location + ": " + cause, cause);
+    }
+
+    private record LocalInput(String location, FileChannel channel, long length) implements StorageInput {
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int count) {
+            ByteBuffer target = ByteBuffer.wrap(buffer, offset, count);
+            try {
+                while (target.hasRemaining()) {
+                    if (position < 0 || channel.read(target, position + target.position() - offset) < 0) {
+                        throw new PrestoException(
+                                LAKEHOUSE_CORRUPT_FILE,
+                                "File %s is truncated or corrupt: it has no %d bytes at offset %d"
+                                        .formatted(location, count, position));
+                    }
+                }
+            } catch (IOException e) {
+                throw failure("read", location, e);
+            }
+        }
+
+        @Override
+        public void close() {
+            try {
+                channel.close();
+            } catch (IOException e) {
+                throw failure("close", location, e);
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.prestolakehouse.core.table;
+
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One version of a table, ready to be planned any number of times. Safe to call from any thread. */
+public interface Snapshot {
+    /** The version for EXPLAIN, such as {@code snapshot 42}. */
+    String description();
+
+    /** A field has the same id in every snapshot of one opened table that shows today's columns. */
+    DataType.Struct schema();
+
+    /** Those besides {@link Field#PATH}. Each task has a constant for them. */
+    List<Field> hiddenColumns();
+
+    /** The ids of the columns that the table is partitioned by. */
+    Set<Integer> partitionColumns();
+
+    /** What the format needs on workers for every task, opaque to shared code. It is sent once, not with each split. */
+    String scanDetails();
+
+    /**
+     * Streams the tasks that may hold wanted rows, doing little work ahead of the consumer, who closes the stream. The
+     * filter only ever saves work here: the scan applies it to the rows.
+     */
+    Stream<ScanTask> plan(TableFilter filter, QueryContext context);
+}

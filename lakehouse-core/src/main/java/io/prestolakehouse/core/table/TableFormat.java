@@ -1,0 +1,49 @@
+package io.prestolakehouse.core.table;
+
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.scan.RowChanges;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Field;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A way of keeping tables, such as Iceberg or Hudi. It turns a table, a version and a filter into scan tasks; all that
+ * follows is shared. Safe to call from any thread.
+ */
+public interface TableFormat {
+    /** In lower case. SQL shows it as the table property {@code type}, and catalogs store it. */
+    String name();
+
+    /** The format's own optimisations, each with its default in this catalog. */
+    Map<Switch, Boolean> switches();
+
+    /** Whether a location without a closing slash is the root or the metadata directory of such a table, sound or not. */
+    boolean isAt(String location);
+
+    /**
+     * Checks that the table which {@link #isAt} found can be read, and returns the location for a catalog to keep.
+     *
+     * @param metadataFile the user's choice among the table's metadata files; an error if the format has no such choice
+     */
+    String locate(SchemaTableName name, String location, Optional<String> metadataFile);
+
+    /** Opens a table on the coordinator, once per transaction. */
+    Table open(SchemaTableName name, TableEntry entry);
+
+    /** Starts the format's part in reading a task, on a worker. Slow work waits for {@link RowChanges#loadMore}. */
+    RowChanges rowChanges(TaskRequest request);
+
+    /**
+     * One task of a scan.
+     *
+     * @param scanDetails from {@link Snapshot#scanDetails}
+     * @param columns all that the scan will take from added rows, for its output or its filter: top-level fields whose
+     *     structs may be cut down, none of them a constant of the task, and perhaps none at all
+     */
+    record TaskRequest(
+            SchemaTableName table, String scanDetails, ScanTask task, List<Field> columns, QueryContext context) {}
+}
