@@ -1,0 +1,16 @@
+package io.prestolakehouse.core.reader.orc;
+
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.reader.FileReader;
+import io.prestolakehouse.core.storage.StorageInput;
+
+/** Reads Orc files. */
+public final class OrcFileReader {
+    private OrcFileReader() {}
+
+    /** The reader owns the input and closes it, also when opening fails. */
+    public static FileReader open(StorageInput input, QueryContext context) {
+        input.close();
+        throw new UnsupportedOperationException("Cannot read " + input.location());
+    }
+}
