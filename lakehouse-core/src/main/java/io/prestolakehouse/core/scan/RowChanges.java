@@ -27,6 +27,6 @@ public interface RowChanges extends AutoCloseable {
     @Override
     void close();
 
-    /** @param source names where the rows come from, for errors */
+    /** Rows that the base file lacks, with a name for their source that errors can give. */
     record AddedRows(String source, FileReader reader, FieldMapping mapping) {}
 }

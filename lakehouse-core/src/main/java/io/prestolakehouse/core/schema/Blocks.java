@@ -4,9 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.BlockBuilder;
+import com.facebook.presto.common.block.DictionaryBlock;
 import com.facebook.presto.common.block.LongArrayBlock;
 import com.facebook.presto.common.block.RunLengthEncodedBlock;
 import com.facebook.presto.common.type.Decimals;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
@@ -87,6 +89,16 @@ public final class Blocks {
             return repeat(conversion.apply(run.getValue()), run.getPositionCount());
         }
         return conversion.apply(block);
+    }
+
+    /** The first {@code count} of {@code positions}. A dictionary is kept as it is, so work cached for it stays valid. */
+    public static Block select(Block block, int[] positions, int count) {
+        if (block instanceof DictionaryBlock encoded) {
+            int[] ids = new int[count];
+            Arrays.setAll(ids, index -> encoded.getId(positions[index]));
+            return new DictionaryBlock(count, encoded.getDictionary(), ids, encoded.getDictionarySourceId());
+        }
+        return block.copyPositions(positions, 0, count);
     }
 
     /** The null flags of a block, as the block constructors take them. */

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -43,6 +44,15 @@ public sealed interface DataType {
 
     /** This type with other fields in the place of {@link #children}. */
     DataType withChildren(List<Field> children);
+
+    /** The first type that cannot be read, in this one or at any depth inside it. */
+    static Optional<Unsupported> unsupportedPart(DataType type) {
+        return type instanceof Unsupported unsupported
+                ? Optional.of(unsupported)
+                : type.children().stream()
+                        .flatMap(field -> unsupportedPart(field.type()).stream())
+                        .findFirst();
+    }
 
     enum Kind {
         BOOLEAN,

@@ -12,10 +12,20 @@ import java.util.Optional;
  *
  * @param trustFileIds whether ids that the file records are the table's; if so, names count only in a file without ids
  * @param names the table's field ids by the names that files use
+ * @param floatsWidenAsText whether a float that became a double keeps its digits (0.1 stays 0.1) and not its bits
  */
 public record FieldMapping(
         @JsonProperty("trustFileIds") boolean trustFileIds,
-        @JsonProperty("names") List<Entry> names) {
+        @JsonProperty("names") List<Entry> names,
+        @JsonProperty("floatsWidenAsText") boolean floatsWidenAsText) {
+    public FieldMapping(boolean trustFileIds, List<Entry> names) {
+        this(trustFileIds, names, false);
+    }
+
+    public FieldMapping withFloatsWideningAsText() {
+        return new FieldMapping(trustFileIds, names, true);
+    }
+
     /** The children of a list or a map stand in the order of {@link DataType#children}, whatever their names. */
     public record Entry(
             @JsonProperty("id") int id,

@@ -6,6 +6,7 @@ import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -22,6 +23,11 @@ public interface Snapshot {
 
     /** The ids of the columns that the table is partitioned by. */
     Set<Integer> partitionColumns();
+
+    /** The size of split that the table asks for, if any. */
+    default OptionalLong splitBytes() {
+        return OptionalLong.empty();
+    }
 
     /** What the format needs on workers for every task, opaque to shared code. It is sent once, not with each split. */
     String scanDetails();

@@ -1,0 +1,25 @@
+package io.prestolakehouse.core.scan;
+
+import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Where the values of one field of a table come from, for one file. */
+sealed interface Binding {
+    /** The same for every row. */
+    record Constant(Value value, Block block) implements Binding {}
+
+    /**
+     * Read from the file.
+     *
+     * @param source the file's field, cut down to what is needed
+     * @param adapter turns its blocks into the table's type; absent if they already are
+     */
+    record Stored(Field source, Optional<UnaryOperator<Block>> adapter) implements Binding {
+        Block adapt(Block block) {
+            return adapter.isPresent() ? adapter.get().apply(block) : block;
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.prestolakehouse.core.scan;
+
+import com.facebook.presto.common.Page;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Reads one split of a scan task: the format's changes first, then the rows that stay, then the rows that are added. */
+public final class TaskScan implements PageStream {
+    private static final Optional<Page> NO_ROWS_YET = Optional.of(new Page(0));
+
+    private enum Phase {
+        LOADING,
+        BASE_FILE,
+        ADDED_ROWS
+    }
+
+    private final DataFiles files;
+    private final ScanTask task;
+    private final ByteRange range;
+    private final RowChanges changes;
+    private final List<Field> columns;
+    private final TableFilter filter;
+    private final QueryContext context;
+    private Phase phase = Phase.LOADING;
+    private Optional<PageStream> current = Optional.empty();
+
+    /** The scan owns {@code changes}. */
+    public TaskScan(
+            DataFiles files,
+            ScanTask task,
+            ByteRange range,
+            RowChanges changes,
+            List<Field> columns,
+            TableFilter filter,
+            QueryContext context) {
+        this.files = files;
+        this.task = task;
+        this.range = range;
+        this.changes = changes;
+        this.columns = columns;
+        this.filter = filter;
+        this.context = context;
+    }
+
+    /** The columns that the scan takes from a task's added rows. */
+    public static List<Field> columnsToAdd(ScanTask task, List<Field> columns, TableFilter filter) {
+        return Stream.concat(columns.stream(), filter.conditions().stream().map(TableFilter.Condition::column))
+                .filter(column -> !task.constants().containsKey(column.id()))
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public Optional<Page> next() {
+        if (phase == Phase.LOADING) {
+            if (changes.loadMore()) {
+                return NO_ROWS_YET;
+            }
+            phase = Phase.BASE_FILE;
+            current = task.baseFile().map(this::readBaseFile);
+        }
+        Optional<Page> page = current.flatMap(PageStream::next);
+        if (page.isPresent() || phase == Phase.ADDED_ROWS) {
+            return page;
+        }
+        closeCurrent();
+        phase = Phase.ADDED_ROWS;
+        current = changes.addedRows()
+                .map(added -> FileScan.open(
+                        added.source(),
+                        added.reader(),
+                        ByteRange.WHOLE_FILE,
+                        OptionalLong.empty(),
+                        request(added.mapping()),
+                        context));
+        return current.flatMap(PageStream::next);
+    }
+
+    @Override
+    public long retainedBytes() {
+        return changes.retainedBytes() + current.map(PageStream::retainedBytes).orElse(0L);
+    }
+
+    @Override
+    public void close() {
+        try (changes) {
+            closeCurrent();
+        }
+    }
+
+    private PageStream readBaseFile(DataFile file) {
+        context.count(Counter.DATA_FILES_OPENED, 1);
+        return files.read(
+                file, range, request(changes.baseFileMapping()).withRowFilters(changes.rowFilters()), context);
+    }
+
+    private ScanRequest request(FieldMapping mapping) {
+        return ScanRequest.of(columns, mapping).withFilter(filter).withValuesOf(task);
+    }
+
+    private void closeCurrent() {
+        Optional<PageStream> closing = current;
+        current = Optional.empty();
+        closing.ifPresent(PageStream::close);
+    }
+}
