@@ -402,7 +402,8 @@
                   <compilerArgs combine.children="append">
                     <!-- The three lints left out report on the libraries' jars, not on this code. -->
                     <arg>-Xlint:all,-classfile,-path,-processing</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.prestolakehouse</arg>
+                    <!-- Airlift's @Config is a qualifier that UnnecessaryQualifier takes for a mistake. -->
+                    <arg>-Xplugin:ErrorProne -Xep:UnnecessaryQualifier:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.prestolakehouse</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

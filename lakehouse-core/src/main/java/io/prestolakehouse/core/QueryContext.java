@@ -26,4 +26,9 @@ public final class QueryContext {
         RuntimeMetric metric = statistics.getMetric(counter.metricName());
         return metric == null ? 0 : metric.getSum();
     }
+
+    /** Adds all that was counted here to other statistics. */
+    public void addTo(RuntimeStats target) {
+        target.mergeWith(statistics);
+    }
 }

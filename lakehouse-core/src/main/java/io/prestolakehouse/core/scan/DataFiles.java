@@ -1,5 +1,9 @@
 package io.prestolakehouse.core.scan;
 
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
+
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.base.Throwables;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
@@ -34,13 +38,31 @@ public final class DataFiles {
         try (FileReader reader = open(file, context)) {
             return reader.schema();
         } catch (RuntimeException e) {
-            throw FileScan.failure(file.location(), e);
+            throw failure(file.location(), e);
         }
     }
 
     /** Opens a file that holds no rows, such as a deletion vector's, so that reading it is counted. */
     public StorageInput openBytes(String location, QueryContext context) {
         return new CountedInput(storage.open(location), context);
+    }
+
+    /** Makes sure that an error names the file. What a decoder throws unasked means that the bytes are bad. */
+    public static PrestoException failure(String source, RuntimeException cause) {
+        if (cause instanceof PrestoException known) {
+            return String.valueOf(known.getMessage()).contains(source)
+                    ? known
+                    : new PrestoException(
+                            known::getErrorCode, "Cannot read " + source + ": " + known.getMessage(), known);
+        }
+        for (Throwable inner : Throwables.getCausalChain(cause)) {
+            if (inner instanceof PrestoException known) {
+                return failure(source, known);
+            }
+        }
+        String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
+        return new PrestoException(
+                LAKEHOUSE_CORRUPT_FILE, "Cannot read " + source + ", which is truncated or corrupt: " + reason, cause);
     }
 
     private FileReader open(DataFile file, QueryContext context) {
@@ -52,7 +74,7 @@ public final class DataFiles {
                 case AVRO -> AvroFileReader.open(input);
             };
         } catch (RuntimeException e) {
-            throw FileScan.failure(file.location(), e);
+            throw failure(file.location(), e);
         }
     }
 

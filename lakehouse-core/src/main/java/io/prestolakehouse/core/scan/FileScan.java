@@ -1,13 +1,10 @@
 package io.prestolakehouse.core.scan;
 
 import static com.google.common.base.Preconditions.checkState;
-import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.LongArrayBlock;
-import com.facebook.presto.spi.PrestoException;
-import com.google.common.base.Throwables;
 import io.airlift.slice.SizeOf;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
@@ -103,26 +100,8 @@ final class FileScan implements PageStream {
             return new FileScan(source, file, range, recordedRows, request, context);
         } catch (RuntimeException e) {
             file.close();
-            throw failure(source, e);
+            throw DataFiles.failure(source, e);
         }
-    }
-
-    /** Makes sure that an error names the file. What a decoder throws unasked means that the bytes are bad. */
-    static PrestoException failure(String source, RuntimeException cause) {
-        if (cause instanceof PrestoException known) {
-            return String.valueOf(known.getMessage()).contains(source)
-                    ? known
-                    : new PrestoException(
-                            known::getErrorCode, "Cannot read " + source + ": " + known.getMessage(), known);
-        }
-        for (Throwable inner : Throwables.getCausalChain(cause)) {
-            if (inner instanceof PrestoException known) {
-                return failure(source, known);
-            }
-        }
-        String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        return new PrestoException(
-                LAKEHOUSE_CORRUPT_FILE, "Cannot read " + source + ", which is truncated or corrupt: " + reason, cause);
     }
 
     @Override
@@ -130,7 +109,7 @@ final class FileScan implements PageStream {
         try {
             return batches.flatMap(this::nextPage);
         } catch (RuntimeException e) {
-            throw failure(source, e);
+            throw DataFiles.failure(source, e);
         }
     }
 

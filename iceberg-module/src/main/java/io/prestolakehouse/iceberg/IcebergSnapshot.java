@@ -1,0 +1,81 @@
+package io.prestolakehouse.iceberg;
+
+import com.google.common.base.Suppliers;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+
+/** One snapshot of an Iceberg table, or the table before its first commit, seen through one of its schemas. */
+final class IcebergSnapshot implements Snapshot {
+    static final Field DATA_SEQUENCE_NUMBER = Field.optional(-20, "$data_sequence_number", DataType.LONG);
+
+    private final IcebergTable table;
+    private final Optional<org.apache.iceberg.Snapshot> snapshot;
+    private final DataType.Struct schema;
+    private final Supplier<String> scanDetails;
+
+    IcebergSnapshot(IcebergTable table, Optional<org.apache.iceberg.Snapshot> snapshot, Schema schema) {
+        this.table = table;
+        this.snapshot = snapshot;
+        this.schema = IcebergTypes.toStruct(schema);
+        this.scanDetails = Suppliers.memoize(() -> Json.write(NameMappings.of(table.metadata())));
+    }
+
+    @Override
+    public String description() {
+        return snapshot.map(chosen -> "snapshot " + chosen.snapshotId()).orElse("no snapshot");
+    }
+
+    @Override
+    public DataType.Struct schema() {
+        return schema;
+    }
+
+    @Override
+    public List<Field> hiddenColumns() {
+        return List.of(DATA_SEQUENCE_NUMBER);
+    }
+
+    @Override
+    public Set<Integer> partitionColumns() {
+        return Partitioning.liveFields(table.metadata().spec())
+                .map(PartitionField::sourceId)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public OptionalLong splitBytes() {
+        return OptionalLong.of(
+                table.metadata().propertyAsLong(TableProperties.SPLIT_SIZE, TableProperties.SPLIT_SIZE_DEFAULT));
+    }
+
+    @Override
+    public String scanDetails() {
+        return scanDetails.get();
+    }
+
+    @Override
+    public Stream<ScanTask> plan(TableFilter filter, QueryContext context) {
+        if (snapshot.isEmpty()) {
+            return Stream.empty();
+        }
+        return FilePlanner.plan(
+                        table, snapshot.get(), context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS)
+                .map(new ScanTasks(table, schema)::from);
+    }
+}

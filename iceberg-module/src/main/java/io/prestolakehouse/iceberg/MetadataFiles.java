@@ -1,0 +1,81 @@
+package io.prestolakehouse.iceberg;
+
+import static io.prestolakehouse.iceberg.IcebergErrorCode.ICEBERG_INVALID_METADATA;
+
+import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds a table's metadata files without a catalog. Version hints are ignored: they are often stale or misnamed. */
+final class MetadataFiles {
+    static final String DIRECTORY = "metadata";
+
+    private static final Pattern ANY = Pattern.compile("[^.].*\\.metadata\\.json(\\.gz)?");
+    private static final Pattern NUMBERED = Pattern.compile("v(\\d{1,18})\\..*|(\\d{1,18})-[0-9a-fA-F]{8}-.*");
+
+    private final Storage storage;
+
+    MetadataFiles(Storage storage) {
+        this.storage = storage;
+    }
+
+    /** The metadata files of a table root or of a metadata directory, or the one that the location itself names. */
+    List<StorageEntry> at(String location) {
+        Optional<StorageEntry> file = storage.stat(location).filter(MetadataFiles::isMetadataFile);
+        if (file.isPresent()) {
+            return List.of(file.get());
+        }
+        List<StorageEntry> below = in(Locations.child(location, DIRECTORY));
+        return below.isEmpty() ? in(location) : below;
+    }
+
+    /** The file that the user named, or else the one with the highest version, and among those the newest. */
+    String choose(String location, Optional<String> named) {
+        List<StorageEntry> files = at(location);
+        Comparator<StorageEntry> byAge = Comparator.comparingLong(MetadataFiles::version)
+                .thenComparing(StorageEntry::modified)
+                .thenComparing(StorageEntry::name);
+        StorageEntry newest = Collections.max(files, byAge);
+        if (named.isPresent()) {
+            return files.stream()
+                    .filter(file -> List.of(file.name(), DIRECTORY + "/" + file.name(), file.location())
+                            .contains(named.get()))
+                    .findFirst()
+                    .orElseThrow(() -> new PrestoException(
+                            ICEBERG_INVALID_METADATA,
+                            "There is no metadata file %s at %s; the newest one there is %s"
+                                    .formatted(named.get(), location, newest.name())))
+                    .location();
+        }
+        if (version(newest) < 0 && files.size() > 1) {
+            throw new PrestoException(
+                    ICEBERG_INVALID_METADATA,
+                    "The metadata files at " + location
+                            + " have no version numbers. Name the current one in metadata_file");
+        }
+        return newest.location();
+    }
+
+    private List<StorageEntry> in(String directory) {
+        return storage.list(directory).stream()
+                .filter(MetadataFiles::isMetadataFile)
+                .toList();
+    }
+
+    private static boolean isMetadataFile(StorageEntry entry) {
+        return !entry.directory() && ANY.matcher(entry.name()).matches();
+    }
+
+    private static long version(StorageEntry file) {
+        Matcher name = NUMBERED.matcher(file.name());
+        return name.matches() ? Long.parseLong(Objects.requireNonNullElse(name.group(1), name.group(2))) : -1;
+    }
+}

@@ -1,0 +1,51 @@
+package io.prestolakehouse.iceberg;
+
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.mapping.MappedField;
+import org.apache.iceberg.mapping.MappedFields;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.jspecify.annotations.Nullable;
+
+/** Says how to find a table's fields in files that record no ids, such as those adopted from Hive. */
+final class NameMappings {
+    /** The place of a list's or a map's children, which the shared mapping knows by order and Iceberg's by name. */
+    private static final List<String> ORDER = List.of("element", "key", "value");
+
+    private NameMappings() {}
+
+    /** Without a recorded mapping, such files can only date from the table's beginning, and have its first names. */
+    static FieldMapping of(TableMetadata metadata) {
+        String recorded = metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+        NameMapping mapping = recorded == null
+                ? MappingUtil.create(Collections.min(metadata.schemas(), Comparator.comparingInt(Schema::schemaId)))
+                : NameMappingParser.fromJson(recorded);
+        return new FieldMapping(true, entries(mapping.asMappedFields()));
+    }
+
+    private static List<FieldMapping.Entry> entries(@Nullable MappedFields fields) {
+        if (fields == null) {
+            return List.of();
+        }
+        return fields.fields().stream()
+                .sorted(Comparator.comparingInt(NameMappings::place))
+                .map(field -> new FieldMapping.Entry(
+                        Objects.requireNonNullElse(field.id(), Field.NO_ID),
+                        List.copyOf(field.names()),
+                        entries(field.nestedMapping())))
+                .toList();
+    }
+
+    private static int place(MappedField field) {
+        return field.names().stream().mapToInt(ORDER::indexOf).max().orElse(-1);
+    }
+}

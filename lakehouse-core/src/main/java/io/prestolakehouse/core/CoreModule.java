@@ -1,0 +1,26 @@
+package io.prestolakehouse.core;
+
+import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.Scopes;
+import io.prestolakehouse.core.catalog.CatalogConfig;
+import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.table.TableFormats;
+
+/** Binds what all formats share. */
+public final class CoreModule implements Module {
+    @Override
+    public void configure(Binder binder) {
+        configBinder(binder).bindConfig(CatalogConfig.class);
+        binder.bind(Storage.class).to(LocalStorage.class).in(Scopes.SINGLETON);
+        binder.bind(TableCatalog.class).to(EmbeddedCatalog.class).in(Scopes.SINGLETON);
+        binder.bind(DataFiles.class).in(Scopes.SINGLETON);
+        binder.bind(TableFormats.class).in(Scopes.SINGLETON);
+    }
+}

@@ -1,0 +1,38 @@
+package io.prestolakehouse.core.catalog;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.table.TableEntry;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Maps names to tables of any format. It never reads a table's files, so a broken table can be listed and unregistered.
+ * Names come and go in lower case; one that another engine stored in mixed case is found too. A failure is a
+ * {@link PrestoException}. Safe to call from any thread.
+ */
+public interface TableCatalog extends AutoCloseable {
+    List<String> listSchemas();
+
+    /** The directory for the schema's new tables; empty if there is no such schema. */
+    Optional<String> schemaLocation(String schema);
+
+    void createSchema(String schema, Optional<String> location);
+
+    /** Fails unless the schema is empty. */
+    void dropSchema(String schema);
+
+    /** Empty if there is no such schema. */
+    List<SchemaTableName> listTables(String schema);
+
+    Optional<TableEntry> findTable(SchemaTableName name);
+
+    /** Fails, changing nothing, if the schema is missing or the name is taken. */
+    void register(SchemaTableName name, TableEntry table);
+
+    /** Forgets a table and touches none of its files. */
+    void unregister(SchemaTableName name);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,31 @@
+package io.prestolakehouse.connector;
+
+import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
+
+import com.facebook.presto.common.type.TypeManager;
+import com.facebook.presto.spi.connector.ConnectorContext;
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.Scopes;
+import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.connector.scan.PageSourceProvider;
+import io.prestolakehouse.connector.scan.SplitManager;
+import io.prestolakehouse.connector.types.PrestoTypes;
+import java.util.stream.Stream;
+
+/** Binds Presto's side of the connector. */
+record ConnectorModule(ConnectorContext context) implements Module {
+    @Override
+    public void configure(Binder binder) {
+        binder.bind(TypeManager.class).toInstance(context.getTypeManager());
+        configBinder(binder).bindConfig(ScanConfig.class);
+        Stream.of(
+                        LakehouseConnector.class,
+                        Transactions.class,
+                        SessionProperties.class,
+                        PrestoTypes.class,
+                        SplitManager.class,
+                        PageSourceProvider.class)
+                .forEach(type -> binder.bind(type).in(Scopes.SINGLETON));
+    }
+}

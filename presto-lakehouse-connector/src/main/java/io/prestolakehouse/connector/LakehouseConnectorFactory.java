@@ -1,0 +1,36 @@
+package io.prestolakehouse.connector;
+
+import com.facebook.airlift.bootstrap.Bootstrap;
+import com.facebook.presto.spi.ConnectorHandleResolver;
+import com.facebook.presto.spi.connector.Connector;
+import com.facebook.presto.spi.connector.ConnectorContext;
+import com.facebook.presto.spi.connector.ConnectorFactory;
+import io.prestolakehouse.connector.handle.HandleResolver;
+import io.prestolakehouse.core.CoreModule;
+import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.iceberg.IcebergModule;
+import io.prestolakehouse.procedures.ProceduresModule;
+import java.util.Map;
+
+/** Builds one catalog from its file. This is the only place that knows which formats there are. */
+final class LakehouseConnectorFactory implements ConnectorFactory {
+    @Override
+    public String getName() {
+        return "lakehouse";
+    }
+
+    @Override
+    public ConnectorHandleResolver getHandleResolver() {
+        return new HandleResolver();
+    }
+
+    @Override
+    public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
+        return PluginLoader.call(() -> new Bootstrap(
+                        new CoreModule(), new IcebergModule(), new ProceduresModule(), new ConnectorModule(context))
+                .doNotInitializeLogging()
+                .setRequiredConfigurationProperties(config)
+                .initialize()
+                .getInstance(LakehouseConnector.class));
+    }
+}

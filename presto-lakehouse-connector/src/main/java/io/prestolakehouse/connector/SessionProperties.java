@@ -1,0 +1,62 @@
+package io.prestolakehouse.connector;
+
+import com.facebook.presto.common.RuntimeStats;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.session.PropertyMetadata;
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.table.TableFormats;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What {@code SET SESSION lakehouse.name} can change. */
+public final class SessionProperties {
+    private static final String TARGET_SPLIT_SIZE = "target_split_size_bytes";
+
+    private final List<PropertyMetadata<?>> properties;
+
+    @Inject
+    public SessionProperties(ScanConfig config, TableFormats formats) {
+        Map<Switch, Boolean> switches = new LinkedHashMap<>();
+        Switch.SHARED.forEach(optimisation -> switches.put(optimisation, true));
+        switches.put(Switch.STRUCT_PRUNING, config.isStructPruningEnabled());
+        formats.all().forEach(format -> switches.putAll(format.switches()));
+
+        ImmutableList.Builder<PropertyMetadata<?>> all = ImmutableList.builder();
+        switches.forEach((optimisation, on) -> all.add(PropertyMetadata.booleanProperty(
+                optimisation.sessionProperty(), optimisation.description(), on, false)));
+        all.add(PropertyMetadata.longProperty(
+                TARGET_SPLIT_SIZE, "Bytes of a file that one split reads; 0 leaves it to the table", 0L, false));
+        this.properties = all.build();
+    }
+
+    public List<PropertyMetadata<?>> all() {
+        return properties;
+    }
+
+    public static QueryContext context(ConnectorSession session, RuntimeStats statistics) {
+        Map<Switch, Boolean> known = new ConcurrentHashMap<>();
+        return new QueryContext(
+                optimisation -> known.computeIfAbsent(optimisation, key -> isOn(session, key)), statistics);
+    }
+
+    public static boolean isOn(ConnectorSession session, Switch optimisation) {
+        return session.getProperty(optimisation.sessionProperty(), Boolean.class);
+    }
+
+    public static OptionalLong targetSplitBytes(ConnectorSession session) {
+        long bytes = session.getProperty(TARGET_SPLIT_SIZE, Long.class);
+        if (bytes < 0) {
+            throw new PrestoException(
+                    StandardErrorCode.INVALID_SESSION_PROPERTY, TARGET_SPLIT_SIZE + " must not be negative");
+        }
+        return bytes == 0 ? OptionalLong.empty() : OptionalLong.of(bytes);
+    }
+}

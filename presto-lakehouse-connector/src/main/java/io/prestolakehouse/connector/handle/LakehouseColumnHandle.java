@@ -1,0 +1,38 @@
+package io.prestolakehouse.connector.handle;
+
+import com.facebook.presto.common.Subfield;
+import com.facebook.presto.spi.ColumnHandle;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import java.util.List;
+
+/**
+ * A column.
+ *
+ * @param subfields the parts of a nested column that the query uses; empty for all of it
+ */
+public record LakehouseColumnHandle(
+        @JsonProperty("field") Field field,
+        @JsonProperty("subfields") List<Subfield> subfields) implements ColumnHandle {
+    public static LakehouseColumnHandle of(Field field) {
+        return new LakehouseColumnHandle(field, List.of());
+    }
+
+    @Override
+    public ColumnHandle withRequiredSubfields(List<Subfield> required) {
+        return field.type() instanceof DataType.Scalar ? this : new LakehouseColumnHandle(field, List.copyOf(required));
+    }
+
+    @JsonIgnore
+    @Override
+    public List<Subfield> getRequiredSubfields() {
+        return subfields;
+    }
+
+    @Override
+    public String toString() {
+        return field.sqlName() + ":" + field.id() + (subfields.isEmpty() ? "" : subfields);
+    }
+}

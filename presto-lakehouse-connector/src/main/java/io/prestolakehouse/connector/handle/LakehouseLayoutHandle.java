@@ -1,0 +1,25 @@
+package io.prestolakehouse.connector.handle;
+
+import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.table.Snapshot;
+
+/**
+ * A scan of one snapshot with one filter.
+ *
+ * @param scanDetails see {@link Snapshot#scanDetails}
+ * @param description what EXPLAIN shows
+ */
+public record LakehouseLayoutHandle(
+        @JsonProperty("table") LakehouseTableHandle table,
+        @JsonProperty("format") String format,
+        @JsonProperty("scanDetails") String scanDetails,
+        @JsonProperty("filter") TableFilter filter,
+        @JsonProperty("description") String description)
+        implements ConnectorTableLayoutHandle {
+    @Override
+    public String toString() {
+        return description;
+    }
+}

@@ -1,0 +1,79 @@
+package io.prestolakehouse.connector.metadata;
+
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.TableNotFoundException;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.Table;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableFormats;
+import io.prestolakehouse.core.table.TableView;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The tables that one transaction has looked at. Each is opened once, so all its scans see the same commits. */
+public final class OpenTables {
+    private final TableCatalog catalog;
+    private final TableFormats formats;
+    private final Map<SchemaTableName, TableEntry> entries = new ConcurrentHashMap<>();
+    private final Map<SchemaTableName, Table> tables = new ConcurrentHashMap<>();
+    private final Map<LakehouseTableHandle, Snapshot> snapshots = new ConcurrentHashMap<>();
+    private final Set<SchemaTableName> described = ConcurrentHashMap.newKeySet();
+
+    OpenTables(TableCatalog catalog, TableFormats formats) {
+        this.catalog = catalog;
+        this.formats = formats;
+    }
+
+    /** The same catalog with nothing opened, for a listing that must not keep every table in memory. */
+    OpenTables scratch() {
+        return new OpenTables(catalog, formats);
+    }
+
+    /** Asks the catalog only. A table whose own name has {@code @} or {@code $} in it goes before the special forms. */
+    Optional<LakehouseTableHandle> find(SchemaTableName name) {
+        if (findEntry(name).isPresent()) {
+            return Optional.of(new LakehouseTableHandle(name, TableView.CURRENT));
+        }
+        return TableNames.parse(name).filter(handle -> findEntry(handle.name()).isPresent());
+    }
+
+    String format(SchemaTableName name) {
+        return entry(name).format();
+    }
+
+    Table table(SchemaTableName name) {
+        return tables.computeIfAbsent(
+                name,
+                key -> TableErrors.reading(
+                        name, () -> formats.named(format(name)).open(name, entry(name))));
+    }
+
+    public Snapshot snapshot(LakehouseTableHandle handle) {
+        Table table = table(handle.name());
+        return snapshots.computeIfAbsent(
+                handle, key -> TableErrors.reading(handle.name(), () -> table.snapshot(handle.view())));
+    }
+
+    /** Presto answers DESCRIBE from a listing of columns, which would otherwise pass over a broken table. */
+    void markDescribed(SchemaTableName name) {
+        described.add(name);
+    }
+
+    boolean isDescribed(SchemaTableName name) {
+        return described.contains(name);
+    }
+
+    private TableEntry entry(SchemaTableName name) {
+        return findEntry(name).orElseThrow(() -> new TableNotFoundException(name));
+    }
+
+    private Optional<TableEntry> findEntry(SchemaTableName name) {
+        return Optional.ofNullable(
+                entries.computeIfAbsent(name, key -> catalog.findTable(name).orElse(null)));
+    }
+}

@@ -1,0 +1,80 @@
+package io.prestolakehouse.connector.metadata;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.predicate.Domain;
+import com.facebook.presto.common.predicate.TupleDomain;
+import com.facebook.presto.spi.ColumnHandle;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.ConnectorTableLayout;
+import com.facebook.presto.spi.ConnectorTableLayoutResult;
+import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
+import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.connector.types.PushedFilter;
+import io.prestolakehouse.connector.types.SessionClock;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.TableErrors;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Decides which part of a query's constraint a scan takes on. */
+final class ScanLayouts {
+    private ScanLayouts() {}
+
+    static ConnectorTableLayoutResult choose(
+            ConnectorSession session,
+            OpenTables tables,
+            LakehouseTableHandle table,
+            TupleDomain<ColumnHandle> constraint) {
+        Snapshot snapshot = tables.snapshot(table);
+        SessionClock clock = SessionClock.of(session);
+        boolean filtersRows = SessionProperties.isOn(session, Switch.SCAN_FILTER);
+        List<TableFilter.Condition> conditions = new ArrayList<>();
+        List<String> shown = new ArrayList<>();
+        Map<ColumnHandle, Domain> domains = constraint.getDomains().orElse(Map.of());
+        Map<ColumnHandle, Domain> leftToPresto = new HashMap<>(domains);
+        for (ColumnHandle column : inScanOrder(domains.keySet())) {
+            Field field = ((LakehouseColumnHandle) column).field();
+            Domain domain = requireNonNull(domains.get(column));
+            PushedFilter.of(field.type(), domain, clock).ifPresent(pushed -> {
+                conditions.add(new TableFilter.Condition(field, pushed.filter()));
+                shown.add(field.sqlName() + " in " + domain.simplify().toString(session.getSqlFunctionProperties()));
+                if (pushed.exact() && filtersRows) {
+                    leftToPresto.remove(column);
+                }
+            });
+        }
+        String format = tables.format(table.name());
+        String description = "%s, %s %s%s"
+                .formatted(
+                        table,
+                        format,
+                        snapshot.description(),
+                        shown.isEmpty() ? "" : ", filter " + String.join(" and ", shown));
+        String details = TableErrors.reading(table.name(), snapshot::scanDetails);
+        return new ConnectorTableLayoutResult(
+                new ConnectorTableLayout(
+                        new LakehouseLayoutHandle(table, format, details, new TableFilter(conditions), description)),
+                constraint.isNone() ? constraint : TupleDomain.withColumnDomains(leftToPresto));
+    }
+
+    /** Fixed-width columns are the cheapest to decode and test, so they go first. */
+    private static List<ColumnHandle> inScanOrder(Set<ColumnHandle> columns) {
+        Comparator<Field> order = Comparator.<Field, Boolean>comparing(field ->
+                        field.type().equals(DataType.STRING) || field.type().equals(DataType.BINARY))
+                .thenComparingInt(Field::id);
+        return columns.stream()
+                .sorted(Comparator.comparing(column -> ((LakehouseColumnHandle) column).field(), order))
+                .toList();
+    }
+}

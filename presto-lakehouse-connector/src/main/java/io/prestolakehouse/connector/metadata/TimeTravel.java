@@ -1,0 +1,45 @@
+package io.prestolakehouse.connector.metadata;
+
+import com.facebook.presto.common.type.DateTimeEncoding;
+import com.facebook.presto.common.type.TimestampWithTimeZoneType;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.connector.ConnectorTableVersion;
+import io.airlift.slice.Slice;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.table.Version;
+import java.util.Optional;
+
+/** Reads the clause {@code FOR VERSION | TIMESTAMP AS OF | BEFORE}. */
+final class TimeTravel {
+    private TimeTravel() {}
+
+    static LakehouseTableHandle apply(LakehouseTableHandle table, ConnectorTableVersion clause) {
+        if (table.view().version().isPresent()) {
+            throw new PrestoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "Table " + table.name() + " has a version both in its name and in a FOR clause. Give one");
+        }
+        return new LakehouseTableHandle(
+                table.name(),
+                new TableView(Optional.of(version(clause)), false, table.view().variant()));
+    }
+
+    private static Version version(ConnectorTableVersion clause) {
+        boolean before = clause.getVersionOperator() == ConnectorTableVersion.VersionOperator.LESS_THAN;
+        if (clause.getTableVersion() instanceof Slice text) {
+            return Version.name(text.toStringUtf8(), before);
+        }
+        if (!(clause.getTableVersion() instanceof Long number)) {
+            throw new PrestoException(
+                    StandardErrorCode.INVALID_ARGUMENTS, "A table's version must be a constant that is not NULL");
+        }
+        if (clause.getVersionType() == ConnectorTableVersion.VersionType.VERSION) {
+            return Version.number(number, before);
+        }
+        // A timestamp without zone is an instant already under legacy_timestamp, and counts as UTC otherwise.
+        boolean withZone = clause.getVersionExpressionType().equals(TimestampWithTimeZoneType.TIMESTAMP_WITH_TIME_ZONE);
+        return Version.time(withZone ? DateTimeEncoding.unpackMillisUtc(number) : number, before);
+    }
+}

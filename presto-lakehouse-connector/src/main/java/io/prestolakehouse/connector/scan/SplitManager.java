@@ -1,0 +1,55 @@
+package io.prestolakehouse.connector.scan;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.ConnectorSplitSource;
+import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.facebook.presto.spi.connector.ConnectorSplitManager;
+import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.inject.Inject;
+import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
+import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.table.Snapshot;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Starts the planning of a scan on the coordinator. */
+public final class SplitManager implements ConnectorSplitManager, AutoCloseable {
+    private static final long DEFAULT_SPLIT_BYTES = 128L << 20;
+
+    private final Transactions transactions;
+    private final ExecutorService planners = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+            .setNameFormat("lakehouse-planner-%d")
+            .setDaemon(true)
+            .build());
+
+    @Inject
+    public SplitManager(Transactions transactions) {
+        this.transactions = transactions;
+    }
+
+    @Override
+    public ConnectorSplitSource getSplits(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorTableLayoutHandle layoutHandle,
+            SplitSchedulingContext scheduling) {
+        LakehouseLayoutHandle layout = (LakehouseLayoutHandle) layoutHandle;
+        Snapshot snapshot = transactions.tables(transaction).snapshot(layout.table());
+        QueryContext context = SessionProperties.context(session, session.getRuntimeStats());
+        long splitBytes = SessionProperties.targetSplitBytes(session)
+                .orElse(snapshot.splitBytes().orElse(DEFAULT_SPLIT_BYTES));
+        return new SplitSource(
+                layout.table().name(),
+                () -> snapshot.plan(layout.filter(), context),
+                new Splitter(layout.filter(), splitBytes, context),
+                planners);
+    }
+
+    @Override
+    public void close() {
+        planners.shutdownNow();
+    }
+}

@@ -1,0 +1,70 @@
+package io.prestolakehouse.procedures;
+
+import com.facebook.presto.common.type.StandardTypes;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.PluginLoader;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Offers the {@link SystemProcedure}s to Presto, which calls a procedure through a method handle of exact types. */
+public final class Procedures {
+    private final Set<SystemProcedure> procedures;
+
+    @Inject
+    public Procedures(Set<SystemProcedure> procedures) {
+        this.procedures = procedures;
+    }
+
+    public Set<Procedure> all() {
+        return procedures.stream()
+                .map(procedure -> new Procedure("system", procedure.name(), procedure.arguments(), handle(procedure)))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static MethodHandle handle(SystemProcedure procedure) {
+        List<Class<?>> types = procedure.arguments().stream()
+                .<Class<?>>map(Procedures::javaType)
+                .toList();
+        try {
+            return MethodHandles.lookup()
+                    .findStatic(
+                            Procedures.class,
+                            "call",
+                            MethodType.methodType(
+                                    void.class, SystemProcedure.class, ConnectorSession.class, Object[].class))
+                    .bindTo(procedure)
+                    .asCollector(Object[].class, types.size())
+                    .asType(MethodType.methodType(void.class, ConnectorSession.class)
+                            .appendParameterTypes(types));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Procedures.call is missing", e);
+        }
+    }
+
+    private static Class<?> javaType(Procedure.Argument argument) {
+        return switch (argument.getType().getBase()) {
+            case StandardTypes.VARCHAR -> String.class;
+            default -> throw new IllegalArgumentException("No procedure can take " + argument);
+        };
+    }
+
+    static void call(SystemProcedure procedure, ConnectorSession session, @Nullable Object[] values) {
+        Map<String, Object> byName = new HashMap<>();
+        for (int index = 0; index < values.length; index++) {
+            Object value = values[index];
+            if (value != null) {
+                byName.put(procedure.arguments().get(index).getName(), value);
+            }
+        }
+        PluginLoader.run(() -> procedure.call(session, new Arguments(procedure.name(), byName)));
+    }
+}

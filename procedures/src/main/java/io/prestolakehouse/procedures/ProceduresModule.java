@@ -1,0 +1,17 @@
+package io.prestolakehouse.procedures;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.Scopes;
+import com.google.inject.multibindings.Multibinder;
+
+/** Lists the procedures. */
+public final class ProceduresModule implements Module {
+    @Override
+    public void configure(Binder binder) {
+        binder.bind(Procedures.class).in(Scopes.SINGLETON);
+        Multibinder<SystemProcedure> procedures = Multibinder.newSetBinder(binder, SystemProcedure.class);
+        procedures.addBinding().to(RegisterTable.class);
+        procedures.addBinding().to(UnregisterTable.class);
+    }
+}

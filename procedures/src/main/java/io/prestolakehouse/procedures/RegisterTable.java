@@ -1,0 +1,110 @@
+package io.prestolakehouse.procedures;
+
+import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
+import static com.facebook.presto.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+import static io.prestolakehouse.procedures.SystemProcedure.optional;
+import static io.prestolakehouse.procedures.SystemProcedure.required;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaNotFoundException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.table.TableFormats;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Gives a name to a table that lies in storage, in whichever format is found there. It writes no file of the table. */
+final class RegisterTable implements SystemProcedure {
+    private static final Pattern ABSOLUTE = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]*:)?/.*");
+
+    private final TableCatalog catalog;
+    private final TableFormats formats;
+    private final Storage storage;
+
+    @Inject
+    RegisterTable(TableCatalog catalog, TableFormats formats, Storage storage) {
+        this.catalog = catalog;
+        this.formats = formats;
+        this.storage = storage;
+    }
+
+    @Override
+    public String name() {
+        return "register_table";
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(required("metadata_location", VARCHAR), optional("metadata_file", VARCHAR));
+    }
+
+    @Override
+    public void call(ConnectorSession session, Arguments arguments) {
+        SchemaTableName name = arguments.table();
+        String given = arguments.text("metadata_location");
+        try {
+            if (catalog.schemaLocation(name.getSchemaName()).isEmpty()) {
+                throw new SchemaNotFoundException(
+                        name.getSchemaName(),
+                        "Schema " + name.getSchemaName() + " not found. Make it with CREATE SCHEMA");
+            }
+            String location = resolve(given);
+            TableFormat format = recognise(location);
+            String located = format.locate(name, location, arguments.optional("metadata_file", String.class));
+            catalog.register(name, new TableEntry.Located(format.name(), located));
+        } catch (RuntimeException e) {
+            throw TableErrors.naming("register", name, e);
+        }
+    }
+
+    /** Tables record locations without escapes, so a URI is decoded only if nothing lies where it points as written. */
+    private String resolve(String given) {
+        if (!ABSOLUTE.matcher(given).matches()) {
+            throw new PrestoException(
+                    INVALID_PROCEDURE_ARGUMENT, given + " is a relative path. Give an absolute path or a URI");
+        }
+        String location = Locations.withoutClosingSlash(given);
+        if (location.startsWith("/") || storage.stat(location).isPresent()) {
+            return location;
+        }
+        try {
+            URI uri = new URI(location);
+            return uri.getScheme() + ":" + uri.getSchemeSpecificPart();
+        } catch (URISyntaxException e) {
+            return location;
+        }
+    }
+
+    private TableFormat recognise(String location) {
+        List<TableFormat> found =
+                formats.all().stream().filter(format -> format.isAt(location)).toList();
+        if (found.isEmpty()) {
+            throw new PrestoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "There is no %s table at %s. Give a table's root or its metadata directory"
+                            .formatted(names(formats.all(), " or "), location));
+        }
+        if (found.size() > 1) {
+            throw new PrestoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "%s holds both %s metadata. Give the metadata directory of the format you want"
+                            .formatted(location, names(found, " and ")));
+        }
+        return found.get(0);
+    }
+
+    private static String names(List<TableFormat> formats, String separator) {
+        return formats.stream().map(TableFormat::name).collect(Collectors.joining(separator));
+    }
+}
