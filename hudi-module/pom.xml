@@ -50,4 +50,41 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Shading starts from a jar that has not been shaded. -->
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <!-- This jar holds hudi-common less the one class that it replaces; the plugin zip leaves hudi-common's own jar out. -->
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>shade</goal></goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes><include>org.apache.hudi:hudi-common</include></includes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>org.apache.hudi:hudi-common</artifact>
+                  <excludes>
+                    <exclude>org/apache/hudi/common/util/ObjectSizeCalculator*</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

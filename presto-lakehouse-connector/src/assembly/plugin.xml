@@ -9,6 +9,8 @@
       <excludes>
         <!-- The server's class loader supplies these. -->
         <exclude>com.fasterxml.jackson.core:jackson-annotations</exclude>
+        <!-- It is inside hudi-module's jar, with one class replaced. -->
+        <exclude>org.apache.hudi:hudi-common</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>

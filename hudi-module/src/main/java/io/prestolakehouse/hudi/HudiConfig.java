@@ -1,0 +1,46 @@
+package io.prestolakehouse.hudi;
+
+import com.facebook.airlift.configuration.Config;
+import com.facebook.airlift.configuration.ConfigDescription;
+import com.facebook.airlift.units.DataSize;
+import java.time.ZoneId;
+
+/** A catalog's properties for Hudi tables. */
+public final class HudiConfig {
+    private boolean metadataTableEnabled = true;
+    private ZoneId timelineZone = ZoneId.systemDefault();
+    private DataSize mergeMemory = new DataSize(64, DataSize.Unit.MEGABYTE);
+
+    public boolean isMetadataTableEnabled() {
+        return metadataTableEnabled;
+    }
+
+    @Config("hudi.metadata-table-enabled")
+    @ConfigDescription("List files from Hudi's metadata table where it is up to date")
+    public HudiConfig setMetadataTableEnabled(boolean enabled) {
+        this.metadataTableEnabled = enabled;
+        return this;
+    }
+
+    public ZoneId getTimelineZone() {
+        return timelineZone;
+    }
+
+    @Config("lakehouse.hudi.timeline-zone")
+    @ConfigDescription("The time zone of the instants of tables whose timeline is in the writer's local time")
+    public HudiConfig setTimelineZone(ZoneId zone) {
+        this.timelineZone = zone;
+        return this;
+    }
+
+    public DataSize getMergeMemory() {
+        return mergeMemory;
+    }
+
+    @Config("lakehouse.hudi.merge-memory")
+    @ConfigDescription("How much of one file slice's log records stays in memory; the rest goes to temporary files")
+    public HudiConfig setMergeMemory(DataSize size) {
+        this.mergeMemory = size;
+        return this;
+    }
+}

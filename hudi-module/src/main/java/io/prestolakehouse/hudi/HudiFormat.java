@@ -1,0 +1,133 @@
+package io.prestolakehouse.hudi;
+
+import static com.facebook.presto.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.ImmutableMap;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.RowChanges;
+import io.prestolakehouse.core.scan.RowFilter;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.table.Table;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.merge.LogChanges;
+import io.prestolakehouse.hudi.merge.ScanDetails;
+import io.prestolakehouse.hudi.merge.SliceDetails;
+import io.prestolakehouse.hudi.plan.SlicePlanner;
+import io.prestolakehouse.hudi.timeline.Timeline;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Apache Hudi's copy-on-write and merge-on-read tables. */
+public final class HudiFormat implements TableFormat {
+    private final Storage storage;
+    private final DataFiles files;
+    private final HudiConfig config;
+
+    /** Every split of a scan brings the same text. */
+    private final LoadingCache<String, ScanDetails> scans = CacheBuilder.newBuilder()
+            .maximumSize(64)
+            .expireAfterAccess(Duration.ofMinutes(1))
+            .build(CacheLoader.from(json -> Json.read(json, ScanDetails.class)));
+
+    @Inject
+    public HudiFormat(Storage storage, DataFiles files, HudiConfig config) {
+        this.storage = storage;
+        this.files = files;
+        this.config = config;
+    }
+
+    @Override
+    public String name() {
+        return "hudi";
+    }
+
+    @Override
+    public Map<Switch, Boolean> switches() {
+        return ImmutableMap.of(
+                SlicePlanner.METADATA_TABLE, config.isMetadataTableEnabled(), LogChanges.NARROW_MERGE, true);
+    }
+
+    @Override
+    public boolean isAt(String location) {
+        return storage.stat(Locations.child(root(location), Mount.META_DIRECTORY))
+                .filter(StorageEntry::directory)
+                .isPresent();
+    }
+
+    @Override
+    public String locate(SchemaTableName name, String location, Optional<String> metadataFile) {
+        if (metadataFile.isPresent()) {
+            throw new PrestoException(
+                    INVALID_PROCEDURE_ARGUMENT,
+                    "%s is a Hudi table, which has no metadata files to choose from: leave out metadata_file"
+                            .formatted(location));
+        }
+        String root = root(location);
+        open(name, new TableEntry.Located(name(), root)).snapshot(TableView.CURRENT);
+        return root;
+    }
+
+    @Override
+    public Table open(SchemaTableName name, TableEntry entry) {
+        Mount mount = Mount.of(name, entry.location(), storage, storage::open);
+        return mount.call(() -> new HudiTable(new Timeline(mount, MetaClients.open(mount)), config.getTimelineZone()));
+    }
+
+    @Override
+    public RowChanges rowChanges(TaskRequest request) {
+        ScanDetails scan = scans.getUnchecked(request.scanDetails());
+        SliceDetails slice = Json.read(request.task().details(), SliceDetails.class);
+        if (slice.logs().isEmpty()) {
+            return new NoChanges(scan.schema().mappingAt(slice.instant()));
+        }
+        Mount mount = Mount.of(
+                request.table(), scan.location(), storage, location -> files.openBytes(location, request.context()));
+        return new LogChanges(
+                mount, files, request, scan, slice, config.getMergeMemory().toBytes());
+    }
+
+    private static String root(String location) {
+        return Locations.name(location).equals(Mount.META_DIRECTORY) ? Locations.parent(location) : location;
+    }
+
+    private record NoChanges(FieldMapping baseFileMapping) implements RowChanges {
+        @Override
+        public boolean loadMore() {
+            return false;
+        }
+
+        @Override
+        public List<RowFilter> rowFilters() {
+            return List.of();
+        }
+
+        @Override
+        public Optional<AddedRows> addedRows() {
+            return Optional.empty();
+        }
+
+        @Override
+        public long retainedBytes() {
+            return 0;
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,21 @@
+package io.prestolakehouse.hudi;
+
+import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.Scopes;
+import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.core.table.TableFormat;
+
+/** Adds Hudi to a catalog's table formats. */
+public final class HudiModule implements Module {
+    @Override
+    public void configure(Binder binder) {
+        configBinder(binder).bindConfig(HudiConfig.class);
+        Multibinder.newSetBinder(binder, TableFormat.class)
+                .addBinding()
+                .to(HudiFormat.class)
+                .in(Scopes.SINGLETON);
+    }
+}

@@ -1,0 +1,86 @@
+package io.prestolakehouse.hudi;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Streams;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.hudi.merge.MergeRules;
+import io.prestolakehouse.hudi.merge.ScanDetails;
+import io.prestolakehouse.hudi.partition.Partitioning;
+import io.prestolakehouse.hudi.plan.RecordedFiles;
+import io.prestolakehouse.hudi.plan.SlicePlanner;
+import io.prestolakehouse.hudi.schema.TableSchema;
+import io.prestolakehouse.hudi.timeline.TableState;
+import io.prestolakehouse.hudi.timeline.Timeline;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A Hudi table as some commit left it, with its logs merged or, read-optimized, without them. */
+final class HudiSnapshot implements Snapshot {
+    private final TableState state;
+    private final TableSchema schema;
+    private final boolean readOptimized;
+    private final Partitioning partitioning;
+    private final Supplier<RecordedFiles> recordedFiles;
+
+    HudiSnapshot(TableState state, TableSchema schema, boolean readOptimized) {
+        this.state = state;
+        this.schema = schema;
+        this.readOptimized = readOptimized;
+        this.partitioning = Partitioning.of(state.timeline().config(), schema.columns());
+        this.recordedFiles = Suppliers.memoize(() -> new RecordedFiles(state));
+    }
+
+    @Override
+    public String description() {
+        return state.last().map(commit -> "instant " + commit.instant()).orElse("no commits")
+                + (readOptimized ? ", read-optimized" : "");
+    }
+
+    @Override
+    public DataType.Struct schema() {
+        return schema.columns();
+    }
+
+    @Override
+    public List<Field> hiddenColumns() {
+        return List.of();
+    }
+
+    @Override
+    public Set<Integer> partitionColumns() {
+        return partitioning.columnIds();
+    }
+
+    @Override
+    public String scanDetails() {
+        Timeline timeline = state.timeline();
+        return timeline.mount()
+                .call(() -> Json.write(new ScanDetails(
+                        timeline.mount().location(""),
+                        schema,
+                        MergeRules.of(timeline.config(), schema.columns()),
+                        state.visible())));
+    }
+
+    @Override
+    public Stream<ScanTask> plan(TableFilter filter, QueryContext context) {
+        if (state.last().isEmpty()) {
+            return Stream.empty();
+        }
+        TableFilter pruning = context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS;
+        SlicePlanner planner = state.timeline()
+                .mount()
+                .call(() ->
+                        new SlicePlanner(state, recordedFiles.get(), partitioning, pruning, readOptimized, context));
+        return Streams.stream(planner).onClose(planner::close);
+    }
+}

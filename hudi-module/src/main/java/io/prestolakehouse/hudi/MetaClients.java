@@ -1,0 +1,42 @@
+package io.prestolakehouse.hudi;
+
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_UNREADABLE_TABLE;
+
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieFileFormat;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.timeline.versioning.TimelineLayoutVersion;
+import org.apache.hudi.common.util.Option;
+
+/** Opens Hudi's handle on a table, after checking that the table is of a kind that can be read. */
+final class MetaClients {
+    private MetaClients() {}
+
+    static HoodieTableMetaClient open(Mount mount) {
+        // Hudi would wait some seconds for a missing file to appear.
+        if (Stream.of(HoodieTableConfig.HOODIE_PROPERTIES_FILE, HoodieTableConfig.HOODIE_PROPERTIES_FILE_BACKUP)
+                .allMatch(name -> mount.stat(Mount.META_DIRECTORY + "/" + name).isEmpty())) {
+            throw mount.failure(LAKEHOUSE_UNREADABLE_TABLE, "it has no .hoodie/hoodie.properties");
+        }
+        HoodieTableConfig config = new HoodieTableConfig(mount.hudiStorage(), mount.path(Mount.META_DIRECTORY));
+        int version = Integer.parseInt(config.getStringOrDefault(HoodieTableConfig.VERSION.key(), "0"));
+        int newest = HoodieTableVersion.current().versionCode();
+        if (version < 0 || version > newest) {
+            throw mount.unsupported(
+                    "its table version is %s, and the known ones are 0 to %s".formatted(version, newest));
+        }
+        HoodieFileFormat format = config.getBaseFileFormat();
+        if (format != HoodieFileFormat.PARQUET && format != HoodieFileFormat.ORC) {
+            throw mount.unsupported("its base files are %s, and only PARQUET and ORC are supported".formatted(format));
+        }
+        return HoodieTableMetaClient.builder()
+                .setStorage(mount.hudiStorage())
+                .setBasePath(mount.path(""))
+                .setLayoutVersion(
+                        Option.of(config.getTimelineLayoutVersion().orElse(TimelineLayoutVersion.LAYOUT_VERSION_0)))
+                .build();
+    }
+}

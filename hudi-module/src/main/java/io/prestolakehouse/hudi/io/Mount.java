@@ -1,0 +1,170 @@
+package io.prestolakehouse.hudi.io;
+
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_UNREADABLE_TABLE;
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.spi.ErrorCodeSupplier;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.google.common.base.Suppliers;
+import com.google.common.base.Throwables;
+import com.google.common.collect.MapMaker;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.storage.StorageInput;
+import java.lang.ref.Reference;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.avro.util.ClassSecurityValidator;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.storage.HoodieStorage;
+import org.apache.hudi.storage.StoragePath;
+import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
+
+/**
+ * One table's directory in a catalog's {@link Storage}, shown read-only to Hudi's libraries as
+ * {@code lakehouse://<number>/table}.
+ *
+ * <p>Hudi and Parquet make file systems by reflection from a path alone, so the path has to say whose storage it is.
+ * No number is used twice, which also keeps catalogs apart in the caches that Hudi keys by path. Paths that this class
+ * takes as text are relative to the table's root.
+ */
+public final class Mount {
+    public static final String META_DIRECTORY = ".hoodie";
+
+    static final String SCHEME = "lakehouse";
+    static final String ROOT = "/table";
+
+    private static final AtomicLong NEXT_NUMBER = new AtomicLong();
+    private static final ConcurrentMap<String, Mount> IN_USE =
+            new MapMaker().weakValues().makeMap();
+
+    static {
+        // Avro makes objects only of classes that it was told to trust, and Hudi's timeline and deletes are such
+        // objects.
+        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
+                ClassSecurityValidator.getGlobal(), type -> type.getName().startsWith("org.apache.hudi.avro.model.")));
+    }
+
+    private final String authority = "m" + NEXT_NUMBER.incrementAndGet();
+    private final SchemaTableName table;
+    private final String root;
+    private final Storage storage;
+    private final Function<String, StorageInput> opener;
+    private final Supplier<HoodieStorage> hudiStorage = Suppliers.memoize(this::newHudiStorage);
+
+    private Mount(SchemaTableName table, String root, Storage storage, Function<String, StorageInput> opener) {
+        this.table = table;
+        this.root = root;
+        this.storage = storage;
+        this.opener = opener;
+    }
+
+    /** The mount lasts for as long as it is referred to. The opener takes locations of {@code storage}. */
+    public static Mount of(SchemaTableName table, String root, Storage storage, Function<String, StorageInput> opener) {
+        Mount mount = new Mount(table, root, storage, opener);
+        IN_USE.put(mount.authority, mount);
+        return mount;
+    }
+
+    static Mount named(String authority) {
+        return requireNonNull(IN_USE.get(authority), "the table is no longer open");
+    }
+
+    /** The path of a file in a directory, which may be the root. */
+    public static String child(String directory, String name) {
+        return directory.isEmpty() ? name : directory + "/" + name;
+    }
+
+    public HoodieStorage hudiStorage() {
+        return hudiStorage.get();
+    }
+
+    /** What Hudi calls the file. */
+    public StoragePath path(String relativePath) {
+        return new StoragePath(SCHEME + "://" + authority + ROOT + "/" + relativePath);
+    }
+
+    /** What storage and users call the file. */
+    public String location(String relativePath) {
+        return relativePath.isEmpty() ? root : Locations.child(root, relativePath);
+    }
+
+    public Optional<StorageEntry> stat(String relativePath) {
+        return storage.stat(location(relativePath));
+    }
+
+    public List<StorageEntry> list(String relativePath) {
+        return storage.list(location(relativePath));
+    }
+
+    StorageInput open(String relativePath) {
+        return opener.apply(location(relativePath));
+    }
+
+    /** Runs code that uses Hudi's libraries, and turns what they throw into an error that names the table. */
+    public <T> T call(Callable<T> work) {
+        return call("", work);
+    }
+
+    /** The same, with what is being read standing before the cause in the error. */
+    public <T> T call(String subject, Callable<T> work) {
+        try {
+            return work.call();
+        } catch (PrestoException e) {
+            throw e;
+        } catch (Exception e) {
+            throw translate(subject, e);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    public PrestoException failure(ErrorCodeSupplier code, String reason) {
+        return new PrestoException(code, message(reason));
+    }
+
+    public PrestoException unsupported(String reason) {
+        return failure(NOT_SUPPORTED, reason);
+    }
+
+    private PrestoException translate(String subject, Exception failure) {
+        List<Throwable> causes = Throwables.getCausalChain(failure);
+        for (Throwable cause : causes) {
+            if (cause instanceof PrestoException known) {
+                return new PrestoException(known::getErrorCode, message(subject + known.getMessage()), failure);
+            }
+        }
+        String reasons = causes.stream()
+                .map(cause -> Objects.requireNonNullElse(
+                        cause.getMessage(), cause.getClass().getSimpleName()))
+                .distinct()
+                .collect(Collectors.joining(": "))
+                .replace(path("").toString(), root);
+        return new PrestoException(LAKEHOUSE_UNREADABLE_TABLE, message(subject + reasons), failure);
+    }
+
+    private String message(String reason) {
+        return "Cannot read Hudi table %s at %s: %s".formatted(table, root, reason);
+    }
+
+    private HoodieStorage newHudiStorage() {
+        Configuration configuration = new Configuration(false);
+        configuration.setClassLoader(Mount.class.getClassLoader());
+        configuration.set("fs." + SCHEME + ".impl", MountFileSystem.class.getName());
+        configuration.setBoolean("fs." + SCHEME + ".impl.disable.cache", true);
+        configuration.setBoolean("fs.inlinefs.impl.disable.cache", true);
+        configuration.setBoolean("parquet.hadoop.vectored.io.enabled", false);
+        return new HoodieHadoopStorage(path(""), new HadoopStorageConfiguration(configuration));
+    }
+}

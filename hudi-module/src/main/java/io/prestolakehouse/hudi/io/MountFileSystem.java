@@ -1,0 +1,199 @@
+package io.prestolakehouse.hudi.io;
+
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_MISSING_FILE;
+
+import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.storage.StorageInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+
+/** Hadoop's view of a {@link Mount}. It refuses every change. */
+public final class MountFileSystem extends FileSystem {
+    private static final long BLOCK_BYTES = 64 * 1024;
+
+    private URI uri = URI.create(Mount.SCHEME + ":/");
+
+    @Override
+    public void initialize(URI name, Configuration configuration) throws IOException {
+        super.initialize(name, configuration);
+        setConf(configuration);
+        uri = URI.create(Mount.SCHEME + "://" + name.getAuthority());
+    }
+
+    @Override
+    public URI getUri() {
+        return uri;
+    }
+
+    /** Hudi knows a fixed list of schemes. For this one it expects torn log blocks, which any store may hold. */
+    @Override
+    public String getScheme() {
+        return "file";
+    }
+
+    /** Hudi makes buffers of this size. */
+    @Override
+    public long getDefaultBlockSize(Path path) {
+        return BLOCK_BYTES;
+    }
+
+    @Override
+    public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+        try {
+            // The second wrapping keeps Hudi from adding a buffer of many megabytes to one that exists.
+            return new FSDataInputStream(
+                    new FSDataInputStream(new Input(new StorageInputStream(mount().open(relative(path))))));
+        } catch (PrestoException e) {
+            if (e.getErrorCode().equals(LAKEHOUSE_MISSING_FILE.toErrorCode())) {
+                FileNotFoundException missing = new FileNotFoundException(e.getMessage());
+                missing.initCause(e);
+                throw missing;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public FileStatus getFileStatus(Path path) throws IOException {
+        return status(
+                path,
+                mount().stat(relative(path)).orElseThrow(() -> new FileNotFoundException(path + " does not exist")));
+    }
+
+    @Override
+    public FileStatus[] listStatus(Path directory) throws IOException {
+        String relativePath = relative(directory);
+        return mount().list(relativePath).stream()
+                .map(entry -> status(
+                        new Path(mount().path(Mount.child(relativePath, entry.name()))
+                                .toUri()),
+                        entry))
+                .toArray(FileStatus[]::new);
+    }
+
+    @Override
+    public Path getWorkingDirectory() {
+        return new Path(uri + Mount.ROOT);
+    }
+
+    @Override
+    public void setWorkingDirectory(Path directory) {
+        throw new UnsupportedOperationException("The working directory is the table's root");
+    }
+
+    @Override
+    public FSDataOutputStream create(
+            Path path,
+            FsPermission permission,
+            boolean overwrite,
+            int bufferSize,
+            short replication,
+            long blockSize,
+            Progressable progress)
+            throws IOException {
+        throw readOnly(path);
+    }
+
+    @Override
+    public FSDataOutputStream append(Path path, int bufferSize, Progressable progress) throws IOException {
+        throw readOnly(path);
+    }
+
+    @Override
+    public boolean rename(Path source, Path target) throws IOException {
+        throw readOnly(source);
+    }
+
+    @Override
+    public boolean delete(Path path, boolean recursive) throws IOException {
+        throw readOnly(path);
+    }
+
+    @Override
+    public boolean mkdirs(Path path, FsPermission permission) throws IOException {
+        throw readOnly(path);
+    }
+
+    private Mount mount() {
+        return Mount.named(uri.getAuthority());
+    }
+
+    private static String relative(Path path) throws FileNotFoundException {
+        String absolute = path.toUri().normalize().getPath();
+        if (absolute.equals(Mount.ROOT)) {
+            return "";
+        }
+        if (!absolute.startsWith(Mount.ROOT + "/")) {
+            throw new FileNotFoundException(absolute + " lies outside the table");
+        }
+        return absolute.substring(Mount.ROOT.length() + 1);
+    }
+
+    private static FileStatus status(Path path, StorageEntry entry) {
+        return new FileStatus(
+                entry.length(),
+                entry.directory(),
+                1,
+                BLOCK_BYTES,
+                entry.modified().toEpochMilli(),
+                path);
+    }
+
+    private static IOException readOnly(Path path) {
+        return new IOException("Reading a table must not change " + path);
+    }
+
+    private static final class Input extends FSInputStream {
+        private final StorageInputStream stream;
+
+        Input(StorageInputStream stream) {
+            this.stream = stream;
+        }
+
+        @Override
+        public void seek(long position) throws IOException {
+            stream.seek(position);
+        }
+
+        @Override
+        public long getPos() {
+            return stream.position();
+        }
+
+        @Override
+        public boolean seekToNewSource(long position) {
+            return false;
+        }
+
+        @Override
+        public int read() {
+            return stream.read();
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) {
+            return stream.read(target, offset, length);
+        }
+
+        @Override
+        public int available() {
+            return stream.available();
+        }
+
+        @Override
+        public void close() {
+            stream.close();
+        }
+    }
+}

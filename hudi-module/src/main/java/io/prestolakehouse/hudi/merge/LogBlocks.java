@@ -1,0 +1,117 @@
+package io.prestolakehouse.hudi.merge;
+
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_MISSING_FILE;
+
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.timeline.VisibleInstants;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.table.log.BaseHoodieLogRecordReader;
+import org.apache.hudi.common.table.log.InstantRange;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.hudi.common.util.Option;
+
+/** Has Hudi find the blocks of a slice's logs that count: committed, not rolled back and not compacted into another. */
+final class LogBlocks extends BaseHoodieLogRecordReader<IndexedRecord> {
+    private static final int BUFFER_BYTES = 64 * 1024;
+
+    private LogBlocks(Mount mount, MergeContext context, List<HoodieLogFile> files, InstantRange instants) {
+        // Hudi's own check for unfinished commits would load the timeline; the range makes it instead.
+        super(
+                context,
+                context.metaClient(),
+                mount.hudiStorage(),
+                files,
+                false,
+                BUFFER_BYTES,
+                Option.of(instants),
+                false,
+                true,
+                Option.empty(),
+                Option.empty(),
+                null,
+                true);
+    }
+
+    /**
+     * Reads the headers, and returns the blocks in the order in which they apply. The context must have no schema yet,
+     * so that each block will give its records as they were written.
+     */
+    static Deque<HoodieLogBlock> find(
+            Mount mount, MergeContext context, List<SliceDetails.Log> logs, VisibleInstants visible) {
+        List<HoodieLogFile> files = new ArrayList<>();
+        boolean everyByteCommitted = true;
+        for (SliceDetails.Log log : logs) {
+            long length = length(mount, log);
+            everyByteCommitted &= length == log.committedLength();
+            files.add(new HoodieLogFile(mount.path(log.path()), length));
+        }
+        SeenInstants instants = new SeenInstants(visible);
+        LogBlocks reader = new LogBlocks(mount, context, files, instants);
+        reader.scanInternal(Option.empty(), true);
+
+        // Hudi passes over a damaged block, which is right only if a writer died in the middle of it.
+        for (SliceDetails.Log log : logs) {
+            if (!instants.seen.containsAll(log.writers())) {
+                throw corrupt(
+                        mount, log, "it lacks the blocks of commits " + Sets.difference(log.writers(), instants.seen));
+            }
+        }
+        if (everyByteCommitted && context.logsAreImmutable() && reader.getTotalCorruptBlocks() > 0) {
+            throw corrupt(mount, logs.get(0), "it or a later log of its file slice has a damaged block");
+        }
+        return new ArrayDeque<>(
+                ImmutableList.copyOf(reader.getCurrentInstantLogBlocks().descendingIterator()));
+    }
+
+    private static long length(Mount mount, SliceDetails.Log log) {
+        long length = mount.stat(log.path())
+                .orElseThrow(() -> mount.failure(
+                        LAKEHOUSE_MISSING_FILE, "file %s does not exist".formatted(mount.location(log.path()))))
+                .length();
+        if (length < log.committedLength()) {
+            throw corrupt(
+                    mount, log, "it has %s bytes where %s were committed".formatted(length, log.committedLength()));
+        }
+        return length;
+    }
+
+    private static PrestoException corrupt(Mount mount, SliceDetails.Log log, String reason) {
+        return mount.failure(
+                LAKEHOUSE_CORRUPT_FILE,
+                "log file %s is truncated or corrupt: %s".formatted(mount.location(log.path()), reason));
+    }
+
+    /** Hudi asks this about every whole block. */
+    @SuppressWarnings("serial")
+    private static final class SeenInstants extends InstantRange {
+        private final VisibleInstants visible;
+        private final Set<String> seen = new HashSet<>();
+
+        SeenInstants(VisibleInstants visible) {
+            super(null, null);
+            this.visible = visible;
+        }
+
+        @Override
+        public RangeType getRangeType() {
+            return RangeType.EXACT_MATCH;
+        }
+
+        @Override
+        public boolean isInRange(String instant) {
+            seen.add(instant);
+            return visible.contains(instant);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package io.prestolakehouse.hudi.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import io.prestolakehouse.core.reader.avro.AvroSchemas;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.hudi.schema.TableSchema;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.log.KeySpec;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.hudi.common.table.read.BufferedRecord;
+import org.apache.hudi.common.table.read.HoodieReadStats;
+import org.apache.hudi.common.table.read.UpdateProcessor;
+import org.apache.hudi.common.table.read.buffer.KeyBasedFileGroupRecordBuffer;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.common.util.collection.ClosableIterator;
+import org.apache.hudi.common.util.collection.CloseableMappingIterator;
+import org.apache.hudi.common.util.collection.ExternalSpillableMap;
+import org.apache.hudi.common.util.collection.Pair;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hudi's buffer of one slice's log records by key, fed a block at a time and then with those rows of the base file
+ * whose keys it holds. What does not fit in memory goes to temporary files.
+ */
+final class LogBuffer extends KeyBasedFileGroupRecordBuffer<IndexedRecord> {
+    /** A spilled record's key and file offset stay in memory. */
+    private static final int BYTES_PER_SPILLED_RECORD = 256;
+
+    private final TableSchema schema;
+    private final List<Field> fields;
+    private final Map<Integer, Value> fallbacks;
+
+    /** The records that took the place of base rows. */
+    private final ExternalSpillableMap<Serializable, BufferedRecord<IndexedRecord>> merged;
+
+    /** @param fields those of the context's schema, in its order */
+    LogBuffer(
+            MergeContext context,
+            TableSchema schema,
+            List<Field> fields,
+            Map<Integer, Value> fallbacks,
+            String spillDirectory)
+            throws IOException {
+        super(
+                context,
+                context.metaClient(),
+                context.getMergeMode(),
+                context.metaClient().getTableConfig().getPartialUpdateMode(),
+                context.properties(),
+                context.orderingFields(),
+                UpdateProcessor.create(new HoodieReadStats(), context, false, Option.empty(), context.properties()));
+        this.schema = schema;
+        this.fields = fields;
+        this.fallbacks = fallbacks;
+        this.merged = initializeRecordsMap(spillDirectory);
+    }
+
+    void add(HoodieLogBlock block) throws IOException {
+        if (block instanceof HoodieDeleteBlock deletes) {
+            processDeleteBlock(deletes);
+        } else {
+            processDataBlock((HoodieDataBlock) block, Option.empty());
+        }
+    }
+
+    Stream<String> keys() {
+        return records.keySet().stream().map(String.class::cast);
+    }
+
+    /**
+     * Merges a base row with the logs' record of its key, and returns whether the row stays in the base file. As in
+     * Hudi's reader, that record is used up, so a second base row with the same key stays as it is.
+     *
+     * @param whole false if the row has only its key and ordering fields
+     */
+    boolean mergeBaseRow(IndexedRecord row, boolean whole) throws IOException {
+        String key = readerContext.getRecordContext().getRecordKey(row, readerSchema);
+        BufferedRecord<IndexedRecord> logged = records.remove(key);
+        if (logged == null) {
+            return true;
+        }
+        if (!hasNextBaseRecord(row, logged)) {
+            return false;
+        }
+        BufferedRecord<IndexedRecord> result = next();
+        if (!whole && result.getRecord() == row) {
+            return true;
+        }
+        merged.put(key, result);
+        return false;
+    }
+
+    /** The records that replace base rows, then those whose keys no base row has. */
+    Iterator<IndexedRecord> addedRows() {
+        Iterator<BufferedRecord<IndexedRecord>> inserts = new AbstractIterator<>() {
+            @Override
+            protected @Nullable BufferedRecord<IndexedRecord> computeNext() {
+                return hasNextLogRecord() ? LogBuffer.this.next() : endOfData();
+            }
+        };
+        return Iterators.transform(Iterators.concat(merged.iterator(), inserts), BufferedRecord::getRecord);
+    }
+
+    long retainedBytes() {
+        return records.getCurrentInMemoryMapSize()
+                + merged.getCurrentInMemoryMapSize()
+                + spilledRecords() * BYTES_PER_SPILLED_RECORD;
+    }
+
+    long spilledRecords() {
+        return (long) records.getDiskBasedMapNumEntries() + merged.getDiskBasedMapNumEntries();
+    }
+
+    @Override
+    public void close() {
+        try (merged) {
+            super.close();
+        }
+    }
+
+    @Override
+    protected Pair<ClosableIterator<IndexedRecord>, HoodieSchema> getRecordsIterator(
+            HoodieDataBlock block, Option<KeySpec> keys) {
+        String instant = requireNonNull(block.getLogBlockHeader().get(HoodieLogBlock.HeaderMetadataType.INSTANT_TIME));
+        DataType.Struct written = schema.mappingAt(instant)
+                .identify(AvroSchemas.toStruct(block.getSchema().toAvroSchema()));
+        // A partial update's schema tells the merger which columns it sets.
+        List<Field> kept = fields.stream()
+                .filter(field -> !block.containsPartialUpdates()
+                        || written.fields().stream().anyMatch(own -> own.id() == field.id()))
+                .toList();
+        HoodieSchema target = kept.size() == fields.size()
+                ? readerSchema
+                : AvroRecords.withFields(
+                        readerSchema,
+                        name -> kept.stream().anyMatch(field -> field.name().equals(name)));
+        RecordConversion conversion = RecordConversion.between(
+                block.getSchema().toAvroSchema(), written, target.toAvroSchema(), new DataType.Struct(kept), fallbacks);
+        return Pair.of(
+                new CloseableMappingIterator<>(block.getEngineRecordIterator(readerContext), record ->
+                        (IndexedRecord) conversion.convertPresent(record)),
+                target);
+    }
+}

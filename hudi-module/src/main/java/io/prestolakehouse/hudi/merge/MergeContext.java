@@ -1,0 +1,118 @@
+package io.prestolakehouse.hudi.merge;
+
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.List;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.avro.HoodieAvroReaderContext;
+import org.apache.hudi.common.config.RecordMergeMode;
+import org.apache.hudi.common.config.TypedProperties;
+import org.apache.hudi.common.model.HoodieAvroRecordMerger;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieRecordMerger;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.serialization.CustomSerializer;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.read.BufferedRecord;
+import org.apache.hudi.common.table.read.DeleteContext;
+import org.apache.hudi.common.table.read.FileGroupReaderSchemaHandler;
+import org.apache.hudi.common.util.HoodieRecordUtils;
+import org.apache.hudi.common.util.Option;
+
+/** Sets Hudi up to merge one file slice as Avro records, from the table's properties alone. */
+final class MergeContext extends HoodieAvroReaderContext {
+    /** No instant sorts after this. */
+    private static final String END_OF_TIME = "~";
+
+    private final HoodieTableMetaClient metaClient;
+    private final TypedProperties properties;
+
+    MergeContext(Mount mount, HoodieTableConfig config) {
+        super(mount.hudiStorage().getConf(), config, Option.empty(), Option.empty());
+        this.metaClient = new PropertiesOnly(config);
+        this.properties = getMergeProps(TypedProperties.copy(config.getProps()));
+        setTablePath(mount.path("").toString());
+        setLatestCommitTime(END_OF_TIME);
+        setHasLogFiles(true);
+        setHasBootstrapBaseFile(false);
+        setShouldMergeUseRecordPosition(false);
+        setEnableLogicalTimestampFieldRepair(false);
+        initRecordMerger(properties);
+    }
+
+    @Override
+    public Option<HoodieRecordMerger> getRecordMerger(RecordMergeMode mode, String strategy, String mergerClasses) {
+        return Option.of(mode == RecordMergeMode.CUSTOM ? new HoodieAvroRecordMerger() : new PartialUpdateMerger());
+    }
+
+    @Override
+    public CustomSerializer<BufferedRecord<IndexedRecord>> getRecordSerializer() {
+        return runsPayload() ? super.getRecordSerializer() : new SpilledRecords(super.getRecordSerializer());
+    }
+
+    /** A payload class may look at any column. */
+    boolean runsPayload() {
+        return getMergeMode() == RecordMergeMode.CUSTOM;
+    }
+
+    HoodieTableMetaClient metaClient() {
+        return metaClient;
+    }
+
+    TypedProperties properties() {
+        return properties;
+    }
+
+    /** From table version 8 on, no writer appends to a log file. */
+    boolean logsAreImmutable() {
+        return tableConfig.getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
+    }
+
+    /** Whether the winner of two whole records is always one of them as it is. */
+    boolean keepsRecordsWhole() {
+        return !runsPayload() && tableConfig.getPartialUpdateMode().isEmpty();
+    }
+
+    List<String> keyFields() {
+        return tableConfig.populateMetaFields()
+                ? List.of(HoodieRecord.RECORD_KEY_METADATA_FIELD)
+                : List.of(tableConfig.getRecordKeyFields().get());
+    }
+
+    List<String> orderingFields() {
+        return HoodieRecordUtils.getOrderingFieldNames(getMergeMode(), tableConfig);
+    }
+
+    /** Returns the schema to merge in: the wanted columns, and those that Hudi's rules look at. */
+    HoodieSchema useSchema(HoodieSchema table, HoodieSchema wanted, DataType.Struct columns) {
+        setSchemaHandler(
+                new FileGroupReaderSchemaHandler<>(this, table, wanted, Option.empty(), properties, metaClient));
+        HoodieSchema required = getSchemaHandler().getRequiredSchema();
+        // A payload compares ordering values with its records' own fields, so it needs them as Hudi gives them.
+        if (!runsPayload()) {
+            DeleteContext deletes = getSchemaHandler().getDeleteContext();
+            List<DataType> types = orderingFields().stream()
+                    .map(path -> MergeRules.typeAt(columns, path).orElseThrow())
+                    .toList();
+            recordContext = new OrderedRecords(tableConfig, types, deletes);
+        }
+        return required;
+    }
+
+    // Hudi keeps the constructor that reads nothing for deserializing.
+    @SuppressWarnings({"serial", "deprecation"})
+    private static final class PropertiesOnly extends HoodieTableMetaClient {
+        private final HoodieTableConfig config;
+
+        PropertiesOnly(HoodieTableConfig config) {
+            this.config = config;
+        }
+
+        @Override
+        public HoodieTableConfig getTableConfig() {
+            return config;
+        }
+    }
+}

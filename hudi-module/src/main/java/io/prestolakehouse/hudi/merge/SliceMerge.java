@@ -1,0 +1,231 @@
+package io.prestolakehouse.hudi.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.reader.avro.AvroRecordReader;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.DroppedPositions;
+import io.prestolakehouse.core.scan.PageStream;
+import io.prestolakehouse.core.scan.RowChanges;
+import io.prestolakehouse.core.scan.RowFilter;
+import io.prestolakehouse.core.scan.ScanRequest;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.schema.TableSchema;
+import java.io.IOException;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.common.config.HoodieMemoryConfig;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.schema.HoodieSchemaUtils;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+
+/**
+ * Merges one file slice in steps: each log block, then each batch of a pass over the base file. That pass ignores the
+ * query's filter, and makes records only of the rows whose keys are in the logs.
+ */
+final class SliceMerge implements AutoCloseable {
+    private static final Counter LOG_FILES_READ = Counter.of("hudiLogFilesRead");
+    private static final Counter LOG_RECORDS_READ = Counter.of("hudiLogRecordsRead");
+    private static final Counter LOG_RECORDS_SPILLED = Counter.of("hudiLogRecordsSpilled");
+    private static final Counter BASE_ROWS_COMPARED = Counter.of("hudiBaseRowsCompared");
+
+    /** Flink's changelog mode marks deletes in this field, which the table's schema leaves out. */
+    private static final Field OPERATION =
+            Field.optional(Integer.MAX_VALUE, HoodieRecord.OPERATION_METADATA_FIELD, DataType.STRING);
+
+    private final DataFiles files;
+    private final TableFormat.TaskRequest request;
+    private final FieldMapping baseMapping;
+    private final MergeContext context;
+    private final Deque<HoodieLogBlock> blocks;
+    private final Schema schema;
+    private final List<Field> fields;
+    private final LogBuffer buffer;
+    private final DroppedPositions dropped = new DroppedPositions();
+    private Optional<BasePass> basePass = Optional.empty();
+
+    /** @param whole whether the pages have every field of the merge, or only key and ordering fields */
+    private record BasePass(PageStream pages, List<Field> fields, boolean whole) {}
+
+    SliceMerge(
+            Mount mount,
+            DataFiles files,
+            TableFormat.TaskRequest request,
+            ScanDetails scan,
+            SliceDetails slice,
+            long memoryBytes)
+            throws IOException {
+        HoodieTableConfig config = scan.rules().config();
+        Optional<String> obstacle = MergeRules.obstacle(config);
+        if (obstacle.isPresent()) {
+            throw mount.unsupported("its logs are merged by %s. \"%s$ro\" reads the base files alone"
+                    .formatted(obstacle.get(), request.table().getTableName()));
+        }
+        this.files = files;
+        this.request = request;
+        this.baseMapping = scan.schema().mappingAt(slice.instant());
+        this.context = new MergeContext(mount, config);
+        this.blocks = LogBlocks.find(mount, context, slice.logs(), scan.visible());
+        request.context().count(LOG_FILES_READ, slice.logs().size());
+
+        TableSchema table = blocks.stream().anyMatch(SliceMerge::hasOperationField)
+                ? withOperationField(scan.schema())
+                : scan.schema();
+        HoodieSchema whole = HoodieSchema.parse(table.avro());
+        Set<String> wanted = Sets.union(
+                decidingColumns(), request.columns().stream().map(Field::name).collect(Collectors.toSet()));
+        this.schema = context.useSchema(
+                        whole,
+                        AvroRecords.withFields(whole, name -> context.runsPayload() || wanted.contains(name)),
+                        table.columns())
+                .toAvroSchema();
+        Map<String, Field> byName = Maps.uniqueIndex(table.columns().fields(), Field::name);
+        this.fields = schema.getFields().stream()
+                .map(field -> requireNonNull(byName.get(field.name())))
+                .toList();
+
+        String spillDirectory = System.getProperty("java.io.tmpdir");
+        context.properties().setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(memoryBytes));
+        context.properties().setProperty(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spillDirectory);
+        this.buffer = new LogBuffer(context, table, fields, request.task().fallbacks(), spillDirectory);
+    }
+
+    /** Returns whether there is more to do. */
+    boolean step() throws IOException {
+        HoodieLogBlock block = blocks.poll();
+        if (block != null) {
+            buffer.add(block);
+            return true;
+        }
+        if (basePass.isEmpty()) {
+            request.context().count(LOG_RECORDS_READ, buffer.getTotalLogRecords());
+            request.context().count(LOG_RECORDS_SPILLED, buffer.spilledRecords());
+            basePass =
+                    request.task().baseFile().filter(file -> buffer.size() > 0).map(this::openBasePass);
+            return basePass.isPresent();
+        }
+        BasePass pass = basePass.get();
+        Optional<Page> page =
+                buffer.size() == 0 ? Optional.empty() : pass.pages().next();
+        if (page.isEmpty()) {
+            closeBasePass();
+            return false;
+        }
+        if (page.get().getPositionCount() > 0) {
+            mergeBaseRows(pass, page.get());
+        }
+        return true;
+    }
+
+    DroppedPositions dropped() {
+        return dropped;
+    }
+
+    RowChanges.AddedRows addedRows(String source) {
+        return new RowChanges.AddedRows(
+                source,
+                AvroRecordReader.of(schema, buffer.addedRows()),
+                FieldMapping.byName(new DataType.Struct(fields)));
+    }
+
+    long retainedBytes() {
+        return buffer.retainedBytes()
+                + dropped.retainedBytes()
+                + basePass.map(pass -> pass.pages().retainedBytes()).orElse(0L);
+    }
+
+    @Override
+    public void close() {
+        try {
+            closeBasePass();
+        } finally {
+            buffer.close();
+        }
+    }
+
+    private BasePass openBasePass(DataFile file) {
+        boolean narrow = request.context().isOn(LogChanges.NARROW_MERGE);
+        boolean whole = !narrow || !context.keepsRecordsWhole() || buffer.isPartialMergingEnabled();
+        Set<String> deciding = decidingColumns();
+        List<Field> read = fields.stream()
+                .filter(field -> whole || deciding.contains(field.name()))
+                .toList();
+        List<RowFilter> byKey = fields.stream()
+                .filter(field -> narrow
+                        && context.keyFields().equals(List.of(field.name()))
+                        && field.type().equals(DataType.STRING))
+                .<RowFilter>map(key -> new LoggedKeys(key, buffer.keys(), buffer.size()))
+                .toList();
+        ScanRequest scan = ScanRequest.of(
+                        Stream.concat(read.stream(), Stream.of(Field.ROW_POSITION))
+                                .toList(),
+                        baseMapping)
+                .withRowFilters(byKey)
+                .withValuesOf(request.task());
+        return new BasePass(files.read(file, scan, request.context()), read, whole);
+    }
+
+    private void mergeBaseRows(BasePass pass, Page page) throws IOException {
+        IndexedRecord[] rows = AvroRecords.records(schema, pass.fields(), page);
+        Block positions = page.getBlock(pass.fields().size());
+        for (int row = 0; row < rows.length; row++) {
+            if (!buffer.mergeBaseRow(rows[row], pass.whole())) {
+                dropped.add(positions.getLong(row));
+            }
+        }
+        request.context().count(BASE_ROWS_COMPARED, rows.length);
+    }
+
+    private void closeBasePass() {
+        basePass.ifPresent(pass -> pass.pages().close());
+        basePass = Optional.empty();
+    }
+
+    /** The top-level columns that hold the key and the ordering fields. */
+    private Set<String> decidingColumns() {
+        return Stream.concat(context.keyFields().stream(), context.orderingFields().stream())
+                .map(path -> Splitter.on('.').splitToList(path).get(0))
+                .collect(Collectors.toSet());
+    }
+
+    private static boolean hasOperationField(HoodieLogBlock block) {
+        return block instanceof HoodieDataBlock data
+                && data.getSchema().getField(OPERATION.name()).isPresent();
+    }
+
+    private static TableSchema withOperationField(TableSchema table) {
+        DataType.Struct columns =
+                new DataType.Struct(Stream.concat(table.columns().fields().stream(), Stream.of(OPERATION))
+                        .toList());
+        List<FieldMapping.Entry> operation = FieldMapping.entries(new DataType.Struct(List.of(OPERATION)));
+        return new TableSchema(
+                columns,
+                HoodieSchemaUtils.addMetadataFields(HoodieSchema.parse(table.avro()), true)
+                        .toString(),
+                Maps.transformValues(
+                        table.namesSince(),
+                        names -> Stream.concat(names.stream(), operation.stream())
+                                .toList()));
+    }
+}

@@ -1,0 +1,173 @@
+package io.prestolakehouse.hudi.plan;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.timeline.Commit;
+import io.prestolakehouse.hudi.timeline.TableState;
+import io.prestolakehouse.hudi.timeline.VisibleInstants;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieDeltaWriteStat;
+import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
+import org.apache.hudi.common.model.HoodieWriteStat;
+
+/**
+ * What the commits around a state of the table say about its files. A listing shows only what is there; this shows what
+ * was replaced, and what ought to be there.
+ */
+public final class RecordedFiles {
+    private static final Partition UNTOUCHED = new Partition();
+
+    private final Map<String, Partition> partitions = new TreeMap<>();
+    private final Set<String> itemizedInstants = new HashSet<>();
+    private final Mount mount;
+    private Set<String> lastWrittenPartitions = Set.of();
+
+    /**
+     * A file that the state's commits wrote.
+     *
+     * @param length the least it can be
+     * @param writers the instants of those commits
+     */
+    record Written(long length, Set<String> writers) {
+        static final Written UNKNOWN = new Written(0, Set.of());
+
+        Written and(Written other) {
+            return new Written(
+                    Math.max(length, other.length),
+                    Sets.union(writers, other.writers).immutableCopy());
+        }
+    }
+
+    /** The records for one partition. */
+    static final class Partition {
+        /** By name. One that a commit only mentions has no writers. */
+        final Map<String, Written> files = new HashMap<>();
+
+        /** File groups that are no part of the state. */
+        final Set<String> replaced = new HashSet<>();
+
+        /** For a file group that later commits changed, an instant from which on the state must have a file of it. */
+        final Map<String, String> existingSince = new HashMap<>();
+
+        private final Set<String> writtenLater = new HashSet<>();
+    }
+
+    public RecordedFiles(TableState state) {
+        this.mount = state.timeline().mount();
+        VisibleInstants visible = state.visible();
+        for (Commit commit : state.commits()) {
+            if (visible.committed().contains(commit.instant())) {
+                addCommit(commit.instant(), state.timeline().metadata(commit));
+            }
+        }
+        state.laterCommits().stream()
+                .sorted(Comparator.comparing(Commit::instant))
+                .forEach(commit -> addLaterCommit(state.timeline().metadata(commit), visible));
+    }
+
+    Set<String> partitions() {
+        return partitions.keySet();
+    }
+
+    /** Those that the state's last commit with files wrote to. */
+    Set<String> lastWrittenPartitions() {
+        return lastWrittenPartitions;
+    }
+
+    Partition in(String partition) {
+        return partitions.getOrDefault(partition, UNTOUCHED);
+    }
+
+    /** Whether all the base files of this commit are known. */
+    boolean isItemized(String instant) {
+        return itemizedInstants.contains(instant);
+    }
+
+    /** The directory of a partition path as a writer spelt it. */
+    static String directory(String partitionPath) {
+        return Splitter.on('/')
+                .omitEmptyStrings()
+                .splitToStream(partitionPath)
+                .filter(name -> !name.equals("."))
+                .collect(Collectors.joining("/"));
+    }
+
+    private void addCommit(String instant, HoodieCommitMetadata metadata) {
+        Set<String> written = new HashSet<>();
+        forEachWrite(metadata, (path, write) -> {
+            String name = Locations.name(write.getPath());
+            Optional<GroupFile> file = GroupFile.parse(name);
+            if (file.isEmpty() && !GroupFile.isChangeLog(name)) {
+                throw mount.unsupported(
+                        "commit %s adds %s, which is not named as Hudi names its files".formatted(instant, name));
+            }
+            itemizedInstants.add(instant);
+            // Commits also name the logs that failed attempts left behind, with no records.
+            if (file.isPresent() && (!file.get().isLog() || write.getNumWrites() + write.getNumDeletes() > 0)) {
+                partition(path)
+                        .files
+                        .merge(name, new Written(write.getFileSizeInBytes(), Set.of(instant)), Written::and);
+                written.add(directory(path));
+            }
+            addBaseFileOfLog(path, write);
+        });
+        replacedGroups(metadata)
+                .forEach((path, groups) -> partition(path).replaced.addAll(groups));
+        if (!written.isEmpty()) {
+            lastWrittenPartitions = written;
+        }
+    }
+
+    /** The files of archived commits are known only through the later commits that built on them. */
+    private void addLaterCommit(HoodieCommitMetadata metadata, VisibleInstants visible) {
+        forEachWrite(metadata, (path, write) -> {
+            String previous = write.getPrevCommit();
+            if (previous != null && !isItemized(previous) && previous.matches("\\d+") && visible.contains(previous)) {
+                partition(path).existingSince.putIfAbsent(write.getFileId(), previous);
+            }
+            partition(path).writtenLater.add(write.getFileId());
+            addBaseFileOfLog(path, write);
+        });
+        replacedGroups(metadata)
+                .forEach((path, groups) -> groups.stream()
+                        .filter(group -> !partition(path).writtenLater.contains(group))
+                        .forEach(group -> partition(path).existingSince.putIfAbsent(group, "")));
+    }
+
+    private void addBaseFileOfLog(String path, HoodieWriteStat write) {
+        if (write instanceof HoodieDeltaWriteStat log
+                && log.getBaseFile() != null
+                && !log.getBaseFile().isEmpty()) {
+            partition(path).files.putIfAbsent(Locations.name(log.getBaseFile()), Written.UNKNOWN);
+        }
+    }
+
+    private Partition partition(String path) {
+        return partitions.computeIfAbsent(directory(path), absent -> new Partition());
+    }
+
+    private static void forEachWrite(HoodieCommitMetadata metadata, BiConsumer<String, HoodieWriteStat> action) {
+        metadata.getPartitionToWriteStats()
+                .forEach((path, writes) -> writes.stream()
+                        .filter(write -> write.getPath() != null)
+                        .forEach(write -> action.accept(path, write)));
+    }
+
+    private static Map<String, List<String>> replacedGroups(HoodieCommitMetadata metadata) {
+        return metadata instanceof HoodieReplaceCommitMetadata replace
+                ? replace.getPartitionToReplaceFileIds()
+                : Map.of();
+    }
+}

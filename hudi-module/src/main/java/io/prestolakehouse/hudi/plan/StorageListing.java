@@ -1,0 +1,81 @@
+package io.prestolakehouse.hudi.plan;
+
+import com.google.common.collect.AbstractIterator;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.hudi.common.model.HoodiePartitionMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Finds partitions by walking the table's directories, one request at a time as they are asked for. */
+final class StorageListing extends AbstractIterator<PartitionFiles> {
+    private static final Counter DIRECTORIES_LISTED = Counter.of("hudiDirectoriesListed");
+
+    private final Mount mount;
+    private final Predicate<String> worthListing;
+    private final boolean partitioned;
+    private final QueryContext context;
+    private final Deque<String> pending = new ArrayDeque<>(List.of(""));
+
+    /** @param worthListing says of a directory whether anything at or below it is wanted */
+    StorageListing(Mount mount, Predicate<String> worthListing, boolean partitioned, QueryContext context) {
+        this.mount = mount;
+        this.worthListing = worthListing;
+        this.partitioned = partitioned;
+        this.context = context;
+    }
+
+    /** Lists one partition, apart from the walk. */
+    PartitionFiles list(String partition) {
+        return files(partition, entries(partition));
+    }
+
+    @Override
+    protected @Nullable PartitionFiles computeNext() {
+        while (!pending.isEmpty()) {
+            String directory = pending.pop();
+            List<StorageEntry> entries = entries(directory);
+            boolean isRoot = directory.isEmpty();
+            boolean isOtherTable =
+                    !isRoot && entries.stream().anyMatch(entry -> entry.name().equals(Mount.META_DIRECTORY));
+            boolean isPartition = !isOtherTable
+                    && entries.stream()
+                            .anyMatch(entry ->
+                                    entry.name().startsWith(HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
+            // One partition can lie inside another, as eu/de does in eu.
+            if (!isOtherTable && (partitioned || !isRoot || !isPartition)) {
+                entries.stream()
+                        .filter(entry -> entry.directory() && !entry.name().equals(Mount.META_DIRECTORY))
+                        .map(entry -> Mount.child(directory, entry.name()))
+                        .filter(worthListing)
+                        .sorted(Comparator.reverseOrder())
+                        .forEach(pending::push);
+            }
+            if (isPartition) {
+                return files(directory, entries);
+            }
+        }
+        return endOfData();
+    }
+
+    private List<StorageEntry> entries(String directory) {
+        context.count(DIRECTORIES_LISTED, 1);
+        return mount.list(directory);
+    }
+
+    private static PartitionFiles files(String partition, List<StorageEntry> entries) {
+        return new PartitionFiles(
+                partition,
+                entries.stream()
+                        .filter(entry -> !entry.directory())
+                        .collect(Collectors.toMap(StorageEntry::name, StorageEntry::length)),
+                true);
+    }
+}

@@ -1,0 +1,157 @@
+package io.prestolakehouse.hudi.schema;
+
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_UNREADABLE_TABLE;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.prestolakehouse.core.reader.avro.AvroSchemas;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.hudi.timeline.Commit;
+import io.prestolakehouse.hudi.timeline.Timeline;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.schema.HoodieSchemaType;
+import org.apache.hudi.common.schema.HoodieSchemaUtils;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.TableSchemaResolver;
+import org.apache.hudi.internal.schema.InternalSchema;
+import org.apache.hudi.internal.schema.Type;
+import org.apache.hudi.internal.schema.convert.InternalSchemaConverter;
+import org.apache.hudi.internal.schema.io.FileBasedInternalSchemaStorageManager;
+import org.apache.hudi.internal.schema.utils.SerDeHelper;
+
+/** Finds the schema that a table had after some of its commits. */
+public final class SchemaResolver {
+    /** Ids of our own making start here, clear of those that schema-on-read assigns. */
+    private static final int FIRST_FREE_ID = 1 << 24;
+
+    private int nextId = FIRST_FREE_ID;
+
+    private SchemaResolver() {}
+
+    /** The commits are in order of completion. */
+    public static TableSchema resolve(Timeline timeline, List<Commit> commits) {
+        Optional<HoodieSchema> written = Optional.empty();
+        Optional<InternalSchema> withIds = Optional.empty();
+        for (Commit commit : Lists.reverse(commits)) {
+            HoodieCommitMetadata metadata = timeline.metadata(commit);
+            written = written.or(() -> writerSchema(metadata));
+            // Compaction and clustering do not pass on the schema with ids.
+            if (written.isPresent() && WriteOperationType.canUpdateSchema(metadata.getOperationType())) {
+                withIds = SerDeHelper.fromJson(metadata.getMetadata(SerDeHelper.LATEST_SCHEMA))
+                        .toJavaOptional();
+                break;
+            }
+        }
+        HoodieSchema schema = withIds.map(internal -> InternalSchemaConverter.convert(internal, "record"))
+                .orElse(written.orElse(null));
+        Schema avro = withPartitionColumns(
+                HoodieSchemaUtils.addMetadataFields(schema == null ? withoutCommits(timeline) : schema)
+                        .toAvroSchema(),
+                timeline.config());
+        List<FieldMapping.Entry> ids =
+                withIds.map(internal -> entries(internal.getRecord())).orElse(List.of());
+        DataType.Struct columns = new DataType.Struct(new SchemaResolver().identify(AvroSchemas.toStruct(avro), ids));
+        return new TableSchema(
+                commented(columns, avro), avro.toString(), withIds.isPresent() ? history(timeline) : Map.of());
+    }
+
+    private static Optional<HoodieSchema> writerSchema(HoodieCommitMetadata metadata) {
+        return Optional.ofNullable(metadata.getMetadata(HoodieCommitMetadata.SCHEMA_KEY))
+                .filter(text -> !text.isEmpty())
+                .map(HoodieSchema::parse)
+                .filter(schema -> schema.getType() == HoodieSchemaType.RECORD);
+    }
+
+    private static HoodieSchema withoutCommits(Timeline timeline) {
+        return new TableSchemaResolver(timeline.metaClient())
+                .getTableSchemaIfPresent(false)
+                .toJavaOptional()
+                .filter(schema -> schema.getType() == HoodieSchemaType.RECORD)
+                .orElseThrow(() -> timeline.mount()
+                        .failure(
+                                LAKEHOUSE_UNREADABLE_TABLE, "neither a commit nor hoodie.properties gives its schema"));
+    }
+
+    /** Where the writer drops partition columns from files, it may drop them from the schema too. */
+    private static Schema withPartitionColumns(Schema schema, HoodieTableConfig config) {
+        if (!config.shouldDropPartitionColumns()) {
+            return schema;
+        }
+        List<Schema.Field> fields = new ArrayList<>();
+        schema.getFields().forEach(field -> fields.add(new Schema.Field(field, field.schema())));
+        for (String name : config.getPartitionFields().orElse(new String[0])) {
+            if (schema.getField(name) == null && !name.contains(".")) {
+                Schema type = config.getTableCreateSchema()
+                        .toJavaOptional()
+                        .map(created -> created.toAvroSchema().getField(name))
+                        .map(Schema.Field::schema)
+                        .orElseGet(() ->
+                                Schema.createUnion(Schema.create(Schema.Type.NULL), Schema.create(Schema.Type.STRING)));
+                fields.add(new Schema.Field(name, type));
+            }
+        }
+        return Schema.createRecord(schema.getName(), null, schema.getNamespace(), false, fields);
+    }
+
+    private static Map<Long, List<FieldMapping.Entry>> history(Timeline timeline) {
+        String json = new FileBasedInternalSchemaStorageManager(timeline.metaClient()).getHistorySchemaStr();
+        if (json.isEmpty()) {
+            throw timeline.mount()
+                    .failure(
+                            LAKEHOUSE_UNREADABLE_TABLE,
+                            "it uses schema-on-read, but .hoodie/.schema holds no history of its columns");
+        }
+        return ImmutableMap.copyOf(
+                Maps.transformValues(SerDeHelper.parseSchemas(json), schema -> entries(schema.getRecord())));
+    }
+
+    private static List<FieldMapping.Entry> entries(Type type) {
+        return type instanceof Type.NestedType nested
+                ? nested.fields().stream()
+                        .map(field ->
+                                new FieldMapping.Entry(field.fieldId(), List.of(field.name()), entries(field.type())))
+                        .toList()
+                : List.of();
+    }
+
+    private List<Field> identify(DataType.Struct struct, List<FieldMapping.Entry> known) {
+        return new FieldMapping(false, known)
+                .identify(struct).fields().stream().map(this::asTableField).toList();
+    }
+
+    /** No field is required, since files may be older than it is. */
+    private Field asTableField(Field field) {
+        int id = field.id() == Field.NO_ID ? nextId++ : field.id();
+        DataType type = field.type();
+        if (type instanceof DataType.Temporal time && time.meaning() == DataType.Meaning.INSTANT) {
+            type = new DataType.Temporal(DataType.Meaning.BARE_INSTANT, time.unit());
+        }
+        return Field.optional(
+                id,
+                field.name(),
+                type.withChildren(
+                        type.children().stream().map(this::asTableField).toList()));
+    }
+
+    private static DataType.Struct commented(DataType.Struct columns, Schema avro) {
+        return new DataType.Struct(columns.fields().stream()
+                .map(field -> new Field(
+                        field.id(),
+                        field.name(),
+                        field.type(),
+                        false,
+                        Optional.ofNullable(avro.getField(field.name()).doc()).filter(text -> !text.isEmpty()),
+                        Optional.empty()))
+                .toList());
+    }
+}

@@ -1,0 +1,55 @@
+package io.prestolakehouse.hudi.timeline;
+
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A point in the timeline.
+ *
+ * @param commits those known to have completed by then, in that order; archived ones may be left out
+ * @param laterCommits all that completed afterwards, in that order
+ */
+public record TableState(Timeline timeline, List<Commit> commits, List<Commit> laterCommits) {
+    public static TableState present(Timeline timeline) {
+        return new TableState(timeline, timeline.activeCommits(), List.of());
+    }
+
+    public Optional<Commit> last() {
+        return commits.isEmpty() ? Optional.empty() : Optional.of(Iterables.getLast(commits));
+    }
+
+    public VisibleInstants visible() {
+        String settledBefore = laterCommits.stream()
+                .map(Commit::instant)
+                .reduce(timeline.start(), (left, right) -> left.compareTo(right) < 0 ? left : right);
+        Set<String> committed = commits.stream()
+                .filter(commit -> !commit.archived() || commit.instant().compareTo(settledBefore) >= 0)
+                .map(Commit::instant)
+                .collect(ImmutableSet.toImmutableSet());
+        return new VisibleInstants(settledBefore, committed, timeline.rolledBack());
+    }
+
+    /** The error for a file that this state needs and storage lacks. */
+    public PrestoException missing(String what) {
+        if (laterCommits.isEmpty()) {
+            return timeline.mount().failure(LakehouseErrorCode.LAKEHOUSE_MISSING_FILE, what + " does not exist");
+        }
+        String latest = Iterables.getLast(laterCommits).instant();
+        return timeline.mount()
+                .failure(
+                        TimeTravel.NO_SUCH_VERSION,
+                        "version %s has been cleaned away: %s no longer exists. %s"
+                                .formatted(
+                                        last().orElseThrow().instant(),
+                                        what,
+                                        timeline.earliestRetained()
+                                                .map(earliest -> "The cleaner has kept the commits from %s to %s"
+                                                        .formatted(earliest, latest))
+                                                .orElse("Choose a later commit; the latest is " + latest)));
+    }
+}

@@ -1,0 +1,170 @@
+package io.prestolakehouse.hudi.timeline;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieInstantInfo;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.timeline.CompletionTimeQueryView;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+
+/** A table's commits. The active timeline is listed once; the archive is read only when something asks for it. */
+public final class Timeline {
+    private final Mount mount;
+    private final HoodieTableMetaClient metaClient;
+    private final HoodieTimeline active;
+    private final List<Commit> activeCommits;
+    private final String start;
+    private final Supplier<List<Commit>> allCommits = Suppliers.memoize(this::loadAllCommits);
+    private final Supplier<Set<String>> rolledBack = Suppliers.memoize(this::loadRolledBack);
+    private final Supplier<CompletionTimeQueryView> completionTimes;
+    private final TreeMap<String, HoodieTimeline> archiveWithDetails = new TreeMap<>();
+
+    public Timeline(Mount mount, HoodieTableMetaClient metaClient) {
+        this.mount = mount;
+        this.metaClient = metaClient;
+        this.active = metaClient.getActiveTimeline();
+        this.activeCommits =
+                commits(active, false).sorted(Commit.COMPLETION_ORDER).toList();
+        this.start = start(active);
+        this.completionTimes = Suppliers.memoize(
+                () -> metaClient.getTableFormat().getTimelineFactory().createCompletionTimeQueryView(metaClient));
+    }
+
+    public Mount mount() {
+        return mount;
+    }
+
+    public HoodieTableMetaClient metaClient() {
+        return metaClient;
+    }
+
+    public HoodieTableConfig config() {
+        return metaClient.getTableConfig();
+    }
+
+    /** From table version 8 on, commits have completion times, and a log file belongs to the commit in its name. */
+    public boolean hasCompletionTimes() {
+        return config().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
+    }
+
+    /** In order of completion. */
+    public List<Commit> activeCommits() {
+        return activeCommits;
+    }
+
+    /** Active and archived, in order of completion. */
+    List<Commit> allCommits() {
+        return allCommits.get();
+    }
+
+    /** From this instant on, every commit is in the active timeline. */
+    String start() {
+        return start;
+    }
+
+    Set<String> rolledBack() {
+        return rolledBack.get();
+    }
+
+    /** When a completed commit completed, or its instant where that is not recorded. */
+    public String completionOf(String instant) {
+        return hasCompletionTimes()
+                ? completionTimes.get().getCompletionTime(instant).orElse(instant)
+                : instant;
+    }
+
+    /** Of the subtype for replace commits where it is one. Ask for archived commits oldest first. */
+    public HoodieCommitMetadata metadata(Commit commit) {
+        return mount.call("commit " + commit.instant() + ": ", () -> {
+            HoodieTimeline source = commit.archived() ? archiveFrom(commit.instant()) : active;
+            return commit.replacesFileGroups()
+                    ? source.readReplaceCommitMetadata(commit.source())
+                    : source.readCommitMetadata(commit.source());
+        });
+    }
+
+    /** The first commit that the cleaner has kept whole, if it has run and its policy names one. */
+    Optional<String> earliestRetained() {
+        return active.getCleanerTimeline()
+                .filterCompletedInstants()
+                .getReverseOrderedInstants()
+                .map(clean -> mount.call(() -> active.readCleanMetadata(clean)).getEarliestCommitToRetain())
+                .filter(instant -> instant != null && !instant.isEmpty())
+                .findFirst();
+    }
+
+    private synchronized HoodieTimeline archiveFrom(String instant) {
+        if (archiveWithDetails.floorKey(instant) == null) {
+            archiveWithDetails.clear();
+            archiveWithDetails.put(instant, metaClient.getArchivedTimeline(instant, false));
+        }
+        return archiveWithDetails.firstEntry().getValue();
+    }
+
+    private List<Commit> loadAllCommits() {
+        // A commit is in both places while it is being archived.
+        Map<String, Commit> byInstant = new HashMap<>();
+        Stream.concat(activeCommits.stream(), commits(metaClient.getArchivedTimeline("", false), true))
+                .forEach(commit -> byInstant.putIfAbsent(commit.instant(), commit));
+        return byInstant.values().stream().sorted(Commit.COMPLETION_ORDER).toList();
+    }
+
+    /** Leaves out compaction and clustering, which Hudi rolls back and then runs again under the same instant. */
+    private Set<String> loadRolledBack() {
+        String writeAction = config().getTableType() == HoodieTableType.MERGE_ON_READ
+                ? HoodieTimeline.DELTA_COMMIT_ACTION
+                : HoodieTimeline.COMMIT_ACTION;
+        return active.getRollbackTimeline()
+                .filterCompletedInstants()
+                .getInstantsAsStream()
+                .filter(rollback -> !active.isEmpty(rollback))
+                .map(rollback -> mount.call(
+                        "rollback " + rollback.requestedTime() + ": ", () -> active.readRollbackMetadata(rollback)))
+                .flatMap(metadata ->
+                        Stream.ofNullable(metadata.getInstantsRollback()).flatMap(List::stream))
+                .filter(undone -> undone.getAction().equals(writeAction))
+                .map(HoodieInstantInfo::getCommitTime)
+                .collect(ImmutableSet.toImmutableSet());
+    }
+
+    private Stream<Commit> commits(HoodieTimeline timeline, boolean archived) {
+        return timeline.getWriteTimeline()
+                .filterCompletedInstants()
+                .getInstantsAsStream()
+                .map(instant -> new Commit(
+                        instant,
+                        hasCompletionTimes() && !instant.isLegacy()
+                                ? instant.getCompletionTime()
+                                : instant.requestedTime(),
+                        archived));
+    }
+
+    /** The first write, finished or not. Savepointed commits stay active while later ones are archived. */
+    private static String start(HoodieTimeline active) {
+        HoodieTimeline savepoints = active.getSavePointTimeline();
+        List<String> writes = active.getWriteTimeline()
+                .getInstantsAsStream()
+                .map(HoodieInstant::requestedTime)
+                .sorted()
+                .toList();
+        return writes.stream()
+                .filter(instant -> !savepoints.containsInstant(instant))
+                .findFirst()
+                .orElse(Iterables.getLast(writes, ""));
+    }
+}
