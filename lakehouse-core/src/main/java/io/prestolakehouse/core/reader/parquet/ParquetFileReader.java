@@ -1,16 +1,55 @@
 package io.prestolakehouse.core.reader.parquet;
 
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.reader.BatchReader;
+import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.reader.FileReader;
+import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.storage.StorageInput;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalLong;
 
-/** Reads Parquet files. */
-public final class ParquetFileReader {
-    private ParquetFileReader() {}
+/** Reads a Parquet file by decoding its pages straight into blocks. parquet-java only parses the metadata. */
+public final class ParquetFileReader implements FileReader {
+    private final StorageInput input;
+    private final QueryContext context;
+    private final FileBytes file;
+    private final Footer footer;
+
+    private ParquetFileReader(StorageInput input, QueryContext context) throws IOException {
+        this.input = input;
+        this.context = context;
+        this.file = new FileBytes(input);
+        this.footer = new Footer(file);
+    }
 
     /** The reader owns the input and closes it, also when opening fails. */
     public static FileReader open(StorageInput input, QueryContext context) {
+        return DamageException.opening(input, () -> new ParquetFileReader(input, context));
+    }
+
+    @Override
+    public DataType.Struct schema() {
+        return (DataType.Struct) footer.root().field().type();
+    }
+
+    @Override
+    public OptionalLong rowCount() {
+        return OptionalLong.of(footer.rowCount());
+    }
+
+    @Override
+    public BatchReader read(List<Column> columns, ByteRange range) {
+        List<WantedColumn> wanted = columns.stream()
+                .map(column -> WantedColumn.of(footer.root(), column, input.location()))
+                .toList();
+        return new ParquetBatchReader(file, footer, wanted, range, context);
+    }
+
+    @Override
+    public void close() {
         input.close();
-        throw new UnsupportedOperationException("Cannot read " + input.location());
     }
 }

@@ -1,0 +1,60 @@
+package io.prestolakehouse.core.reader;
+
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.base.Throwables;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.storage.StorageInput;
+import java.io.IOException;
+
+/** Bytes that contradict their format. Decoders do not know their file, so {@link #naming} adds it further up. */
+public final class DamageException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public DamageException(String problem) {
+        super(problem);
+    }
+
+    public static void check(boolean sound, String problem) {
+        if (!sound) {
+            throw new DamageException(problem);
+        }
+    }
+
+    /** Runs one step of reading. What fails without an error code of its own is put down to damage in the file. */
+    public static <T> T naming(String location, Step<T> step) {
+        try {
+            return step.run();
+        } catch (IOException | RuntimeException e) {
+            // Libraries wrap the failures of the storage beneath them.
+            for (Throwable cause : Throwables.getCausalChain(e)) {
+                if (cause instanceof PrestoException known) {
+                    throw known;
+                }
+            }
+            String problem = e instanceof DamageException
+                    ? e.getMessage()
+                    : Throwables.getRootCause(e).toString();
+            throw new PrestoException(
+                    LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE,
+                    "File %s is truncated or corrupt: %s. Restore it from a copy, or read a version of the table without it"
+                            .formatted(location, problem),
+                    e);
+        }
+    }
+
+    /** Like {@link #naming}, and closes the input if the step fails. */
+    public static <T> T opening(StorageInput input, Step<T> step) {
+        try {
+            return naming(input.location(), step);
+        } catch (RuntimeException | Error e) {
+            try (input) {
+                throw e;
+            }
+        }
+    }
+
+    /** Work on a file's bytes. */
+    public interface Step<T> {
+        T run() throws IOException;
+    }
+}

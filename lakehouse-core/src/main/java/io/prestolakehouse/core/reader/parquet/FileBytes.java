@@ -1,0 +1,80 @@
+package io.prestolakehouse.core.reader.parquet;
+
+import static io.prestolakehouse.core.reader.DamageException.check;
+
+import io.prestolakehouse.core.storage.StorageInput;
+
+/** Reads ranges of a file. It keeps the file's tail and the last stretch of indexes, which are asked for in pieces. */
+final class FileBytes {
+    private static final int TAIL_BYTES = 48 * 1024;
+    private static final int READ_AHEAD_BYTES = 32 * 1024;
+
+    private final StorageInput input;
+    private final Stretch tail;
+    private Stretch recent;
+
+    FileBytes(StorageInput input) {
+        this.input = input;
+        this.tail = fetch(Math.max(0, input.length() - TAIL_BYTES), input.length());
+        this.recent = tail;
+    }
+
+    String location() {
+        return input.location();
+    }
+
+    long length() {
+        return input.length();
+    }
+
+    ByteCursor read(long offset, long length) {
+        checkInside(offset, length);
+        return (tail.holds(offset, length) ? tail : fetch(offset, offset + length)).cursor(offset, length);
+    }
+
+    /** For small structures, whose neighbours are likely to be next. */
+    ByteCursor readAhead(long offset, long length) {
+        checkInside(offset, length);
+        if (tail.holds(offset, length)) {
+            return tail.cursor(offset, length);
+        }
+        if (!recent.holds(offset, length)) {
+            recent = fetch(offset, Math.min(length(), offset + Math.max(length, READ_AHEAD_BYTES)));
+        }
+        return recent.cursor(offset, length);
+    }
+
+    long retainedBytes() {
+        return tail.bytes.length + (recent == tail ? 0L : recent.bytes.length);
+    }
+
+    private void checkInside(long offset, long length) {
+        check(offset >= 0 && length >= 0 && length <= length() - offset, "an offset points outside the file");
+    }
+
+    private Stretch fetch(long start, long end) {
+        byte[] bytes = ByteCursor.allocate(end - start);
+        input.readFully(start, bytes, 0, (int) (end - start));
+        return new Stretch(start, end, bytes);
+    }
+
+    private static final class Stretch {
+        private final long start;
+        private final long end;
+        private final byte[] bytes;
+
+        Stretch(long start, long end, byte[] bytes) {
+            this.start = start;
+            this.end = end;
+            this.bytes = bytes;
+        }
+
+        boolean holds(long offset, long length) {
+            return offset >= start && offset + length <= end;
+        }
+
+        ByteCursor cursor(long offset, long length) {
+            return new ByteCursor(bytes, (int) (offset - start), (int) length);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.prestolakehouse.core.reader.parquet;
+
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.prestolakehouse.core.reader.DamageException.check;
+
+import com.facebook.presto.spi.PrestoException;
+import com.github.luben.zstd.Zstd;
+import io.airlift.compress.Decompressor;
+import io.airlift.compress.MalformedInputException;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.snappy.SnappyDecompressor;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.zip.GZIPInputStream;
+import org.apache.parquet.format.CompressionCodec;
+
+/** Decompresses the pages of one chunk into a buffer that it uses again for the next. */
+final class PageDecompressor {
+    private static final Decompressor SNAPPY = new SnappyDecompressor();
+    private static final Decompressor LZ4 = new Lz4Decompressor();
+    private static final int GZIP_BUFFER_BYTES = 32 * 1024;
+    /** Writers get a chunk's total size wrong, so it bounds only pages that are larger than this. */
+    private static final int UNSUSPICIOUS_BYTES = 16 * 1024 * 1024;
+
+    private final CompressionCodec codec;
+    private final long maxPageBytes;
+    /** The most that one compressed byte can stand for. */
+    private final long maxRatio;
+
+    private byte[] buffer = ByteCursor.allocate(0);
+
+    PageDecompressor(Chunk chunk, String location) {
+        codec = chunk.metadata().getCodec();
+        maxPageBytes = Math.max(UNSUSPICIOUS_BYTES, chunk.metadata().getTotal_uncompressed_size());
+        maxRatio = switch (codec) {
+            case UNCOMPRESSED -> 1;
+            case SNAPPY -> 32;
+            case LZ4, LZ4_RAW -> 256;
+            case GZIP -> 1_032;
+            case ZSTD -> 32_768;
+            default ->
+                throw new PrestoException(
+                        NOT_SUPPORTED,
+                        "Cannot read %s: it is compressed with %s. Rewrite it with zstd, snappy, gzip or LZ4"
+                                .formatted(location, codec));
+        };
+    }
+
+    /** The result is valid until the next call. */
+    ByteCursor decompress(ByteCursor input, int size) throws IOException {
+        check(
+                size >= 0 && size <= maxPageBytes && size <= maxRatio * input.remaining(),
+                "a page claims an impossible size");
+        if (codec == CompressionCodec.UNCOMPRESSED || size == 0) {
+            check(size == 0 || size == input.remaining(), "an uncompressed page has two different sizes");
+            return input.takeCursor(size);
+        }
+        if (buffer.length - ByteCursor.PADDING < size) {
+            buffer = ByteCursor.allocate(Math.max(size, Math.min(size + size / 8L, maxPageBytes)));
+        }
+        long produced = switch (codec) {
+            case SNAPPY -> block(SNAPPY, input, 0, size);
+            case LZ4_RAW -> block(LZ4, input, 0, size);
+            case LZ4 -> isHadoopLz4(input.copy(), size) ? size : block(LZ4, input, 0, size);
+            case ZSTD -> Zstd.decompressByteArray(buffer, 0, size, input.array(), input.position(), input.remaining());
+            default -> gzip(input, size);
+        };
+        check(produced == size, "a page does not decompress to its stated size");
+        return new ByteCursor(buffer, 0, size);
+    }
+
+    long retainedBytes() {
+        return buffer.length;
+    }
+
+    private int block(Decompressor decompressor, ByteCursor input, int offset, int limit) {
+        return decompressor.decompress(input.array(), input.position(), input.remaining(), buffer, offset, limit);
+    }
+
+    private long gzip(ByteCursor input, int size) throws IOException {
+        try (InputStream stream =
+                new GZIPInputStream(input.asStream(), Math.min(GZIP_BUFFER_BYTES, input.remaining()))) {
+            // Asking for a byte too many makes the stream verify its checksum.
+            return stream.readNBytes(buffer, 0, size + 1);
+        }
+    }
+
+    /**
+     * Decompresses Hadoop's framing: each frame is its size and then blocks, each after its compressed size. False if
+     * the bytes are not that, since some writers gave bare blocks the same codec number.
+     */
+    private boolean isHadoopLz4(ByteCursor input, int size) {
+        int produced = 0;
+        long frameEnd = 0;
+        while (input.remaining() >= Integer.BYTES) {
+            int length = Integer.reverseBytes(input.readInt());
+            if (length < 0 || length > (produced == frameEnd ? size - produced : input.remaining())) {
+                return false;
+            }
+            if (produced == frameEnd) {
+                frameEnd += length;
+                continue;
+            }
+            try {
+                produced += block(LZ4, input.takeCursor(length), produced, (int) frameEnd - produced);
+            } catch (MalformedInputException e) {
+                return false;
+            }
+        }
+        return input.remaining() == 0 && produced == size;
+    }
+}
