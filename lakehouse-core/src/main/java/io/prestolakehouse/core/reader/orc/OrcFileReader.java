@@ -1,16 +1,116 @@
 package io.prestolakehouse.core.reader.orc;
 
-import io.prestolakehouse.core.QueryContext;
-import io.prestolakehouse.core.reader.FileReader;
-import io.prestolakehouse.core.storage.StorageInput;
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.prestolakehouse.core.reader.DamageException.check;
 
-/** Reads Orc files. */
-public final class OrcFileReader {
-    private OrcFileReader() {}
+import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.reader.BatchReader;
+import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.DamageException;
+import io.prestolakehouse.core.reader.FileReader;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.storage.StorageInput;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
+import org.apache.orc.Reader;
+import org.apache.orc.StripeInformation;
+import org.apache.orc.TypeDescription;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an ORC file through orc-core's vectorized batches. */
+public final class OrcFileReader implements FileReader {
+    /** Empty, so that nothing is loaded from the class path and nothing on it changes what is read. */
+    private static final Configuration CONFIGURATION = new Configuration(false);
+
+    private final StorageInput input;
+    private final QueryContext context;
+    private final SingleFileSystem fileSystem;
+    private final Reader file;
+    private final DataType.Struct schema;
+    private @Nullable OrcBatchReader batches;
+
+    private OrcFileReader(StorageInput input, QueryContext context) throws IOException {
+        // orc-core takes an empty file for a table without rows, but it is as likely a write that was cut off.
+        check(input.length() > 0, "it is empty");
+        this.input = input;
+        this.context = context;
+        this.fileSystem = new SingleFileSystem(input);
+        OrcFile.ReaderOptions options = OrcFile.readerOptions(CONFIGURATION)
+                .filesystem(fileSystem)
+                .maxLength(input.length())
+                .useUTCTimestamp(true);
+        this.file = OrcFile.createReader(SingleFileSystem.PATH, options);
+        refuseIf(file.getFileTail().getFooter().hasEncryption(), input, "it is encrypted");
+        refuseIf(file.getSchema().getCategory() != TypeDescription.Category.STRUCT, input, "its rows have no columns");
+        verifyStripes(file, input.length());
+        // Asking for the file's own calendar is asking for no conversion.
+        options.convertToProlepticGregorian(file.writerUsedProlepticGregorian() || hasJulianDates(file));
+        this.schema = OrcTypes.struct(file.getSchema());
+    }
 
     /** The reader owns the input and closes it, also when opening fails. */
     public static FileReader open(StorageInput input, QueryContext context) {
-        input.close();
-        throw new UnsupportedOperationException("Cannot read " + input.location());
+        return DamageException.opening(input, () -> new OrcFileReader(input, context));
+    }
+
+    @Override
+    public DataType.Struct schema() {
+        return schema;
+    }
+
+    @Override
+    public OptionalLong rowCount() {
+        return OptionalLong.of(file.getNumberOfRows());
+    }
+
+    @Override
+    public BatchReader read(List<Column> columns, ByteRange range) {
+        batches = new OrcBatchReader(input.location(), file, fileSystem, columns, range, context);
+        return batches;
+    }
+
+    @Override
+    public void close() {
+        try (input) {
+            if (batches != null) {
+                batches.closeStripe();
+            }
+        }
+    }
+
+    /** Iceberg's writer stores proleptic days whatever the footer says. Of the others only Java's has two calendars. */
+    private static boolean hasJulianDates(Reader file) {
+        OrcProto.Footer footer = file.getFileTail().getFooter();
+        return !OrcTypes.isFromIceberg(file.getSchema())
+                && (footer.hasCalendar()
+                        ? footer.getCalendar() == OrcProto.CalendarKind.JULIAN_GREGORIAN
+                        : file.getWriterVersion().getWriterImplementation() == OrcFile.WriterImplementation.ORC_JAVA);
+    }
+
+    private static void verifyStripes(Reader file, long fileLength) {
+        long rows = 0;
+        long end = 0;
+        for (StripeInformation stripe : file.getStripes()) {
+            check(
+                    stripe.getNumberOfRows() >= 0 && stripe.getOffset() >= end && stripe.getLength() > 0,
+                    "its stripes are out of order");
+            rows = Math.addExact(rows, stripe.getNumberOfRows());
+            end = Math.addExact(stripe.getOffset(), stripe.getLength());
+        }
+        check(end <= fileLength, "a stripe lies outside the file");
+        check(rows == file.getNumberOfRows(), "its stripes do not add up to its number of rows");
+    }
+
+    private static void refuseIf(boolean unsupported, StorageInput input, String reason) {
+        if (unsupported) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Cannot read %s: %s. Rewrite it as a plain ORC file".formatted(input.location(), reason));
+        }
     }
 }

@@ -150,7 +150,8 @@ final class ValueDecoders {
         @Override
         public void skip(int count) {
             for (int index = 0; index < count; index++) {
-                input.take((int) lengths.next());
+                int length = (int) lengths.next();
+                input.take(length);
             }
         }
     }
