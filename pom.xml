@@ -15,6 +15,9 @@
     <module>hudi-module</module>
     <module>procedures</module>
     <module>presto-lakehouse-connector</module>
+    <module>sandbox/engine</module>
+    <module>sandbox/tpch</module>
+    <module>sandbox</module>
   </modules>
 
   <properties>

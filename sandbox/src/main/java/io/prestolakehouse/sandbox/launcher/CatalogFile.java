@@ -1,0 +1,44 @@
+package io.prestolakehouse.sandbox.launcher;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** The catalog file of {@code lakehouse}: the embedded default or a user's own. */
+public final class CatalogFile {
+    private final byte[] content;
+
+    private CatalogFile(byte[] content) {
+        this.content = content;
+    }
+
+    /** Iceberg's JDBC catalog on a SQLite file in the warehouse, which is created if it is missing. */
+    public static CatalogFile embedded(Path warehouse) {
+        try {
+            Path directory = Files.isDirectory(warehouse) ? warehouse : Files.createDirectories(warehouse);
+            return new CatalogFile(PropertiesFiles.encode(Map.of(
+                    "connector.name", "lakehouse",
+                    "iceberg.catalog.type", "jdbc",
+                    "iceberg.catalog.warehouse", directory.toRealPath().toString(),
+                    "lakehouse.allow-moved-tables", "true")));
+        } catch (IOException e) {
+            throw new SandboxException("cannot use %s as the warehouse directory (%s)".formatted(warehouse, e), e);
+        }
+    }
+
+    public static CatalogFile read(Path file) {
+        try {
+            return new CatalogFile(PropertiesFiles.escapeNonAscii(Files.readAllBytes(file)));
+        } catch (NoSuchFileException e) {
+            throw new SandboxException("the catalog file %s does not exist".formatted(file), e);
+        } catch (IOException e) {
+            throw new SandboxException("cannot read the catalog file %s (%s)".formatted(file, e), e);
+        }
+    }
+
+    void writeTo(Path file) throws IOException {
+        Files.write(file, content);
+    }
+}

@@ -1,0 +1,134 @@
+package io.prestolakehouse.sandbox.launcher;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.client.QueryFailure;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A coordinator and its workers, laid out in a temporary directory. When this JVM exits they are stopped and the
+ * directory is deleted; after a failure their logs stay.
+ */
+public final class Cluster {
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(5);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
+
+    private final Installation installation;
+    private final NodeConfig config;
+    private final JvmProfile profile;
+    private final Consumer<SandboxException> onFailure;
+
+    private final List<NodeProcess> nodes = new ArrayList<>();
+    private volatile boolean stopping;
+    private volatile boolean failed;
+
+    /** {@code onFailure} is called, on another thread, when a node exits unasked. It should exit the JVM. */
+    public Cluster(
+            Installation installation, int port, int workers, JvmProfile profile, Consumer<SandboxException> onFailure)
+            throws IOException {
+        this.installation = installation;
+        this.profile = profile;
+        this.onFailure = onFailure;
+        config = new NodeConfig(
+                Files.createTempDirectory("lakehouse-").toAbsolutePath(),
+                URI.create("http://" + Ports.LOOPBACK + ":" + port),
+                workers);
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "stop-cluster"));
+    }
+
+    public URI uri() {
+        return config.coordinatorUri();
+    }
+
+    public Path directory() {
+        return config.sandboxDirectory();
+    }
+
+    /** Starts the processes and returns at once. */
+    public synchronized void start(CatalogFile catalog) throws IOException {
+        if (stopping) {
+            return;
+        }
+        installation.installPlugins(config.pluginDirectory());
+        Path catalogs = Files.createDirectory(config.catalogDirectory());
+        catalog.writeTo(catalogs.resolve("lakehouse.properties"));
+        Files.writeString(catalogs.resolve("tpch.properties"), "connector.name=tpch\n");
+
+        List<String> jvmFlags = new ArrayList<>(profile.flags(config.workers() + 1));
+        jvmFlags.addAll(List.of("-cp", installation.engineClassPath()));
+        watch(new NodeProcess(
+                "coordinator", directory(), jvmFlags, config.coordinator(), Math.max(1, config.workers())));
+        for (int worker = 1; worker <= config.workers(); worker++) {
+            watch(new NodeProcess("worker-" + worker, directory(), jvmFlags, config.worker(), 0));
+        }
+    }
+
+    /** Returns once every node has started and a query has seen them all. */
+    public void awaitReady() throws InterruptedException {
+        Instant deadline = Instant.now().plus(START_TIMEOUT);
+        while (!allStarted() || activeNodes() <= config.workers()) {
+            if (Instant.now().isAfter(deadline)) {
+                failed = true;
+                throw new SandboxException("Presto did not start in %s minutes (logs: %s)"
+                        .formatted(START_TIMEOUT.toMinutes(), directory()));
+            }
+            Thread.sleep(50);
+        }
+    }
+
+    private synchronized boolean allStarted() {
+        return !stopping && nodes.stream().allMatch(NodeProcess::hasStarted);
+    }
+
+    private int activeNodes() {
+        try {
+            return Client.of(uri())
+                    .query("SELECT node_id FROM system.runtime.nodes WHERE state = 'active'")
+                    .rows()
+                    .size();
+        } catch (QueryFailure e) {
+            failed = true;
+            throw new SandboxException(
+                    "Presto started but cannot run a query: %s (logs: %s)".formatted(e.getMessage(), directory()), e);
+        }
+    }
+
+    private void watch(NodeProcess node) {
+        nodes.add(node);
+        node.onExit(() -> {
+            if (!stopping) {
+                failed = true;
+                onFailure.accept(node.failure());
+            }
+        });
+    }
+
+    private synchronized void stop() {
+        stopping = true;
+        try {
+            nodes.forEach(NodeProcess::askToStop);
+            Instant deadline = Instant.now().plus(STOP_TIMEOUT);
+            for (NodeProcess node : nodes) {
+                node.awaitStopOrKill(deadline);
+            }
+            for (Path path : failed ? MoreFiles.listFiles(directory()) : List.of(directory())) {
+                if (!path.toString().endsWith(".log")) {
+                    MoreFiles.deleteRecursively(path, RecursiveDeleteOption.ALLOW_INSECURE);
+                }
+            }
+        } catch (IOException e) {
+            System.err.println("lakehouse: cannot delete " + directory() + " (" + e + ")");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

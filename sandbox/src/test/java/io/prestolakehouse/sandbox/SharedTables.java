@@ -1,0 +1,80 @@
+package io.prestolakehouse.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.launcher.Zips;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * The tables that other engines wrote, in {@code ../shared/tables} beside the project. Without that folder a test that
+ * asks for them is skipped, or fails if {@code CI=true}.
+ */
+public final class SharedTables {
+    private static final Pattern METADATA_FILE = Pattern.compile("`metadata/([^`]+\\.metadata\\.json)`");
+
+    private SharedTables() {}
+
+    public static Path directory() {
+        Path directory = Launch.PROJECT.resolveSibling("shared/tables");
+        if (Boolean.parseBoolean(System.getenv("CI"))) {
+            assertThat(directory).as("the shared tables, which CI must have").isDirectory();
+        }
+        assumeTrue(Files.isDirectory(directory), directory + " does not exist");
+        return directory;
+    }
+
+    /** Unpacks a copy of its own for the caller, and returns the table's root. */
+    public static Path unpack(String table) {
+        Path target = Sandbox.newDirectory("shared");
+        try {
+            Zips.unpack(zip(isIceberg(table) ? "iceberg" : "hudi", table), target);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return target.resolve(table);
+    }
+
+    /** Unpacks the table, registers it under its own name in the client's schema, and returns its root. */
+    public static Path register(Client client, String table) {
+        Path root = unpack(table);
+        if (isIceberg(table)) {
+            Sandbox.register(client, table, root, metadataFile(table));
+        } else {
+            Sandbox.register(client, table, root);
+        }
+        return root;
+    }
+
+    /** The name of an Iceberg table's current metadata file, as the folder's README gives it. */
+    public static String metadataFile(String table) {
+        return lines("README.md").stream()
+                .filter(line -> line.startsWith("| `" + table + ".zip`"))
+                .flatMap(line -> METADATA_FILE.matcher(line).results())
+                .map(match -> match.group(1))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("The README names no metadata file for " + table));
+    }
+
+    static List<String> lines(String file) {
+        try {
+            return Files.readAllLines(directory().resolve(file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static boolean isIceberg(String table) {
+        return Files.exists(zip("iceberg", table));
+    }
+
+    private static Path zip(String format, String table) {
+        return directory().resolve(format).resolve(table + ".zip");
+    }
+}
