@@ -8,6 +8,7 @@ import com.facebook.presto.spi.connector.ConnectorFactory;
 import io.prestolakehouse.connector.handle.HandleResolver;
 import io.prestolakehouse.core.CoreModule;
 import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.hudi.HudiModule;
 import io.prestolakehouse.iceberg.IcebergModule;
 import io.prestolakehouse.procedures.ProceduresModule;
 import java.util.Map;
@@ -27,7 +28,11 @@ final class LakehouseConnectorFactory implements ConnectorFactory {
     @Override
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
         return PluginLoader.call(() -> new Bootstrap(
-                        new CoreModule(), new IcebergModule(), new ProceduresModule(), new ConnectorModule(context))
+                        new CoreModule(),
+                        new IcebergModule(),
+                        new HudiModule(),
+                        new ProceduresModule(),
+                        new ConnectorModule(context))
                 .doNotInitializeLogging()
                 .setRequiredConfigurationProperties(config)
                 .initialize()
