@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox;
 
+import io.prestolakehouse.sandbox.demo.Demo;
 import io.prestolakehouse.sandbox.launcher.CatalogFile;
 import io.prestolakehouse.sandbox.launcher.Cluster;
 import io.prestolakehouse.sandbox.launcher.Flags;
@@ -54,6 +55,7 @@ public final class Main {
         }
         List<String> flags = arguments.subList(1, arguments.size());
         switch (arguments.get(0)) {
+            case "demo" -> demo(Flags.parse(flags, Set.of()));
             case "sql" -> sql(Flags.parse(flags, Set.of(WAREHOUSE)));
             case "server" -> server(Flags.parse(flags, Set.of(WAREHOUSE, PORT, WORKERS, CATALOG_FILE)));
             case "help", "--help", "-h" -> System.out.print(USAGE);
@@ -61,6 +63,15 @@ public final class Main {
                 throw new SandboxException(
                         "unknown command '%s'; the commands are demo, sql and server".formatted(arguments.get(0)));
         }
+    }
+
+    private static void demo(Flags flags) throws IOException, InterruptedException {
+        if (flags.asksForHelp()) {
+            System.out.print(USAGE);
+            return;
+        }
+        flags.rejectOthers();
+        Demo.run(new Cluster(Installation.current(), Ports.free(), 0, JvmProfile.QUICK_START, Main::fail));
     }
 
     private static void sql(Flags flags) throws IOException, InterruptedException {

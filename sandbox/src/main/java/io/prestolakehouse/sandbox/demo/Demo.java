@@ -1,0 +1,101 @@
+package io.prestolakehouse.sandbox.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.client.QueryFailure;
+import io.prestolakehouse.sandbox.client.Result;
+import io.prestolakehouse.sandbox.client.Sql;
+import io.prestolakehouse.sandbox.launcher.CatalogFile;
+import io.prestolakehouse.sandbox.launcher.Cluster;
+import io.prestolakehouse.sandbox.launcher.SandboxException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.logging.LogManager;
+
+/** Writes sample tables, registers them, and shows queries on them with their results. */
+public final class Demo {
+    private static final String SCHEMA = "demo";
+
+    private final Client client;
+    private final PrintStream out;
+
+    private Demo(Client client, PrintStream out) {
+        this.client = client;
+        this.out = out;
+    }
+
+    /** Starts the cluster, and writes the tables while it starts. They are deleted with the cluster's directory. */
+    public static void run(Cluster cluster) throws IOException, InterruptedException {
+        Path warehouse = cluster.directory().resolve("warehouse");
+        System.out.println("Starting Presto, and writing sample tables with Iceberg's and Hudi's own libraries ...");
+        cluster.start(CatalogFile.embedded(warehouse));
+        SampleTables tables = writeQuietly(warehouse);
+        cluster.awaitReady();
+        try {
+            new Demo(Client.of(cluster.uri()).withSchema(SCHEMA), System.out).tour(tables.drivers(), tables.trips());
+        } catch (QueryFailure e) {
+            throw new SandboxException("a query of the demo failed: " + e.getMessage(), e);
+        }
+    }
+
+    private static SampleTables writeQuietly(Path warehouse) throws IOException {
+        LogManager.getLogManager().reset();
+        // Hudi measures objects with JOL, which prints its warnings to standard output.
+        PrintStream out = System.out;
+        System.setOut(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+        System.setProperty("jol.skipDynamicAttach", "true");
+        System.setProperty("jol.skipHotspotSAAttach", "true");
+        try {
+            return SampleTables.write(warehouse);
+        } finally {
+            System.setOut(out);
+        }
+    }
+
+    private void tour(SampleTables.Drivers drivers, SampleTables.Trips trips) {
+        say("One catalog holds both formats. It recognises each from the table's directory.");
+        show("CREATE SCHEMA " + SCHEMA);
+        show(Sql.registerTable(SCHEMA, "drivers", drivers.root()));
+        show(Sql.registerTable(SCHEMA, "trips", trips.root()));
+        show("SHOW TABLES");
+
+        say("Iceberg time travel: the first snapshot has five drivers.");
+        show("SELECT * FROM drivers FOR VERSION AS OF %s ORDER BY driver_id".formatted(drivers.firstSnapshot()));
+        say("A position delete file removed the second row of the data file.");
+        show("SELECT * FROM drivers FOR VERSION AS OF %s ORDER BY driver_id"
+                .formatted(drivers.positionDeleteSnapshot()));
+        say("Then an equality delete file removed every row whose name is Dmitri.");
+        show("SELECT * FROM drivers ORDER BY driver_id");
+
+        say("Hudi merge-on-read: log files change the fare of trip 102 and delete trip 104.");
+        show("SELECT trip_id, city, fare FROM trips ORDER BY trip_id");
+        say("The read-optimized view reads only the base files, which have neither change.");
+        show("SELECT trip_id, city, fare FROM \"trips$ro\" ORDER BY trip_id");
+        say("Hudi time travel, in the same SQL: the total after the first commit, and just before the delete.");
+        String totals = "SELECT count(*) AS trips, sum(fare) AS fares FROM trips FOR VERSION ";
+        show(totals + "AS OF " + Sql.literal(trips.firstInstant()));
+        show(totals + "BEFORE " + Sql.literal(trips.deleteInstant()));
+
+        say("A join of the Iceberg table with the Hudi table.");
+        show("""
+                SELECT name, count(*) AS trips, sum(fare) AS fares
+                FROM drivers JOIN trips USING (driver_id)
+                GROUP BY name ORDER BY name""");
+        out.println("\nTo query your own tables, run bin/lakehouse sql and register them in the same way.");
+    }
+
+    private void say(String text) {
+        out.println("\n-- " + text);
+    }
+
+    private void show(String sql) {
+        out.println("presto> " + sql.replace("\n", "\n     -> ") + ";");
+        Result result = client.query(sql);
+        if (sql.startsWith("SELECT") || sql.startsWith("SHOW")) {
+            out.print(TextTable.of(result));
+        }
+    }
+}

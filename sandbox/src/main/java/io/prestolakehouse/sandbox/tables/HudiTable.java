@@ -1,0 +1,153 @@
+package io.prestolakehouse.sandbox.tables;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.avro.util.ClassSecurityValidator;
+import org.apache.avro.util.Utf8;
+import org.apache.hudi.client.HoodieJavaWriteClient;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
+import org.apache.hudi.common.config.TypedProperties;
+import org.apache.hudi.common.engine.EngineType;
+import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
+import org.apache.hudi.common.model.HoodieKey;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.keygen.KeyGenerator;
+import org.apache.hudi.keygen.factory.HoodieAvroKeyGeneratorFactory;
+import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
+
+/**
+ * A local Hudi table that Hudi's Java client writes. A row is a list of Avro values in the schema's order. Each write
+ * is one commit, and returns its instant.
+ */
+public final class HudiTable implements AutoCloseable {
+    private static final ImmutableMap<String, String> DEFAULTS = ImmutableMap.of(
+            "hoodie.table.timeline.timezone", "UTC",
+            "hoodie.datasource.write.hive_style_partitioning", "true",
+            "hoodie.index.type", "SIMPLE",
+            // The timeline server would open a port, and markers need it unless they are direct.
+            "hoodie.embed.timeline.server", "false",
+            "hoodie.write.markers.type", "DIRECT",
+            "hoodie.metadata.enable", "true",
+            // Other engines cannot use the column statistics of the Java client, which gives them no index definition.
+            "hoodie.metadata.index.column.stats.enable", "false",
+            // Otherwise an update of a small file rewrites it, even in a merge-on-read table.
+            "hoodie.parquet.small.file.limit", "0");
+
+    static {
+        // Avro refuses to load the classes of Hudi's own records unless told to trust them.
+        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
+                ClassSecurityValidator.getGlobal(), type -> type.getName().startsWith("org.apache.hudi.avro.model.")));
+    }
+
+    private final Schema schema;
+    private final KeyGenerator keys;
+    private final HoodieJavaWriteClient<IndexedRecord> client;
+
+    /** Creates the table. The properties, of the table or of its writer, go over this class's defaults. */
+    public HudiTable(
+            Path root,
+            HoodieTableType type,
+            Schema schema,
+            String keyField,
+            String partitionField,
+            Map<String, String> properties)
+            throws IOException {
+        TypedProperties all = new TypedProperties();
+        all.putAll(DEFAULTS);
+        all.putAll(Map.of(
+                "hoodie.table.name",
+                schema.getName(),
+                "hoodie.table.type",
+                type.name(),
+                "hoodie.table.create.schema",
+                schema.toString(),
+                "hoodie.table.keygenerator.type",
+                "SIMPLE_AVRO",
+                "hoodie.table.recordkey.fields",
+                keyField,
+                "hoodie.datasource.write.recordkey.field",
+                keyField,
+                "hoodie.table.partition.fields",
+                partitionField,
+                "hoodie.datasource.write.partitionpath.field",
+                partitionField));
+        all.putAll(properties);
+
+        HadoopStorageConfiguration storage = new HadoopStorageConfiguration(PlainFileSystem.configuration());
+        String location = "file:" + root.toAbsolutePath();
+        HoodieTableMetaClient table =
+                HoodieTableMetaClient.newTableBuilder().fromProperties(all).initTable(storage, location);
+        HoodieWriteConfig config = HoodieWriteConfig.newBuilder()
+                .withEngineType(EngineType.JAVA)
+                .withProperties(table.getTableConfig().getProps())
+                .withProperties(all)
+                .withPath(location)
+                .withSchema(schema.toString())
+                .build();
+        this.schema = schema;
+        this.keys = HoodieAvroKeyGeneratorFactory.createKeyGenerator(all);
+        this.client = new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(storage), config);
+    }
+
+    /** For compaction, clustering, cleaning and the like. */
+    public HoodieJavaWriteClient<IndexedRecord> client() {
+        return client;
+    }
+
+    public String insert(List<? extends List<?>> rows) {
+        return commit(instant -> client.insert(records(rows), instant));
+    }
+
+    public String upsert(List<? extends List<?>> rows) {
+        return commit(instant -> client.upsert(records(rows), instant));
+    }
+
+    /** Deletes the records with these rows' keys. */
+    public String delete(List<? extends List<?>> rows) {
+        List<HoodieKey> deleted = new ArrayList<>(Lists.transform(records(rows), HoodieRecord::getKey));
+        return commit(instant -> client.delete(deleted, instant));
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    private String commit(Function<String, List<WriteStatus>> write) {
+        String instant = client.startCommit();
+        List<WriteStatus> statuses = write.apply(instant);
+        checkState(statuses.stream().noneMatch(WriteStatus::hasErrors), "Hudi could not write: %s", statuses);
+        checkState(client.commit(instant, statuses), "Hudi did not commit %s", instant);
+        return instant;
+    }
+
+    private List<HoodieRecord<IndexedRecord>> records(List<? extends List<?>> rows) {
+        List<HoodieRecord<IndexedRecord>> records = new ArrayList<>();
+        for (List<?> row : rows) {
+            checkArgument(row.size() == schema.getFields().size(), "%s does not fit %s", row, schema);
+            GenericRecord record = new GenericData.Record(schema);
+            for (int position = 0; position < row.size(); position++) {
+                record.put(position, row.get(position) instanceof String text ? new Utf8(text) : row.get(position));
+            }
+            records.add(new HoodieAvroIndexedRecord(keys.getKey(record), record));
+        }
+        return records;
+    }
+}

@@ -1,0 +1,25 @@
+package io.prestolakehouse.sandbox.tables;
+
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+
+/** Hadoop's local file system without checksum files, and without a chmod process for each new file. */
+public final class PlainFileSystem extends RawLocalFileSystem {
+    /** A configuration that uses this class for local paths. */
+    public static Configuration configuration() {
+        Configuration configuration = new Configuration(false);
+        configuration.set("fs.file.impl", PlainFileSystem.class.getName());
+        configuration.setBoolean("fs.file.impl.disable.cache", true);
+        return configuration;
+    }
+
+    @Override
+    public String getScheme() {
+        return "file";
+    }
+
+    @Override
+    public void setPermission(Path path, FsPermission permission) {}
+}
