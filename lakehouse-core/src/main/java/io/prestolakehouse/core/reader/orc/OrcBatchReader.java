@@ -1,7 +1,5 @@
 package io.prestolakehouse.core.reader.orc;
 
-import static io.prestolakehouse.core.reader.DamageException.check;
-
 import com.facebook.presto.common.block.Block;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
@@ -13,20 +11,18 @@ import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.reader.FileReader;
 import io.prestolakehouse.core.reader.Selection;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.orc.OrcProto;
 import org.apache.orc.Reader;
-import org.apache.orc.RecordReader;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.StripeStatistics;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Steps through the stripes that statistics leave. Each has a reader of its own, so that positions are known. */
+/** Steps through the stripes that statistics leave. */
 final class OrcBatchReader implements BatchReader {
     private static final double TARGET_BATCH_BYTES = 8 * 1024 * 1024;
     /** Nulls, values and lengths, each with a buffer to decompress into. */
@@ -42,9 +38,9 @@ final class OrcBatchReader implements BatchReader {
     private final boolean[] included;
     private final VectorizedRowBatch batch;
     private final long bufferBytes;
+    private final StripeRows stripeRows;
 
     private @Nullable List<StripeStatistics> statistics;
-    private @Nullable RecordReader stripeRows;
     private int nextStripe;
     private long stripeBytes;
     private long stripeEndPosition;
@@ -57,7 +53,8 @@ final class OrcBatchReader implements BatchReader {
             SingleFileSystem fileSystem,
             List<FileReader.Column> columns,
             ByteRange range,
-            QueryContext context) {
+            QueryContext context)
+            throws IOException {
         this.location = location;
         this.file = file;
         this.fileSystem = fileSystem;
@@ -88,6 +85,7 @@ final class OrcBatchReader implements BatchReader {
                 column -> included[file.getSchema().getChildren().get(column).getId()] ? batch.cols[column] : null);
         bufferBytes = (long) (bytesPerRow * batch.getMaxSize())
                 + (long) ids.length * STREAMS_PER_COLUMN * file.getCompressionSize();
+        stripeRows = new StripeRows(file, fileSystem, included);
     }
 
     @Override
@@ -113,36 +111,25 @@ final class OrcBatchReader implements BatchReader {
 
     @Override
     public long retainedBytes() {
-        return stripeRows == null ? 0 : stripeBytes + bufferBytes;
+        return stripeBytes + bufferBytes;
     }
 
-    /** Gives the stripe's decompressor back to orc-core's pool. */
-    void closeStripe() {
-        RecordReader rows = stripeRows;
-        stripeRows = null;
-        if (rows != null) {
-            try {
-                rows.close();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
+    void close() {
+        stripeRows.close();
     }
 
     private int readBatch() throws IOException {
         while (firstPosition == stripeEndPosition) {
-            closeStripe();
             if (nextStripe == file.getStripes().size()) {
                 return 0;
             }
             enterStripe(nextStripe++);
         }
-        long left = stripeEndPosition - firstPosition;
-        if (stripeRows == null) {
-            return (int) Math.min(MAX_BATCH_ROWS, left);
+        int rows = (int) Math.min(batch.getMaxSize(), stripeEndPosition - firstPosition);
+        if (!fields.isEmpty()) {
+            stripeRows.read(batch, rows);
         }
-        check(stripeRows.nextBatch(batch) && batch.size <= left, "a stripe does not have its number of rows");
-        return batch.size;
+        return rows;
     }
 
     private void enterStripe(int index) throws IOException {
@@ -163,7 +150,7 @@ final class OrcBatchReader implements BatchReader {
                                 .filter(field -> field.children().isEmpty())
                                 .count());
                 long before = fileSystem.bytesRead();
-                stripeRows = file.rows(file.options().include(included).range(stripe.getOffset(), 1));
+                stripeRows.start(stripe);
                 stripeBytes = fileSystem.bytesRead() - before;
             }
         }

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.OrcFile;
-import org.apache.orc.OrcProto;
 import org.apache.orc.Reader;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
@@ -40,16 +39,12 @@ public final class OrcFileReader implements FileReader {
         this.input = input;
         this.context = context;
         this.fileSystem = new SingleFileSystem(input);
-        OrcFile.ReaderOptions options = OrcFile.readerOptions(CONFIGURATION)
-                .filesystem(fileSystem)
-                .maxLength(input.length())
-                .useUTCTimestamp(true);
+        OrcFile.ReaderOptions options =
+                OrcFile.readerOptions(CONFIGURATION).filesystem(fileSystem).maxLength(input.length());
         this.file = OrcFile.createReader(SingleFileSystem.PATH, options);
         refuseIf(file.getFileTail().getFooter().hasEncryption(), input, "it is encrypted");
         refuseIf(file.getSchema().getCategory() != TypeDescription.Category.STRUCT, input, "its rows have no columns");
         verifyStripes(file, input.length());
-        // Asking for the file's own calendar is asking for no conversion.
-        options.convertToProlepticGregorian(file.writerUsedProlepticGregorian() || hasJulianDates(file));
         this.schema = OrcTypes.struct(file.getSchema());
     }
 
@@ -70,7 +65,9 @@ public final class OrcFileReader implements FileReader {
 
     @Override
     public BatchReader read(List<Column> columns, ByteRange range) {
-        batches = new OrcBatchReader(input.location(), file, fileSystem, columns, range, context);
+        batches = DamageException.naming(
+                input.location(),
+                () -> new OrcBatchReader(input.location(), file, fileSystem, columns, range, context));
         return batches;
     }
 
@@ -78,18 +75,9 @@ public final class OrcFileReader implements FileReader {
     public void close() {
         try (input) {
             if (batches != null) {
-                batches.closeStripe();
+                batches.close();
             }
         }
-    }
-
-    /** Iceberg's writer stores proleptic days whatever the footer says. Of the others only Java's has two calendars. */
-    private static boolean hasJulianDates(Reader file) {
-        OrcProto.Footer footer = file.getFileTail().getFooter();
-        return !OrcTypes.isFromIceberg(file.getSchema())
-                && (footer.hasCalendar()
-                        ? footer.getCalendar() == OrcProto.CalendarKind.JULIAN_GREGORIAN
-                        : file.getWriterVersion().getWriterImplementation() == OrcFile.WriterImplementation.ORC_JAVA);
     }
 
     private static void verifyStripes(Reader file, long fileLength) {

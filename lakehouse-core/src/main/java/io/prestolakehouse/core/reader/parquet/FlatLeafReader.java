@@ -41,6 +41,7 @@ final class FlatLeafReader extends LeafReader {
             nextRow += span;
             first = end;
         }
+        check(nextRow < chunk.rowCount() || pages.next().isEmpty(), "a column chunk has too many rows");
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.prestolakehouse.core.reader.parquet;
 
 import static io.prestolakehouse.core.reader.DamageException.check;
+import static java.util.Objects.requireNonNull;
 
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
@@ -85,8 +86,8 @@ final class PageReader {
     /** The next data page that is not empty, which the caller must then {@link #open} or {@link #skip}. */
     Optional<PageHeader> next() throws IOException {
         dictionary();
-        while (waiting != null || input.remaining() > 0) {
-            PageHeader header = waiting == null ? readHeader() : waiting;
+        while (waiting != null || findHeader()) {
+            PageHeader header = requireNonNull(waiting);
             waiting = null;
             check(header.getType() != PageType.DICTIONARY_PAGE, "a dictionary page is not its chunk's first page");
             int entries = header.getType() == PageType.INDEX_PAGE ? 0 : entries(header);
@@ -176,6 +177,18 @@ final class PageReader {
 
     private static int bitWidth(int maxLevel) {
         return Integer.SIZE - Integer.numberOfLeadingZeros(maxLevel);
+    }
+
+    private boolean findHeader() throws IOException {
+        try {
+            waiting = input.remaining() > 0 ? readHeader() : null;
+        } catch (IOException e) {
+            // Other readers stop at the last value, so writers get away with a chunk that ends in something else.
+            if (entriesSeen < chunk.metadata().getNum_values()) {
+                throw e;
+            }
+        }
+        return waiting != null;
     }
 
     private PageHeader readHeader() throws IOException {

@@ -1,0 +1,59 @@
+package io.prestolakehouse.core.reader;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.storage.StorageInput;
+
+/** A file in memory that counts what is asked of it. */
+public final class MemoryInput implements StorageInput {
+    public static final String LOCATION = "memory://bucket/some file";
+
+    private final byte[] bytes;
+    private int requests;
+    private long bytesRead;
+    private boolean closed;
+
+    public MemoryInput(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    public int requests() {
+        return requests;
+    }
+
+    public long bytesRead() {
+        return bytesRead;
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public String location() {
+        return LOCATION;
+    }
+
+    @Override
+    public long length() {
+        return bytes.length;
+    }
+
+    @Override
+    public void readFully(long position, byte[] buffer, int offset, int length) {
+        checkState(!closed, "closed");
+        if (position < 0 || position + length > bytes.length) {
+            throw new PrestoException(LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE, LOCATION + " is truncated");
+        }
+        requests++;
+        bytesRead += length;
+        System.arraycopy(bytes, (int) position, buffer, offset, length);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+}
