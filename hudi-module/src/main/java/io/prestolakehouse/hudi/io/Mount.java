@@ -100,6 +100,11 @@ public final class Mount {
         return relativePath.isEmpty() ? root : Locations.child(root, relativePath);
     }
 
+    /** The location of what Hudi calls {@code path}. */
+    public String location(StoragePath path) {
+        return location(path.toUri().getPath().substring(ROOT.length() + 1));
+    }
+
     public Optional<StorageEntry> stat(String relativePath) {
         return storage.stat(location(relativePath));
     }

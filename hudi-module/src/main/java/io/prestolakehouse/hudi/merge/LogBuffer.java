@@ -1,19 +1,10 @@
 package io.prestolakehouse.hudi.merge;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
-import io.prestolakehouse.core.reader.avro.AvroSchemas;
-import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.schema.Field;
-import io.prestolakehouse.core.schema.Value;
-import io.prestolakehouse.hudi.schema.TableSchema;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.schema.HoodieSchema;
@@ -27,7 +18,6 @@ import org.apache.hudi.common.table.read.UpdateProcessor;
 import org.apache.hudi.common.table.read.buffer.KeyBasedFileGroupRecordBuffer;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.ClosableIterator;
-import org.apache.hudi.common.util.collection.CloseableMappingIterator;
 import org.apache.hudi.common.util.collection.ExternalSpillableMap;
 import org.apache.hudi.common.util.collection.Pair;
 import org.jspecify.annotations.Nullable;
@@ -40,21 +30,12 @@ final class LogBuffer extends KeyBasedFileGroupRecordBuffer<IndexedRecord> {
     /** A spilled record's key and file offset stay in memory. */
     private static final int BYTES_PER_SPILLED_RECORD = 256;
 
-    private final TableSchema schema;
-    private final List<Field> fields;
-    private final Map<Integer, Value> fallbacks;
+    private final BlockRecords blockRecords;
 
     /** The records that took the place of base rows. */
     private final ExternalSpillableMap<Serializable, BufferedRecord<IndexedRecord>> merged;
 
-    /** @param fields those of the context's schema, in its order */
-    LogBuffer(
-            MergeContext context,
-            TableSchema schema,
-            List<Field> fields,
-            Map<Integer, Value> fallbacks,
-            String spillDirectory)
-            throws IOException {
+    LogBuffer(MergeContext context, BlockRecords blockRecords, String spillDirectory) throws IOException {
         super(
                 context,
                 context.metaClient(),
@@ -63,9 +44,7 @@ final class LogBuffer extends KeyBasedFileGroupRecordBuffer<IndexedRecord> {
                 context.properties(),
                 context.orderingFields(),
                 UpdateProcessor.create(new HoodieReadStats(), context, false, Option.empty(), context.properties()));
-        this.schema = schema;
-        this.fields = fields;
-        this.fallbacks = fallbacks;
+        this.blockRecords = blockRecords;
         this.merged = initializeRecordsMap(spillDirectory);
     }
 
@@ -135,24 +114,6 @@ final class LogBuffer extends KeyBasedFileGroupRecordBuffer<IndexedRecord> {
     @Override
     protected Pair<ClosableIterator<IndexedRecord>, HoodieSchema> getRecordsIterator(
             HoodieDataBlock block, Option<KeySpec> keys) {
-        String instant = requireNonNull(block.getLogBlockHeader().get(HoodieLogBlock.HeaderMetadataType.INSTANT_TIME));
-        DataType.Struct written = schema.mappingAt(instant)
-                .identify(AvroSchemas.toStruct(block.getSchema().toAvroSchema()));
-        // A partial update's schema tells the merger which columns it sets.
-        List<Field> kept = fields.stream()
-                .filter(field -> !block.containsPartialUpdates()
-                        || written.fields().stream().anyMatch(own -> own.id() == field.id()))
-                .toList();
-        HoodieSchema target = kept.size() == fields.size()
-                ? readerSchema
-                : AvroRecords.withFields(
-                        readerSchema,
-                        name -> kept.stream().anyMatch(field -> field.name().equals(name)));
-        RecordConversion conversion = RecordConversion.between(
-                block.getSchema().toAvroSchema(), written, target.toAvroSchema(), new DataType.Struct(kept), fallbacks);
-        return Pair.of(
-                new CloseableMappingIterator<>(block.getEngineRecordIterator(readerContext), record ->
-                        (IndexedRecord) conversion.convertPresent(record)),
-                target);
+        return blockRecords.read(block);
     }
 }

@@ -108,7 +108,8 @@ final class SliceMerge implements AutoCloseable {
         String spillDirectory = System.getProperty("java.io.tmpdir");
         context.properties().setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(memoryBytes));
         context.properties().setProperty(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spillDirectory);
-        this.buffer = new LogBuffer(context, table, fields, request.task().fallbacks(), spillDirectory);
+        this.buffer =
+                new LogBuffer(context, new BlockRecords(mount, files, request, context, table, fields), spillDirectory);
     }
 
     /** Returns whether there is more to do. */
@@ -149,8 +150,13 @@ final class SliceMerge implements AutoCloseable {
                 FieldMapping.byName(new DataType.Struct(fields)));
     }
 
+    /** Includes the next log block, which its step holds whole. */
     long retainedBytes() {
-        return buffer.retainedBytes()
+        long nextBlock = blocks.isEmpty()
+                ? 0
+                : blocks.getFirst().getBlockContentLocation().get().getBlockSize();
+        return nextBlock
+                + buffer.retainedBytes()
                 + dropped.retainedBytes()
                 + basePass.map(pass -> pass.pages().retainedBytes()).orElse(0L);
     }

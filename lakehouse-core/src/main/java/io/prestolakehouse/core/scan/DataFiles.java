@@ -15,6 +15,8 @@ import io.prestolakehouse.core.reader.parquet.ParquetFileReader;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageInput;
+import java.util.Objects;
+import java.util.OptionalLong;
 
 /** Opens data and delete files of any encoding as pages, and counts the reading. Safe to call from any thread. */
 public final class DataFiles {
@@ -31,6 +33,17 @@ public final class DataFiles {
 
     public PageStream read(DataFile file, ByteRange range, ScanRequest request, QueryContext context) {
         return FileScan.open(file.location(), open(file, context), range, file.rowCount(), request, context);
+    }
+
+    /** Reads a Parquet file that lies inside another file, at {@code range}. */
+    public PageStream readEmbeddedParquet(String location, ByteRange range, ScanRequest request, QueryContext context) {
+        FileReader reader;
+        try {
+            reader = ParquetFileReader.open(new EmbeddedInput(openBytes(location, context), range), context);
+        } catch (RuntimeException e) {
+            throw failure(location, e);
+        }
+        return FileScan.open(location, reader, ByteRange.WHOLE_FILE, OptionalLong.empty(), request, context);
     }
 
     /** The file's own schema. */
@@ -75,6 +88,29 @@ public final class DataFiles {
             };
         } catch (RuntimeException e) {
             throw failure(file.location(), e);
+        }
+    }
+
+    private record EmbeddedInput(StorageInput outer, ByteRange range) implements StorageInput {
+        @Override
+        public String location() {
+            return outer.location();
+        }
+
+        @Override
+        public long length() {
+            return range.end() - range.start();
+        }
+
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int length) {
+            Objects.checkFromIndexSize(position, length, length());
+            outer.readFully(range.start() + position, buffer, offset, length);
+        }
+
+        @Override
+        public void close() {
+            outer.close();
         }
     }
 

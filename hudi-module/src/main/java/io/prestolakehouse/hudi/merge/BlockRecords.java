@@ -1,0 +1,119 @@
+package io.prestolakehouse.hudi.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.Page;
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.avro.AvroSchemas;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.PageStream;
+import io.prestolakehouse.core.scan.ScanRequest;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.schema.TableSchema;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.hudi.common.table.log.block.HoodieParquetDataBlock;
+import org.apache.hudi.common.util.collection.ClosableIterator;
+import org.apache.hudi.common.util.collection.CloseableMappingIterator;
+import org.apache.hudi.common.util.collection.Pair;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads log blocks as records in the schema of the merge.
+ *
+ * @param fields those of that schema, in its order
+ */
+record BlockRecords(
+        Mount mount,
+        DataFiles files,
+        TableFormat.TaskRequest request,
+        MergeContext context,
+        TableSchema table,
+        List<Field> fields) {
+    /** The records with their schema, which for a partial update has only the columns that it sets. */
+    Pair<ClosableIterator<IndexedRecord>, HoodieSchema> read(HoodieDataBlock block) {
+        FieldMapping mapping = table.mappingAt(
+                requireNonNull(block.getLogBlockHeader().get(HoodieLogBlock.HeaderMetadataType.INSTANT_TIME)));
+        Schema source = block.getSchema().toAvroSchema();
+        DataType.Struct written = mapping.identify(AvroSchemas.toStruct(source));
+        List<Field> kept = fields.stream()
+                .filter(field -> !block.containsPartialUpdates()
+                        || written.fields().stream().anyMatch(own -> own.id() == field.id()))
+                .toList();
+        HoodieSchema whole = context.getSchemaHandler().getRequiredSchema();
+        HoodieSchema target = kept.size() == fields.size()
+                ? whole
+                : AvroRecords.withFields(
+                        whole,
+                        name -> kept.stream().anyMatch(field -> field.name().equals(name)));
+        if (block instanceof HoodieParquetDataBlock) {
+            return Pair.of(new PageRecords(readParquet(block, kept, mapping), target.toAvroSchema(), kept), target);
+        }
+        RecordConversion conversion = RecordConversion.between(
+                source,
+                written,
+                target.toAvroSchema(),
+                new DataType.Struct(kept),
+                request.task().fallbacks());
+        return Pair.of(
+                new CloseableMappingIterator<>(block.getEngineRecordIterator(context), record ->
+                        (IndexedRecord) conversion.convertPresent(record)),
+                target);
+    }
+
+    /** Hudi's Avro reader for Parquet takes the decimals that Spark stores as integers for whole numbers. */
+    private PageStream readParquet(HoodieDataBlock block, List<Field> columns, FieldMapping mapping) {
+        HoodieLogBlock.HoodieLogBlockContentLocation content =
+                block.getBlockContentLocation().get();
+        long start = content.getContentPositionInLogFile();
+        return files.readEmbeddedParquet(
+                mount.location(content.getLogFile().getPath()),
+                new ByteRange(start, start + content.getBlockSize()),
+                ScanRequest.of(columns, mapping).withValuesOf(request.task()),
+                request.context());
+    }
+
+    private static final class PageRecords extends AbstractIterator<IndexedRecord>
+            implements ClosableIterator<IndexedRecord> {
+        private final PageStream pages;
+        private final Schema schema;
+        private final List<Field> fields;
+        private Iterator<IndexedRecord> records = Collections.emptyIterator();
+
+        PageRecords(PageStream pages, Schema schema, List<Field> fields) {
+            this.pages = pages;
+            this.schema = schema;
+            this.fields = fields;
+        }
+
+        @Override
+        protected @Nullable IndexedRecord computeNext() {
+            while (!records.hasNext()) {
+                Optional<Page> page = pages.next();
+                if (page.isEmpty()) {
+                    return endOfData();
+                }
+                records = Iterators.forArray(AvroRecords.records(schema, fields, page.get()));
+            }
+            return records.next();
+        }
+
+        @Override
+        public void close() {
+            pages.close();
+        }
+    }
+}
