@@ -22,14 +22,14 @@ public final class HudiConfig {
         return this;
     }
 
-    public ZoneId getTimelineZone() {
-        return timelineZone;
+    public String getTimelineZone() {
+        return timelineZone.getId();
     }
 
     @Config("lakehouse.hudi.timeline-zone")
     @ConfigDescription("The time zone of the instants of tables whose timeline is in the writer's local time")
-    public HudiConfig setTimelineZone(ZoneId zone) {
-        this.timelineZone = zone;
+    public HudiConfig setTimelineZone(String zone) {
+        this.timelineZone = ZoneId.of(zone);
         return this;
     }
 

@@ -29,6 +29,7 @@ import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.plan.SlicePlanner;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -86,7 +87,8 @@ public final class HudiFormat implements TableFormat {
     @Override
     public Table open(SchemaTableName name, TableEntry entry) {
         Mount mount = Mount.of(name, entry.location(), storage, storage::open);
-        return mount.call(() -> new HudiTable(new Timeline(mount, MetaClients.open(mount)), config.getTimelineZone()));
+        return mount.call(
+                () -> new HudiTable(new Timeline(mount, MetaClients.open(mount)), ZoneId.of(config.getTimelineZone())));
     }
 
     @Override

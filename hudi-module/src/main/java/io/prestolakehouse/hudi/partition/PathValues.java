@@ -14,7 +14,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -23,6 +22,11 @@ import java.util.Optional;
  * @param dashesAreSlashes whether {@code 2024-01-05} is written as {@code 2024/01/05}
  */
 record PathValues(boolean urlEncoded, boolean dashesAreSlashes) implements DirectoryRule {
+    /** Sorts after a slash and a dash. */
+    private static final String AFTER_SLASH = "0";
+
+    private static final String MANY_SLASHES = "/".repeat(16);
+
     @Override
     public boolean mayMatch(DataType type, String text, boolean whole, ColumnFilter filter) {
         boolean isDefault = text.equals(DEFAULT_PARTITION_PATH) || text.equals(DEPRECATED_DEFAULT_PARTITION_PATH);
@@ -71,21 +75,25 @@ record PathValues(boolean urlEncoded, boolean dashesAreSlashes) implements Direc
 
     /** A path drops repeated and closing slashes, so several strings share a directory. */
     private boolean stringMayMatch(String text, boolean whole, ColumnFilter filter) {
+        if (!text.contains("/") && !dashesAreSlashes) {
+            return filter.matches(Value.of(text))
+                    || overlaps(filter, text + "/", text + (whole ? MANY_SLASHES : AFTER_SLASH));
+        }
         String directory = asPath(text);
-        Optional<List<Value>> wanted = filter.discreteValues();
-        if (wanted.isPresent()) {
-            return wanted.get().stream()
-                    .map(value -> asPath(((Value.OfBytes) value).value().toStringUtf8()))
-                    .anyMatch(path -> path.equals(directory)
-                            || (!whole && (directory.isEmpty() || path.startsWith(directory + "/"))));
-        }
-        if (whole && !text.contains("/") && !dashesAreSlashes) {
-            return filter.matches(Value.of(text)) || filter.matches(Value.of(text + "/"));
-        }
-        // The characters that become a slash sort just below the digit zero.
         String first = Splitter.on('/').splitToList(text).get(0);
+        return overlaps(filter, first, first + AFTER_SLASH)
+                && filter.discreteValues()
+                        .map(wanted -> wanted.stream()
+                                .map(value ->
+                                        asPath(((Value.OfBytes) value).value().toStringUtf8()))
+                                .anyMatch(path -> path.equals(directory)
+                                        || (!whole && (directory.isEmpty() || path.startsWith(directory + "/")))))
+                        .orElse(true);
+    }
+
+    private static boolean overlaps(ColumnFilter filter, String min, String max) {
         return filter.mayMatch(
-                new ColumnBounds(Optional.of(Value.of(first)), Optional.of(Value.of(first + "0")), false, true, false));
+                new ColumnBounds(Optional.of(Value.of(min)), Optional.of(Value.of(max)), false, true, false));
     }
 
     private String asPath(String value) {

@@ -2,9 +2,7 @@ package io.prestolakehouse.hudi.schema;
 
 import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_UNREADABLE_TABLE;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
 import io.prestolakehouse.core.reader.avro.AvroSchemas;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
@@ -12,6 +10,7 @@ import io.prestolakehouse.core.schema.FieldMapping;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,7 +61,7 @@ public final class SchemaResolver {
                 withIds.map(internal -> entries(internal.getRecord())).orElse(List.of());
         DataType.Struct columns = new DataType.Struct(new SchemaResolver().identify(AvroSchemas.toStruct(avro), ids));
         return new TableSchema(
-                commented(columns, avro), avro.toString(), withIds.isPresent() ? history(timeline) : Map.of());
+                commented(columns, avro), avro.toString(), withIds.isPresent() ? history(timeline, commits) : Map.of());
     }
 
     private static Optional<HoodieSchema> writerSchema(HoodieCommitMetadata metadata) {
@@ -103,7 +102,7 @@ public final class SchemaResolver {
         return Schema.createRecord(schema.getName(), null, schema.getNamespace(), false, fields);
     }
 
-    private static Map<Long, List<FieldMapping.Entry>> history(Timeline timeline) {
+    private static Map<Long, List<FieldMapping.Entry>> history(Timeline timeline, List<Commit> commits) {
         String json = new FileBasedInternalSchemaStorageManager(timeline.metaClient()).getHistorySchemaStr();
         if (json.isEmpty()) {
             throw timeline.mount()
@@ -111,8 +110,33 @@ public final class SchemaResolver {
                             LAKEHOUSE_UNREADABLE_TABLE,
                             "it uses schema-on-read, but .hoodie/.schema holds no history of its columns");
         }
-        return ImmutableMap.copyOf(
-                Maps.transformValues(SerDeHelper.parseSchemas(json), schema -> entries(schema.getRecord())));
+        long newest = commits.stream()
+                .mapToLong(commit -> Long.parseLong(commit.instant()))
+                .max()
+                .orElseThrow();
+        Map<Long, List<FieldMapping.Entry>> history = new HashMap<>();
+        List<FieldMapping.Entry> next = null;
+        for (Map.Entry<Long, InternalSchema> version : SerDeHelper.parseSchemas(json)
+                .headMap(newest, true)
+                .descendingMap()
+                .entrySet()) {
+            List<FieldMapping.Entry> names = entries(version.getValue().getRecord());
+            next = next == null ? names : survivors(names, next);
+            history.put(version.getKey(), next);
+        }
+        return history;
+    }
+
+    /** Takes the id from each field that the next version dropped, since Hudi may give it to a field that is added later. */
+    private static List<FieldMapping.Entry> survivors(List<FieldMapping.Entry> fields, List<FieldMapping.Entry> next) {
+        Map<Integer, List<FieldMapping.Entry>> kept = new HashMap<>();
+        next.forEach(field -> kept.put(field.id(), field.children()));
+        return fields.stream()
+                .map(field -> new FieldMapping.Entry(
+                        kept.containsKey(field.id()) ? field.id() : Field.NO_ID,
+                        field.names(),
+                        survivors(field.children(), kept.getOrDefault(field.id(), List.of()))))
+                .toList();
     }
 
     private static List<FieldMapping.Entry> entries(Type type) {

@@ -24,10 +24,19 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 
 /** A table's commits. The active timeline is listed once; the archive is read only when something asks for it. */
 public final class Timeline {
+    private static final Set<String> WRITE_ACTIONS = Set.of(
+            HoodieTimeline.COMMIT_ACTION,
+            HoodieTimeline.DELTA_COMMIT_ACTION,
+            HoodieTimeline.REPLACE_COMMIT_ACTION,
+            HoodieTimeline.COMPACTION_ACTION,
+            HoodieTimeline.LOG_COMPACTION_ACTION,
+            HoodieTimeline.CLUSTERING_ACTION);
+
     private final Mount mount;
     private final HoodieTableMetaClient metaClient;
     private final HoodieTimeline active;
     private final List<Commit> activeCommits;
+    private final Map<String, Commit> activeByInstant = new HashMap<>();
     private final String start;
     private final Supplier<List<Commit>> allCommits = Suppliers.memoize(this::loadAllCommits);
     private final Supplier<Set<String>> rolledBack = Suppliers.memoize(this::loadRolledBack);
@@ -40,6 +49,7 @@ public final class Timeline {
         this.active = metaClient.getActiveTimeline();
         this.activeCommits =
                 commits(active, false).sorted(Commit.COMPLETION_ORDER).toList();
+        activeCommits.forEach(commit -> activeByInstant.put(commit.instant(), commit));
         this.start = start(active);
         this.completionTimes = Suppliers.memoize(
                 () -> metaClient.getTableFormat().getTimelineFactory().createCompletionTimeQueryView(metaClient));
@@ -83,6 +93,10 @@ public final class Timeline {
 
     /** When a completed commit completed, or its instant where that is not recorded. */
     public String completionOf(String instant) {
+        Commit commit = activeByInstant.get(instant);
+        if (commit != null) {
+            return commit.completion();
+        }
         return hasCompletionTimes()
                 ? completionTimes.get().getCompletionTime(instant).orElse(instant)
                 : instant;
@@ -118,8 +132,8 @@ public final class Timeline {
 
     private List<Commit> loadAllCommits() {
         // A commit is in both places while it is being archived.
-        Map<String, Commit> byInstant = new HashMap<>();
-        Stream.concat(activeCommits.stream(), commits(metaClient.getArchivedTimeline("", false), true))
+        Map<String, Commit> byInstant = new HashMap<>(activeByInstant);
+        commits(metaClient.getArchivedTimeline("", false), true)
                 .forEach(commit -> byInstant.putIfAbsent(commit.instant(), commit));
         return byInstant.values().stream().sorted(Commit.COMPLETION_ORDER).toList();
     }
@@ -143,9 +157,9 @@ public final class Timeline {
     }
 
     private Stream<Commit> commits(HoodieTimeline timeline, boolean archived) {
-        return timeline.getWriteTimeline()
-                .filterCompletedInstants()
-                .getInstantsAsStream()
+        // An archive's own write timeline has only the instants whose details were loaded.
+        return timeline.getInstantsAsStream()
+                .filter(instant -> instant.isCompleted() && WRITE_ACTIONS.contains(instant.getAction()))
                 .map(instant -> new Commit(
                         instant,
                         hasCompletionTimes() && !instant.isLegacy()
