@@ -1,0 +1,85 @@
+package io.prestolakehouse.sandbox.hudi;
+
+import static io.prestolakehouse.sandbox.Sandbox.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.prestolakehouse.sandbox.Launch;
+import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.client.Result;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hudi.common.model.OverwriteNonDefaultsWithLatestAvroPayload;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A server whose catalog sets each of the properties for Hudi. */
+class CatalogPropertiesIT {
+    private static Launch server;
+    private static Client sql;
+
+    @BeforeAll
+    static void start() throws IOException {
+        Path directory = Sandbox.newDirectory("catalog");
+        server = Sandbox.startServer(Files.write(
+                directory.resolve("lakehouse.properties"),
+                List.of(
+                        "connector.name=lakehouse",
+                        "iceberg.catalog.type=jdbc",
+                        "iceberg.catalog.warehouse=" + directory,
+                        "hudi.metadata-table-enabled=false",
+                        "lakehouse.hudi.timeline-zone=Asia/Tokyo",
+                        "lakehouse.hudi.merge-memory=2kB")));
+        server.awaitReady().query("CREATE SCHEMA hudi");
+        sql = server.awaitReady().withSchema("hudi");
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+    }
+
+    @Test
+    void localInstantsAreInTheCatalogsZone() {
+        SharedTables.register(sql, "mor_v9_rollback");
+        String query =
+                "SELECT count(*) FROM mor_v9_rollback FOR TIMESTAMP %s TIMESTAMP '2026-04-03 18:43:03.142 Asia/Tokyo'";
+        Result result = sql.query(query.formatted("AS OF"));
+        assertThat(result.value()).isEqualTo(4L);
+        assertThat(sql.query(query.formatted("BEFORE")).value()).isEqualTo(3L);
+        assertThat(result.metric("lakehouse.hudiPartitionsFromMetadataTable")).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void logRecordsBeyondTheLimitSpill(boolean payload) {
+        TestTable table = TestTable.mergeOnRead(6);
+        if (payload) {
+            table.set("hoodie.compaction.payload.class", OverwriteNonDefaultsWithLatestAvroPayload.class.getName());
+        }
+        table.insert(IntStream.range(0, 300)
+                .mapToObj(id -> row("k" + id, "p", 5, "base"))
+                .toArray(List[]::new));
+        table.upsert(IntStream.range(0, 200)
+                .mapToObj(id -> row("k" + id, "p", 7, "first"))
+                .toArray(List[]::new));
+        table.upsert(IntStream.range(0, 100)
+                .mapToObj(id -> row("k" + id, "p", id < 50 ? 6 : 8, "second"))
+                .toArray(List[]::new));
+        table.delete("k199", "p", 0);
+        String name = Sandbox.uniqueName("spill");
+        Sandbox.register(sql, name, table.root());
+        Result result = sql.query("SELECT name, count(*) FROM %s GROUP BY 1 ORDER BY 1".formatted(name));
+        // This payload takes the last write whatever its ordering value.
+        assertThat(result.rows())
+                .containsExactly(row("base", 100), row("first", payload ? 99 : 149), row("second", payload ? 100 : 50));
+        assertThat(result.metric("lakehouse.hudiLogRecordsSpilled")).isGreaterThan(150);
+    }
+}
