@@ -1,0 +1,49 @@
+package io.prestolakehouse.core.writer;
+
+import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.schema.Layout;
+import io.prestolakehouse.core.schema.Value;
+
+/** The order of values in files: bytes unsigned, -0.0 before 0.0, and NaN after every number. */
+final class ValueOrder {
+    private ValueOrder() {}
+
+    /** A long that orders as a value of up to 64 bits does. */
+    static long rank(Layout layout, Block block, int position) {
+        return switch (layout) {
+            case BYTE -> block.getByte(position) == 0 ? 0 : 1;
+            case INT -> block.getInt(position);
+            case LONG -> block.getLong(position);
+            case FLOAT -> rank(Float.intBitsToFloat(block.getInt(position)));
+            case DOUBLE -> rank(Double.longBitsToDouble(block.getLong(position)));
+            case INT128, BYTES -> throw new IllegalArgumentException(layout + " has no rank");
+        };
+    }
+
+    static boolean isNaN(Layout layout, Block block, int position) {
+        return (layout == Layout.FLOAT || layout == Layout.DOUBLE) && rank(layout, block, position) == rank(Double.NaN);
+    }
+
+    /** Compares two values of a block, neither of them NULL. */
+    static int compare(Layout layout, Block block, int left, int right) {
+        if (layout == Layout.BYTES) {
+            return block.compareTo(left, 0, block.getSliceLength(left), block, right, 0, block.getSliceLength(right));
+        }
+        if (layout == Layout.INT128) {
+            int order = Long.compare(ValueBytes.high(block, left), ValueBytes.high(block, right));
+            return order != 0 ? order : Long.compareUnsigned(ValueBytes.low(block, left), ValueBytes.low(block, right));
+        }
+        return Long.compare(rank(layout, block, left), rank(layout, block, right));
+    }
+
+    static int compare(Value left, Value right) {
+        return left instanceof Value.OfDouble a && right instanceof Value.OfDouble b
+                ? Double.compare(a.value(), b.value())
+                : Value.compare(left, right);
+    }
+
+    private static long rank(double value) {
+        long bits = Double.doubleToLongBits(value);
+        return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+    }
+}

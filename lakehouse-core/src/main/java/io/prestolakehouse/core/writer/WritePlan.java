@@ -1,0 +1,21 @@
+package io.prestolakehouse.core.writer;
+
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Value;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * How rows become files.
+ *
+ * @param partitioning rows share a file only if they agree in all of these
+ * @param order of the rows within each file; empty to keep the order in which they come
+ * @param newLocation gives a location that was never used, for a file with the given partition values
+ */
+public record WritePlan(
+        DataType.Struct schema,
+        FileEncoding encoding,
+        List<DerivedColumn> partitioning,
+        List<SortKey> order,
+        long targetFileBytes,
+        Function<List<Value>, String> newLocation) {}
