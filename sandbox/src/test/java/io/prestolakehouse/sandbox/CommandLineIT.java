@@ -152,7 +152,12 @@ class CommandLineIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"1.8.0_402, Java 8 is too old", "11.0.22, Java 11 is too old", "unknown, Java was not found"})
+    @CsvSource({
+        "1.8.0_402, Java 8 is too old",
+        "11.0.22, Java 11 is too old",
+        "25, Java 25 is too new",
+        "unknown, Java was not found"
+    })
     void unfitJava(String version, String explanation) throws IOException {
         Path java = Files.createDirectory(directory.resolve("bin")).resolve("java");
         Files.writeString(java, "#!/bin/sh\necho 'openjdk version \"%s\" 2024-01-16' >&2\n".formatted(version));

@@ -20,7 +20,8 @@ import java.util.function.Consumer;
  */
 public final class Cluster {
     private static final Duration START_TIMEOUT = Duration.ofMinutes(5);
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
+    /** Presto takes seconds to wind down, and holds nothing that needs it to finish. */
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(1);
 
     private final Installation installation;
     private final NodeConfig config;
