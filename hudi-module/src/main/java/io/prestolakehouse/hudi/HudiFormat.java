@@ -21,6 +21,7 @@ import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.table.TableProperty;
 import io.prestolakehouse.core.table.TableView;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.LogChanges;
@@ -62,6 +63,18 @@ public final class HudiFormat implements TableFormat {
     public Map<Switch, Boolean> switches() {
         return ImmutableMap.of(
                 SlicePlanner.METADATA_TABLE, config.isMetadataTableEnabled(), LogChanges.NARROW_MERGE, true);
+    }
+
+    @Override
+    public List<TableProperty> tableProperties() {
+        return List.of(
+                TableProperty.of("table_type", TableProperty.Kind.TEXT, "cow for copy-on-write, mor for merge-on-read"),
+                TableProperty.of("primary_key", TableProperty.Kind.TEXTS, "The columns of the record key"),
+                TableProperty.of(
+                        "ordering_field",
+                        TableProperty.Kind.TEXT,
+                        "The column that decides between two versions of a row"),
+                TableProperty.of("partitioning", TableProperty.Kind.TEXTS, "The partition columns"));
     }
 
     @Override

@@ -23,11 +23,11 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** Has Iceberg's library find a snapshot's data files and their deletes, steering it round the places where it errs. */
-final class FilePlanner {
+public final class FilePlanner {
     private FilePlanner() {}
 
     /** The caller closes the stream. */
-    static Stream<FileScanTask> plan(IcebergTable table, Snapshot snapshot, TableFilter filter) {
+    public static Stream<FileScanTask> plan(IcebergTable table, Snapshot snapshot, TableFilter filter) {
         Schema schema = table.metadata().schema();
         // With residuals, the library would test the filter against delete files' statistics. Those of an equality
         // delete file cover columns besides its key, so it could be dropped although it deletes a wanted row.

@@ -20,14 +20,14 @@ import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Types;
 
 /** Turns a filter into an Iceberg expression that holds for at least the same rows. */
-final class Filters {
+public final class Filters {
     /** The library stops looking at the values of a longer IN list. */
     private static final int MOST_VALUES_PER_LIST = 200;
 
     private Filters() {}
 
     /** Leaves UUIDs out: the library compares their bounds as signed numbers, and would drop files that match. */
-    static Expression forStatistics(TableFilter filter, Schema schema) {
+    public static Expression forStatistics(TableFilter filter, Schema schema) {
         return convert(filter, schema, condition -> !condition.column().type().equals(DataType.UUID));
     }
 
@@ -38,6 +38,25 @@ final class Filters {
                 schema,
                 condition -> condition.column().type().equals(DataType.UUID)
                         && condition.filter().discreteValues().isPresent());
+    }
+
+    /** An expression that holds for the same rows as the condition and no others, where Iceberg can say that. */
+    public static Optional<Expression> exactly(TableFilter.Condition condition, Schema schema) {
+        DataType type = condition.column().type();
+        boolean expressible =
+                !List.of(DataType.FLOAT, DataType.DOUBLE, DataType.UUID).contains(type)
+                        && condition.filter().ranges().stream()
+                                .flatMap(range -> Stream.concat(range.low().stream(), range.high().stream()))
+                                .allMatch(bound -> literal(type, bound).isPresent());
+        return Optional.ofNullable(schema.asStruct().field(condition.column().id()))
+                .filter(column -> expressible)
+                // The library's evaluator sorts NULL below all values, where SQL has it match no comparison.
+                .map(column -> {
+                    Expression values = convert(column.name(), type, condition.filter());
+                    return condition.filter().nullAllowed()
+                            ? values
+                            : Expressions.and(Expressions.notNull(column.name()), values);
+                });
     }
 
     private static Expression convert(TableFilter filter, Schema schema, Predicate<TableFilter.Condition> usable) {

@@ -10,27 +10,27 @@ import io.prestolakehouse.core.table.Version;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.TreeSet;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 
 /**
  * Finds the snapshot that a version names. Times go by the snapshot log and not by parent links, so a rollback counts
  * and a commit to a branch does not. Messages start as those of Presto's own Iceberg connector do.
  */
-record History(SchemaTableName table, TableMetadata metadata) {
+public record History(SchemaTableName table, TableMetadata metadata) {
     private static final int SNAPSHOTS_TO_NAME = 10;
 
     /** Set {@code inName} if the version came from {@code "t@id"}, whose errors are worded differently. */
-    Snapshot resolve(Version version, boolean inName) {
+    public Snapshot resolve(Version version, boolean inName) {
         return switch (version.kind()) {
             case NUMBER -> {
                 Snapshot snapshot = byId(version.asLong(), inName);
                 yield version.before() ? byTime(Version.time(snapshot.timestampMillis(), true)) : snapshot;
             }
-            case NAME -> byRef(version.text());
+            case NAME -> byId(metadata.ref(refName(version.text())).snapshotId(), false);
             case TIME -> byTime(version);
         };
     }
@@ -46,16 +46,21 @@ record History(SchemaTableName table, TableMetadata metadata) {
         return snapshot;
     }
 
-    private Snapshot byRef(String name) {
-        SnapshotRef ref = metadata.ref(name);
-        if (ref == null) {
+    /** A branch or tag as the table spells it. Presto turns one that is part of a table's name to lower case. */
+    public String refName(String name) {
+        List<String> matches = metadata.ref(name) != null
+                ? List.of(name)
+                : metadata.refs().keySet().stream()
+                        .filter(ref -> ref.toLowerCase(Locale.ENGLISH).equals(name))
+                        .toList();
+        if (matches.size() != 1) {
             throw new PrestoException(
                     ICEBERG_INVALID_SNAPSHOT_ID,
                     "Could not find Iceberg table branch or tag: %s in table %s. Its branches and tags are %s; a snapshot id is written without quotes"
                             .formatted(
                                     name, table, new TreeSet<>(metadata.refs().keySet())));
         }
-        return byId(ref.snapshotId(), false);
+        return matches.get(0);
     }
 
     private Snapshot byTime(Version time) {

@@ -1,7 +1,6 @@
 package io.prestolakehouse.iceberg;
 
 import com.google.common.base.Suppliers;
-import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.filter.TableFilter;
@@ -9,6 +8,7 @@ import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.iceberg.ddl.Partitioning;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -22,7 +22,6 @@ import org.apache.iceberg.TableProperties;
 
 /** One snapshot of an Iceberg table, or the table before its first commit, seen through one of its schemas. */
 final class IcebergSnapshot implements Snapshot {
-    static final Field DATA_SEQUENCE_NUMBER = Field.optional(-20, "$data_sequence_number", DataType.LONG);
 
     private final IcebergTable table;
     private final Optional<org.apache.iceberg.Snapshot> snapshot;
@@ -33,7 +32,7 @@ final class IcebergSnapshot implements Snapshot {
         this.table = table;
         this.snapshot = snapshot;
         this.schema = IcebergTypes.toStruct(schema);
-        this.scanDetails = Suppliers.memoize(() -> Json.write(NameMappings.of(table.metadata())));
+        this.scanDetails = Suppliers.memoize(() -> NameMappings.scanDetails(table.metadata()));
     }
 
     @Override
@@ -48,7 +47,7 @@ final class IcebergSnapshot implements Snapshot {
 
     @Override
     public List<Field> hiddenColumns() {
-        return List.of(DATA_SEQUENCE_NUMBER);
+        return HiddenColumns.ALL;
     }
 
     @Override

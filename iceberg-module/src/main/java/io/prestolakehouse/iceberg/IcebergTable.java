@@ -4,33 +4,40 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
-import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageFileIO;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableView;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
+import io.prestolakehouse.core.table.Version;
+import io.prestolakehouse.core.write.CommitGate;
+import io.prestolakehouse.core.write.WritableTable;
+import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
+import io.prestolakehouse.iceberg.files.DroppedTable;
+import io.prestolakehouse.iceberg.write.Branch;
+import io.prestolakehouse.iceberg.write.WritableIcebergTable;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 
 /** An Iceberg table at one metadata file. */
 public final class IcebergTable implements Table {
     private final SchemaTableName name;
     private final TableMetadata metadata;
+    private final IcebergServices services;
     private final Optional<Relocation> relocation;
     private final FileIO fileIo;
 
-    IcebergTable(SchemaTableName name, TableMetadata metadata, Optional<Relocation> relocation, Storage storage) {
+    public IcebergTable(SchemaTableName name, TableMetadata metadata, IcebergServices services) {
         this.name = name;
         this.metadata = metadata;
-        this.relocation = relocation;
-        this.fileIo = new StorageFileIO(storage, this::actualLocation);
+        this.services = services;
+        this.relocation = Relocation.detect(metadata, services.storage());
+        this.fileIo = new StorageFileIO(services.storage(), this::actualLocation);
     }
 
     public SchemaTableName name() {
@@ -41,8 +48,25 @@ public final class IcebergTable implements Table {
         return metadata;
     }
 
+    public IcebergServices services() {
+        return services;
+    }
+
     public FileIO fileIo() {
         return fileIo;
+    }
+
+    public History history() {
+        return new History(name, metadata);
+    }
+
+    public boolean isMoved() {
+        return relocation.isPresent();
+    }
+
+    /** The directory where the table lies now. */
+    public String location() {
+        return relocation.map(Relocation::actualRoot).orElse(metadata.location());
     }
 
     /** Where a file that the metadata names lies now. */
@@ -50,42 +74,89 @@ public final class IcebergTable implements Table {
         return relocation.map(moved -> moved.actual(recordedLocation)).orElse(recordedLocation);
     }
 
+    /**
+     * Lets {@code change} commit to the table as it stands when its turn comes, which may be newer than this object.
+     * See {@link Commits} for how that can fail.
+     */
+    public void change(Consumer<org.apache.iceberg.Table> change) {
+        checkWritable();
+        Commits.run(this, CommitGate.UNLESS_INTERRUPTED, latest -> {}, change);
+    }
+
+    public void checkWritable() {
+        if (isMoved()) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Table %s was moved away from %s and is read-only. Copy it with CREATE TABLE AS to change it"
+                            .formatted(name, metadata.location()));
+        }
+        if (metadata.properties().containsKey(org.apache.iceberg.TableProperties.ENCRYPTION_TABLE_KEY)) {
+            throw new PrestoException(NOT_SUPPORTED, "Table " + name + " is encrypted, which is not supported");
+        }
+    }
+
     @Override
     public Map<String, Object> properties() {
-        Map<String, Object> properties = new HashMap<>();
-        properties.put("location", relocation.map(Relocation::actualRoot).orElse(metadata.location()));
-        properties.put(TableProperties.FORMAT_VERSION, Integer.toString(metadata.formatVersion()));
-        properties.put(
-                TableProperties.DEFAULT_FILE_FORMAT,
-                metadata.property(TableProperties.DEFAULT_FILE_FORMAT, TableProperties.DEFAULT_FILE_FORMAT_DEFAULT)
-                        .toUpperCase(Locale.ROOT));
-        List<String> partitioning = Partitioning.toSql(metadata.spec());
-        if (!partitioning.isEmpty()) {
-            properties.put("partitioning", partitioning);
-        }
-        return properties;
+        return IcebergProperties.toSql(metadata, location());
     }
 
     @Override
     public Optional<String> comment() {
-        return Optional.ofNullable(metadata.properties().get("comment"));
+        return Optional.ofNullable(metadata.properties().get(IcebergProperties.COMMENT));
     }
 
     @Override
     public Snapshot snapshot(TableView view) {
+        if (view.variant().equals(Optional.of(TableView.CHANGELOG))) {
+            return new Changelog(this, view);
+        }
         if (view.variant().isPresent()) {
             throw new PrestoException(
                     NOT_SUPPORTED,
                     "Iceberg table %s has no $%s".formatted(name, view.variant().get()));
         }
-        Optional<org.apache.iceberg.Snapshot> snapshot = view.version()
-                .map(version -> new History(name, metadata).resolve(version, view.ownSchema()))
-                .or(() -> Optional.ofNullable(metadata.currentSnapshot()));
+        Optional<org.apache.iceberg.Snapshot> snapshot = resolve(view);
         // Snapshots of early writers record no schema.
         Schema schema = snapshot.filter(chosen -> view.ownSchema())
                 .map(org.apache.iceberg.Snapshot::schemaId)
                 .map(metadata.schemasById()::get)
                 .orElse(metadata.schema());
         return new IcebergSnapshot(this, snapshot, schema);
+    }
+
+    /** Empty for the present of a table without commits. */
+    public Optional<org.apache.iceberg.Snapshot> resolve(TableView view) {
+        return view.version()
+                .map(version -> history().resolve(version, view.ownSchema()))
+                .or(() -> Optional.ofNullable(metadata.currentSnapshot()));
+    }
+
+    @Override
+    public WritableTable writable(SchemaTableName tableName, TableView view) {
+        checkWritable();
+        if (view.variant().isPresent()
+                || view.ownSchema()
+                || view.version()
+                        .filter(version -> version.kind() != Version.Kind.NAME)
+                        .isPresent()) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Only table %s itself or a branch of it, as \"%s.branch_name\", can be changed"
+                            .formatted(name, name.getTableName()));
+        }
+        String branch =
+                view.version().map(version -> history().refName(version.text())).orElse(SnapshotRef.MAIN_BRANCH);
+        if (view.version().isPresent() && metadata.ref(branch).isTag()) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "%s is a tag of table %s, and a tag cannot be written to. Make a branch with create_branch"
+                            .formatted(branch, name));
+        }
+        return new WritableIcebergTable(new Branch(this, branch));
+    }
+
+    @Override
+    public void deleteFiles() {
+        DroppedTable.deleteFiles(this);
     }
 }

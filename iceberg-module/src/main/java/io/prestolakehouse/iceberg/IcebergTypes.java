@@ -70,6 +70,55 @@ public final class IcebergTypes {
         };
     }
 
+    /** For the types that a new column can have. */
+    public static Type toIceberg(DataType type) {
+        if (type instanceof DataType.Decimal decimal) {
+            return Types.DecimalType.of(decimal.precision(), decimal.scale());
+        }
+        if (type instanceof DataType.Temporal temporal) {
+            return switch (temporal.meaning()) {
+                case TIME -> Types.TimeType.get();
+                case WALL_CLOCK -> Types.TimestampType.withoutZone();
+                case INSTANT, BARE_INSTANT -> Types.TimestampType.withZone();
+            };
+        }
+        if (type instanceof DataType.Struct struct) {
+            return Types.StructType.of(struct.fields().stream()
+                    .map(field -> Types.NestedField.builder()
+                            .withId(field.id())
+                            .withName(field.name())
+                            .ofType(toIceberg(field.type()))
+                            .isOptional(!field.required())
+                            .withDoc(field.comment().orElse(null))
+                            .build())
+                    .toList());
+        }
+        if (type instanceof DataType.ListOf list) {
+            return Types.ListType.ofOptional(
+                    list.element().id(), toIceberg(list.element().type()));
+        }
+        if (type instanceof DataType.MapOf map) {
+            return Types.MapType.ofOptional(
+                    map.key().id(),
+                    map.value().id(),
+                    toIceberg(map.key().type()),
+                    toIceberg(map.value().type()));
+        }
+        return switch (((DataType.Primitive) type).kind()) {
+            case BOOLEAN -> Types.BooleanType.get();
+            case INTEGER -> Types.IntegerType.get();
+            case LONG -> Types.LongType.get();
+            case FLOAT -> Types.FloatType.get();
+            case DOUBLE -> Types.DoubleType.get();
+            case DATE -> Types.DateType.get();
+            case STRING -> Types.StringType.get();
+            case BINARY -> Types.BinaryType.get();
+            case UUID -> Types.UUIDType.get();
+            case VARIANT -> Types.VariantType.get();
+            case UNKNOWN -> Types.UnknownType.get();
+        };
+    }
+
     /** From the library's internal form of a value, as manifests and literals hold it. */
     public static Value toValue(DataType type, @Nullable Object value) {
         if (value == null) {

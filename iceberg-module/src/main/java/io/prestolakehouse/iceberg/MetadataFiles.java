@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds a table's metadata files without a catalog. Version hints are ignored: they are often stale or misnamed. */
-final class MetadataFiles {
-    static final String DIRECTORY = "metadata";
+public final class MetadataFiles {
+    public static final String DIRECTORY = "metadata";
 
     private static final Pattern ANY = Pattern.compile("[^.].*\\.metadata\\.json(\\.gz)?");
     private static final Pattern NUMBERED = Pattern.compile("v(\\d{1,18})\\..*|(\\d{1,18})-[0-9a-fA-F]{8}-.*");
@@ -40,7 +40,7 @@ final class MetadataFiles {
     /** The file that the user named, or else the one with the highest version, and among those the newest. */
     String choose(String location, Optional<String> named) {
         List<StorageEntry> files = at(location);
-        Comparator<StorageEntry> byAge = Comparator.comparingLong(MetadataFiles::version)
+        Comparator<StorageEntry> byAge = Comparator.<StorageEntry>comparingLong(file -> version(file.name()))
                 .thenComparing(StorageEntry::modified)
                 .thenComparing(StorageEntry::name);
         StorageEntry newest = Collections.max(files, byAge);
@@ -55,7 +55,7 @@ final class MetadataFiles {
                                     .formatted(named.get(), location, newest.name())))
                     .location();
         }
-        if (version(newest) < 0 && files.size() > 1) {
+        if (version(newest.name()) < 0 && files.size() > 1) {
             throw new PrestoException(
                     ICEBERG_INVALID_METADATA,
                     "The metadata files at " + location
@@ -74,8 +74,9 @@ final class MetadataFiles {
         return !entry.directory() && ANY.matcher(entry.name()).matches();
     }
 
-    private static long version(StorageEntry file) {
-        Matcher name = NUMBERED.matcher(file.name());
+    /** The number in a metadata file's name, or -1. */
+    public static long version(String fileName) {
+        Matcher name = NUMBERED.matcher(fileName);
         return name.matches() ? Long.parseLong(Objects.requireNonNullElse(name.group(1), name.group(2))) : -1;
     }
 }

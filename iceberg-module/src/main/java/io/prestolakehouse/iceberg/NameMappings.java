@@ -1,5 +1,6 @@
 package io.prestolakehouse.iceberg;
 
+import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
 import java.util.Collections;
@@ -17,19 +18,19 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.jspecify.annotations.Nullable;
 
 /** Says how to find a table's fields in files that record no ids, such as those adopted from Hive. */
-final class NameMappings {
+public final class NameMappings {
     /** The place of a list's or a map's children, which the shared mapping knows by order and Iceberg's by name. */
     private static final List<String> ORDER = List.of("element", "key", "value");
 
     private NameMappings() {}
 
     /** Without a recorded mapping, such files can only date from the table's beginning, and have its first names. */
-    static FieldMapping of(TableMetadata metadata) {
+    public static String scanDetails(TableMetadata metadata) {
         String recorded = metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
         NameMapping mapping = recorded == null
                 ? MappingUtil.create(Collections.min(metadata.schemas(), Comparator.comparingInt(Schema::schemaId)))
                 : NameMappingParser.fromJson(recorded);
-        return new FieldMapping(true, entries(mapping.asMappedFields()));
+        return Json.write(new FieldMapping(true, entries(mapping.asMappedFields())));
     }
 
     private static List<FieldMapping.Entry> entries(@Nullable MappedFields fields) {

@@ -4,12 +4,12 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableProperties;
 
 /**
  * Maps the paths of a table that was copied away from its recorded location. Only opening a file goes through it:
@@ -23,8 +23,7 @@ record Relocation(String recordedRoot, String actualRoot) {
     /** A table has moved if its metadata file lies in a metadata directory that the file does not know of. */
     static Optional<Relocation> detect(TableMetadata metadata, Storage storage) {
         String directory = Locations.parent(metadata.metadataFileLocation());
-        String recorded = metadata.property(
-                TableProperties.WRITE_METADATA_LOCATION, Locations.child(metadata.location(), MetadataFiles.DIRECTORY));
+        String recorded = IcebergProperties.metadataDirectory(metadata);
         String root = Locations.parent(directory);
         if (!Locations.name(directory).equals(MetadataFiles.DIRECTORY)
                 || storage.canonical(directory).equals(storage.canonical(recorded))

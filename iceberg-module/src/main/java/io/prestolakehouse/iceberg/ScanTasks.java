@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -32,24 +33,38 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** Turns the files that Iceberg's library planned into scan tasks. Serves one thread. */
-final class ScanTasks {
+public final class ScanTasks {
     private final IcebergTable table;
     private final DataType.Struct shownSchema;
     private final Map<Integer, Field> keyColumns = new HashMap<>();
 
-    ScanTasks(IcebergTable table, DataType.Struct shownSchema) {
+    public ScanTasks(IcebergTable table, DataType.Struct shownSchema) {
         this.table = table;
         this.shownSchema = shownSchema;
     }
 
-    ScanTask from(FileScanTask task) {
+    /** Tells apart the deletes that apply to a file. Several deletion vectors can share a location. */
+    public static Set<String> deleteIdentities(FileScanTask task) {
+        return task.deletes().stream()
+                .map(file -> file.contentOffset() + "@" + file.location())
+                .collect(Collectors.toSet());
+    }
+
+    public ScanTask from(FileScanTask task) {
+        return from(task, Optional.empty());
+    }
+
+    ScanTask from(FileScanTask task, Optional<Deletes> laterDeletes) {
         DataFile file = dataFile(task.file());
         Map<Integer, Value> constants = identityPartitionValues(task);
         constants.put(Field.PATH.id(), Value.of(file.location()));
         constants.put(
-                IcebergSnapshot.DATA_SEQUENCE_NUMBER.id(),
+                HiddenColumns.DATA_SEQUENCE_NUMBER.id(),
                 IcebergTypes.toValue(DataType.LONG, task.file().dataSequenceNumber()));
-        return new ScanTask(Optional.of(file), constants, Map.of(), true, Json.write(deletes(task)));
+        Long firstRowId = task.file().firstRowId();
+        TaskDetails details = new TaskDetails(
+                deletes(task), firstRowId == null ? OptionalLong.empty() : OptionalLong.of(firstRowId), laterDeletes);
+        return new ScanTask(Optional.of(file), constants, Map.of(), true, Json.write(details));
     }
 
     /** The manifest's value counts, not the file's: one adopted from Hive does not have the column at all. */
@@ -73,7 +88,7 @@ final class ScanTasks {
         return values;
     }
 
-    private Deletes deletes(FileScanTask task) {
+    public Deletes deletes(FileScanTask task) {
         List<DataFile> positions = new ArrayList<>();
         Optional<Deletes.Vector> vector = Optional.empty();
         Map<Set<Integer>, List<DataFile>> byKey = new LinkedHashMap<>();

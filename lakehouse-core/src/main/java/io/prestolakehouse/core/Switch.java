@@ -20,6 +20,9 @@ public record Switch(String sessionProperty, String description) {
     public static final Switch STRUCT_PRUNING =
             new Switch("parquet_dereference_pushdown_enabled", "Read only the fields of a struct that the query uses");
 
+    public static final Switch METADATA_DELETE =
+            new Switch("metadata_delete_enabled", "Delete whole partitions without reading their files");
+
     /** The switches of the code that all formats share. */
     public static final ImmutableList<Switch> SHARED = ImmutableList.of(
             FILE_PRUNING,
@@ -29,5 +32,6 @@ public record Switch(String sessionProperty, String description) {
             PAGE_INDEX,
             DICTIONARY_BLOCKS,
             SCAN_FILTER,
-            STRUCT_PRUNING);
+            STRUCT_PRUNING,
+            METADATA_DELETE);
 }

@@ -7,10 +7,12 @@ import com.facebook.presto.spi.connector.ConnectorContext;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
+import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
 import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.connector.write.Writers;
 import java.util.stream.Stream;
 
 /** Binds Presto's side of the connector. */
@@ -25,7 +27,9 @@ record ConnectorModule(ConnectorContext context) implements Module {
                         SessionProperties.class,
                         PrestoTypes.class,
                         SplitManager.class,
-                        PageSourceProvider.class)
+                        PageSourceProvider.class,
+                        Writers.class,
+                        MetadataServices.class)
                 .forEach(type -> binder.bind(type).in(Scopes.SINGLETON));
     }
 }

@@ -2,13 +2,16 @@ package io.prestolakehouse.connector;
 
 import com.facebook.airlift.bootstrap.LifeCycleManager;
 import com.facebook.presto.spi.connector.Connector;
+import com.facebook.presto.spi.connector.ConnectorCapabilities;
 import com.facebook.presto.spi.connector.ConnectorCommitHandle;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
+import com.facebook.presto.spi.connector.ConnectorPageSinkProvider;
 import com.facebook.presto.spi.connector.ConnectorPageSourceProvider;
 import com.facebook.presto.spi.connector.ConnectorSplitManager;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import com.facebook.presto.spi.connector.EmptyConnectorCommitHandle;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorMetadata;
+import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorPageSourceProvider;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorSplitManager;
 import com.facebook.presto.spi.procedure.Procedure;
@@ -16,12 +19,12 @@ import com.facebook.presto.spi.session.PropertyMetadata;
 import com.facebook.presto.spi.transaction.IsolationLevel;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.metadata.LakehouseMetadata;
+import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.SqlProperties;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
-import io.prestolakehouse.connector.types.PrestoTypes;
-import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.connector.write.Writers;
 import io.prestolakehouse.procedures.Procedures;
 import java.util.List;
 import java.util.Set;
@@ -31,9 +34,9 @@ final class LakehouseConnector implements Connector {
     private static final ClassLoader LOADER = LakehouseConnector.class.getClassLoader();
 
     private final LifeCycleManager lifeCycle;
-    private final TableCatalog catalog;
+    private final MetadataServices services;
     private final Transactions transactions;
-    private final PrestoTypes types;
+    private final Writers writers;
     private final SplitManager splitManager;
     private final PageSourceProvider pageSources;
     private final SessionProperties sessionProperties;
@@ -42,17 +45,17 @@ final class LakehouseConnector implements Connector {
     @Inject
     LakehouseConnector(
             LifeCycleManager lifeCycle,
-            TableCatalog catalog,
+            MetadataServices services,
             Transactions transactions,
-            PrestoTypes types,
+            Writers writers,
             SplitManager splitManager,
             PageSourceProvider pageSources,
             SessionProperties sessionProperties,
             Procedures procedures) {
         this.lifeCycle = lifeCycle;
-        this.catalog = catalog;
+        this.services = services;
         this.transactions = transactions;
-        this.types = types;
+        this.writers = writers;
         this.splitManager = splitManager;
         this.pageSources = pageSources;
         this.sessionProperties = sessionProperties;
@@ -68,7 +71,7 @@ final class LakehouseConnector implements Connector {
     @Override
     public ConnectorMetadata getMetadata(ConnectorTransactionHandle transaction) {
         return new ClassLoaderSafeConnectorMetadata(
-                new LakehouseMetadata(catalog, transactions.tables(transaction), types), LOADER);
+                new LakehouseMetadata(services, transactions.get(transaction)), LOADER);
     }
 
     @Override
@@ -93,6 +96,27 @@ final class LakehouseConnector implements Connector {
     }
 
     @Override
+    public ConnectorPageSinkProvider getPageSinkProvider() {
+        return new ClassLoaderSafeConnectorPageSinkProvider(writers, LOADER);
+    }
+
+    /** A write commits when its statement ends, so it could not be rolled back with a larger transaction. */
+    @Override
+    public boolean isSingleStatementWritesOnly() {
+        return true;
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getColumnProperties() {
+        return SqlProperties.ofColumns();
+    }
+
+    @Override
+    public Set<ConnectorCapabilities> getCapabilities() {
+        return Set.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT);
+    }
+
+    @Override
     public Set<Procedure> getProcedures() {
         return procedures.all();
     }
@@ -109,13 +133,13 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public List<PropertyMetadata<?>> getTableProperties() {
-        return SqlProperties.ofTables();
+        return SqlProperties.ofTables(services.formats());
     }
 
     @Override
     public void shutdown() {
         splitManager.close();
-        catalog.close();
+        services.catalog().close();
         lifeCycle.stop();
     }
 }

@@ -20,6 +20,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class SessionProperties {
     private static final String TARGET_SPLIT_SIZE = "target_split_size_bytes";
 
+    private static final String LEAST_SPLIT_WEIGHT = "minimum_assigned_split_weight";
+
     private final List<PropertyMetadata<?>> properties;
 
     @Inject
@@ -34,7 +36,13 @@ public final class SessionProperties {
                 optimisation.sessionProperty(), optimisation.description(), on, false)));
         all.add(PropertyMetadata.longProperty(
                 TARGET_SPLIT_SIZE, "Bytes of a file that one split reads; 0 leaves it to the table", 0L, false));
-        this.properties = all.build();
+        all.add(PropertyMetadata.doubleProperty(
+                LEAST_SPLIT_WEIGHT,
+                "The least share of a full split that a small one counts as, above 0 and up to 1",
+                0.05,
+                false));
+        formats.all().forEach(format -> all.addAll(format.sessionProperties()));
+        this.properties = all.addAll(StockSessionProperties.all()).build();
     }
 
     public List<PropertyMetadata<?>> all() {
@@ -58,5 +66,14 @@ public final class SessionProperties {
                     StandardErrorCode.INVALID_SESSION_PROPERTY, TARGET_SPLIT_SIZE + " must not be negative");
         }
         return bytes == 0 ? OptionalLong.empty() : OptionalLong.of(bytes);
+    }
+
+    public static double leastSplitWeight(ConnectorSession session) {
+        double weight = session.getProperty(LEAST_SPLIT_WEIGHT, Double.class);
+        if (weight > 0 && weight <= 1) {
+            return weight;
+        }
+        throw new PrestoException(
+                StandardErrorCode.INVALID_SESSION_PROPERTY, LEAST_SPLIT_WEIGHT + " must be above 0 and at most 1");
     }
 }

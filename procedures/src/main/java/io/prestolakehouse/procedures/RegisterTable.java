@@ -21,12 +21,10 @@ import io.prestolakehouse.core.table.TableFormats;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Gives a name to a table that lies in storage, in whichever format is found there. It writes no file of the table. */
 final class RegisterTable implements SystemProcedure {
-    private static final Pattern ABSOLUTE = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]*:)?/.*");
 
     private final TableCatalog catalog;
     private final TableFormats formats;
@@ -70,11 +68,7 @@ final class RegisterTable implements SystemProcedure {
 
     /** Tables record locations without escapes, so a URI is decoded only if nothing lies where it points as written. */
     private String resolve(String given) {
-        if (!ABSOLUTE.matcher(given).matches()) {
-            throw new PrestoException(
-                    INVALID_PROCEDURE_ARGUMENT, given + " is a relative path. Give an absolute path or a URI");
-        }
-        String location = Locations.withoutClosingSlash(given);
+        String location = Locations.requireAbsolute(given);
         if (location.startsWith("/") || storage.stat(location).isPresent()) {
             return location;
         }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
+import com.google.common.collect.Lists;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.ColumnFilter;
@@ -14,7 +15,6 @@ import io.prestolakehouse.core.scan.DataFile;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.DroppedPositions;
 import io.prestolakehouse.core.scan.PageStream;
-import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.RowFilter;
 import io.prestolakehouse.core.scan.ScanRequest;
 import io.prestolakehouse.core.schema.DataType;
@@ -28,7 +28,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetadataColumns;
@@ -36,8 +38,8 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the deletes of one data file on a worker, a batch at a time, into filters for its rows. */
-public final class DeleteLoader implements RowChanges {
+/** Reads the deletes of one data file, a batch at a time, into filters for its rows. */
+public final class DeleteLoader implements AutoCloseable {
     private static final Field FILE_PATH = IcebergTypes.toField(MetadataColumns.DELETE_FILE_PATH);
     private static final Field POSITION = IcebergTypes.toField(MetadataColumns.DELETE_FILE_POS);
     private static final FieldMapping POSITION_FILE_MAPPING =
@@ -45,81 +47,73 @@ public final class DeleteLoader implements RowChanges {
     private static final Counter DELETE_FILES_OPENED = Counter.of("deleteFilesOpened");
 
     private final DataFiles files;
-    private final FieldMapping mapping;
     private final String recordedPath;
     private final QueryContext context;
-    private final DroppedPositions positions = new DroppedPositions();
-    private final List<DeletedKeys> keys = new ArrayList<>();
-    private final Deque<Source> waiting = new ArrayDeque<>();
-    private Optional<Deletes.Vector> vector;
+    private final List<Loaded> loaded = new ArrayList<>();
+    private final Deque<BooleanSupplier> waiting = new ArrayDeque<>();
     private @Nullable PageStream current;
 
-    private record Source(DataFile file, ScanRequest request, Consumer<Page> target) {}
+    /** A filter, and the first of the delete files that went into it. */
+    public record Loaded(String location, RowFilter filter, LongSupplier retainedBytes) {}
 
-    public DeleteLoader(DataFiles files, FieldMapping mapping, Deletes deletes, QueryContext context) {
+    /** Unless {@code apart}, deletes of one kind share a filter, so a row costs the same however many files there are. */
+    public DeleteLoader(DataFiles files, FieldMapping mapping, Deletes deletes, boolean apart, QueryContext context) {
         this.files = files;
-        this.mapping = mapping;
         this.recordedPath = deletes.recordedPath();
         this.context = context;
-        this.vector = deletes.vector();
-        deletes.positionFiles()
-                .forEach(file -> waiting.add(new Source(file, positionsOfThisFile(), this::addPositions)));
-        for (Deletes.ByKey group : deletes.equalities()) {
-            DeletedKeys deleted = new DeletedKeys(group.keyColumns());
-            keys.add(deleted);
+        deletes.vector().ifPresent(vector -> {
+            DroppedPositions positions = new DroppedPositions();
+            loaded.add(new Loaded(vector.location(), positions, positions::retainedBytes));
+            waiting.add(() -> readVector(vector, positions));
+        });
+        for (List<DataFile> group : groups(deletes.positionFiles(), apart)) {
+            ScanRequest request = positionsOfThisFile();
+            DroppedPositions positions = new DroppedPositions();
+            loaded.add(new Loaded(group.get(0).location(), positions, positions::retainedBytes));
+            group.forEach(file -> waiting.add(() -> readMore(file, request, page -> addPositions(page, positions))));
+        }
+        for (Deletes.ByKey byKey : deletes.equalities()) {
             // A key column that a delete file lacks must fail the read, not delete the rows where it is NULL.
             ScanRequest request = ScanRequest.of(
-                    group.keyColumns().stream().map(DeleteLoader::required).toList(), mapping);
-            group.files().forEach(file -> waiting.add(new Source(file, request, deleted::add)));
+                    byKey.keyColumns().stream().map(DeleteLoader::required).toList(), mapping);
+            for (List<DataFile> group : groups(byKey.files(), apart)) {
+                DeletedKeys keys = new DeletedKeys(byKey.keyColumns());
+                loaded.add(new Loaded(group.get(0).location(), keys, keys::retainedBytes));
+                group.forEach(file -> waiting.add(() -> readMore(file, request, keys::add)));
+            }
         }
     }
 
-    @Override
+    /** All positions that a file's deletion vector or position deletes name. */
+    public static DroppedPositions positionsOf(DataFiles files, Deletes deletes, QueryContext context) {
+        Deletes positional = new Deletes(deletes.recordedPath(), deletes.positionFiles(), deletes.vector(), List.of());
+        try (DeleteLoader loader = new DeleteLoader(files, POSITION_FILE_MAPPING, positional, false, context)) {
+            boolean more = true;
+            while (more) {
+                more = loader.loadMore();
+            }
+            DroppedPositions all = new DroppedPositions();
+            loader.loaded.forEach(part -> all.addAll((DroppedPositions) part.filter()));
+            return all;
+        }
+    }
+
+    /** Does one step, and returns whether there is more. */
     public boolean loadMore() {
-        vector.ifPresent(this::addVector);
-        vector = Optional.empty();
-        Source source = waiting.peek();
-        if (source == null) {
-            return false;
-        }
-        if (current == null) {
-            context.count(DELETE_FILES_OPENED, 1);
-            current = files.read(source.file(), source.request(), context);
-        }
-        Optional<Page> page = current.next();
-        if (page.isEmpty()) {
-            close();
+        if (!waiting.isEmpty() && !waiting.element().getAsBoolean()) {
             waiting.remove();
-        } else if (page.get().getPositionCount() > 0) {
-            source.target().accept(page.get());
         }
-        return true;
+        return !waiting.isEmpty();
     }
 
-    @Override
-    public FieldMapping baseFileMapping() {
-        return mapping;
+    public List<Loaded> loaded() {
+        return loaded;
     }
 
-    @Override
-    public List<RowFilter> rowFilters() {
-        List<RowFilter> filters = new ArrayList<>();
-        if (!positions.isEmpty()) {
-            filters.add(positions);
-        }
-        filters.addAll(keys);
-        return filters;
-    }
-
-    @Override
-    public Optional<AddedRows> addedRows() {
-        return Optional.empty();
-    }
-
-    @Override
     public long retainedBytes() {
-        return positions.retainedBytes()
-                + keys.stream().mapToLong(DeletedKeys::retainedBytes).sum()
+        return loaded.stream()
+                        .mapToLong(part -> part.retainedBytes().getAsLong())
+                        .sum()
                 + (current == null ? 0 : current.retainedBytes());
     }
 
@@ -131,6 +125,24 @@ public final class DeleteLoader implements RowChanges {
         }
     }
 
+    private static List<List<DataFile>> groups(List<DataFile> files, boolean apart) {
+        return Lists.partition(files, apart ? 1 : Math.max(1, files.size()));
+    }
+
+    /** Returns whether the file has more. */
+    private boolean readMore(DataFile file, ScanRequest request, Consumer<Page> target) {
+        if (current == null) {
+            context.count(DELETE_FILES_OPENED, 1);
+            current = files.read(file, request, context);
+        }
+        Optional<Page> page = current.next();
+        if (page.isEmpty()) {
+            close();
+        }
+        page.filter(rows -> rows.getPositionCount() > 0).ifPresent(target);
+        return page.isPresent();
+    }
+
     private ScanRequest positionsOfThisFile() {
         Value path = Value.of(recordedPath);
         TableFilter.Condition thisFile =
@@ -140,14 +152,15 @@ public final class DeleteLoader implements RowChanges {
                 .withRowFilters(List.of(new ConditionFilter(thisFile)));
     }
 
-    private void addPositions(Page page) {
+    private static void addPositions(Page page, DroppedPositions positions) {
         Block block = page.getBlock(0);
         for (int row = 0; row < page.getPositionCount(); row++) {
             positions.add(block.getLong(row));
         }
     }
 
-    private void addVector(Deletes.Vector source) {
+    /** Returns that there is no more, since a vector is read in one step. */
+    private boolean readVector(Deletes.Vector source, DroppedPositions positions) {
         context.count(DELETE_FILES_OPENED, 1);
         try (StorageInput input = files.openBytes(source.location(), context)) {
             checkState(source.offset() + source.length() <= input.length(), "it ends inside a deletion vector");
@@ -165,6 +178,7 @@ public final class DeleteLoader implements RowChanges {
                     .withContentSizeInBytes(source.length())
                     .build();
             PositionDeleteIndex.deserialize(bytes, description).forEach(positions::add);
+            return false;
         } catch (RuntimeException e) {
             throw DataFiles.failure(source.location(), e);
         }

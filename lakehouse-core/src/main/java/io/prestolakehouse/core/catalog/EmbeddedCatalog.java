@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -35,6 +36,7 @@ public final class EmbeddedCatalog implements TableCatalog {
 
     private final String warehouse;
     private final Storage storage;
+    private final Object changes = new Object();
     private @Nullable SqliteDatabase opened;
 
     @Inject
@@ -53,8 +55,7 @@ public final class EmbeddedCatalog implements TableCatalog {
 
     @Override
     public Optional<String> schemaLocation(String schema) {
-        return call(database -> findNamespace(database, schema)
-                .map(namespace -> database.loadNamespaceMetadata(namespace).get("location")));
+        return call(database -> findNamespace(database, schema).map(database::directoryOf));
     }
 
     @Override
@@ -120,19 +121,40 @@ public final class EmbeddedCatalog implements TableCatalog {
     @Override
     public void register(SchemaTableName name, TableEntry table) {
         change(database -> {
-            Namespace namespace = requireNamespace(database, name.getSchemaName());
-            if (findTable(name).isPresent()
-                    || database.viewExists(TableIdentifier.of(namespace, name.getTableName()))) {
-                throw new PrestoException(
-                        ALREADY_EXISTS,
-                        "Table " + name + " already exists. Choose another name, or unregister that table first");
-            }
+            Namespace namespace = requireFreeName(database, name);
             if (table.format().equals(NATIVE_FORMAT)) {
                 database.registerTable(TableIdentifier.of(namespace, name.getTableName()), table.location());
             } else {
                 new NamespaceRegistry(database).add(namespace, name.getTableName(), table);
             }
         });
+    }
+
+    @Override
+    public void rename(SchemaTableName name, SchemaTableName newName) {
+        change(database -> {
+            Namespace from = requireNamespace(database, name.getSchemaName());
+            Namespace to = requireFreeName(database, newName);
+            NamespaceRegistry registry = new NamespaceRegistry(database);
+            TableEntry foreign = registry.tables(from).get(name.getTableName());
+            if (foreign == null) {
+                database.renameTable(requireNative(database, name), TableIdentifier.of(to, newName.getTableName()));
+            } else {
+                // In this order, a failure in between leaves two names and not none.
+                registry.add(to, newName.getTableName(), foreign);
+                registry.remove(from, name.getTableName());
+            }
+        });
+    }
+
+    @Override
+    public boolean swap(SchemaTableName name, String expected, String next, BooleanSupplier stillWanted) {
+        return call(database -> database.swap(requireNative(database, name), expected, next, stillWanted));
+    }
+
+    @Override
+    public String identity() {
+        return call(database -> storage.canonical(warehouse));
     }
 
     @Override
@@ -143,10 +165,7 @@ public final class EmbeddedCatalog implements TableCatalog {
             if (registry.tables(namespace).containsKey(name.getTableName())) {
                 registry.remove(namespace, name.getTableName());
             } else {
-                database.dropTable(
-                        findNative(database, namespace, name.getTableName())
-                                .orElseThrow(() -> new TableNotFoundException(name)),
-                        false);
+                database.dropTable(requireNative(database, name), false);
             }
         });
     }
@@ -157,6 +176,21 @@ public final class EmbeddedCatalog implements TableCatalog {
             opened.close();
             opened = null;
         }
+    }
+
+    private Namespace requireFreeName(SqliteDatabase database, SchemaTableName name) {
+        Namespace namespace = requireNamespace(database, name.getSchemaName());
+        if (findTable(name).isPresent() || database.viewExists(TableIdentifier.of(namespace, name.getTableName()))) {
+            throw new PrestoException(
+                    ALREADY_EXISTS,
+                    "Table " + name + " already exists. Choose another name, or drop or unregister that table first");
+        }
+        return namespace;
+    }
+
+    private static TableIdentifier requireNative(SqliteDatabase database, SchemaTableName name) {
+        return findNative(database, requireNamespace(database, name.getSchemaName()), name.getTableName())
+                .orElseThrow(() -> new TableNotFoundException(name));
     }
 
     private static Optional<TableIdentifier> findNative(SqliteDatabase database, Namespace namespace, String table) {
@@ -203,11 +237,13 @@ public final class EmbeddedCatalog implements TableCatalog {
     }
 
     /** One change at a time, since each checks before it acts. */
-    private synchronized void change(Consumer<SqliteDatabase> change) {
-        call(database -> {
-            change.accept(database);
-            return true;
-        });
+    private void change(Consumer<SqliteDatabase> change) {
+        synchronized (changes) {
+            call(database -> {
+                change.accept(database);
+                return true;
+            });
+        }
     }
 
     private <T> T call(Function<SqliteDatabase, T> action) {

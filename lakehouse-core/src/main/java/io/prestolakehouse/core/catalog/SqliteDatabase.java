@@ -1,20 +1,29 @@
 package io.prestolakehouse.core.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.reflect.Reflection;
 import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageFileIO;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.ClientPool;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.jdbc.JdbcClientPool;
@@ -30,10 +39,17 @@ final class SqliteDatabase extends JdbcCatalog {
               AND (iceberg_type = 'TABLE' OR iceberg_type IS NULL)
             """;
 
+    private static final String SWAP = """
+            UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ?
+            WHERE catalog_name = ? AND table_namespace = ? AND table_name = ? AND metadata_location = ?
+            """;
+
+    private final String warehouse;
     private final JdbcClientPool connections;
 
-    private SqliteDatabase(Storage storage, JdbcClientPool connections) {
+    private SqliteDatabase(String warehouse, Storage storage, JdbcClientPool connections) {
         super(properties -> new StorageFileIO(storage), properties -> connections, true);
+        this.warehouse = warehouse;
         this.connections = connections;
     }
 
@@ -53,12 +69,13 @@ final class SqliteDatabase extends JdbcCatalog {
                 CatalogProperties.WAREHOUSE_LOCATION,
                 directory.toString(),
                 CatalogProperties.CLIENT_POOL_SIZE,
-                "1",
+                "8",
                 "jdbc.schema-version",
                 "V1",
                 "jdbc.busy_timeout",
                 "30000");
-        SqliteDatabase database = new SqliteDatabase(storage, new JdbcClientPool(uri, properties));
+        SqliteDatabase database =
+                new SqliteDatabase(directory.toString(), storage, new JdbcClientPool(uri, properties));
         database.initialize(CATALOG_NAME, properties);
         return database;
     }
@@ -68,25 +85,80 @@ final class SqliteDatabase extends JdbcCatalog {
      * half on retries if its metadata is damaged.
      */
     Optional<String> metadataLocation(TableIdentifier table) {
-        try {
-            return connections.run(connection -> {
-                try (PreparedStatement statement = connection.prepareStatement(FIND_TABLE)) {
-                    statement.setString(1, CATALOG_NAME);
-                    statement.setString(2, table.namespace().toString());
-                    statement.setString(3, table.name());
-                    try (ResultSet rows = statement.executeQuery()) {
-                        return rows.next()
-                                ? Optional.of(Objects.requireNonNullElse(rows.getString(1), ""))
-                                : Optional.empty();
-                    }
+        return run("look up " + table, connection -> {
+            try (PreparedStatement statement = prepare(
+                            connection,
+                            FIND_TABLE,
+                            CATALOG_NAME,
+                            table.namespace().toString(),
+                            table.name());
+                    ResultSet rows = statement.executeQuery()) {
+                return rows.next() ? Optional.of(Objects.requireNonNullElse(rows.getString(1), "")) : Optional.empty();
+            }
+        });
+    }
+
+    /** The same compare-and-set by which the library commits, so the two exclude each other. */
+    boolean swap(TableIdentifier table, String expected, String next, BooleanSupplier stillWanted) {
+        return run("commit to " + table, connection -> {
+            try (Statement transaction = connection.createStatement();
+                    PreparedStatement swap = prepare(
+                            connection,
+                            SWAP,
+                            next,
+                            expected,
+                            CATALOG_NAME,
+                            table.namespace().toString(),
+                            table.name(),
+                            expected)) {
+                // An exclusive lock leaves nothing to wait for once the caller has said that it still wants this.
+                transaction.execute("BEGIN EXCLUSIVE");
+                try {
+                    boolean swapped = stillWanted.getAsBoolean() && swap.executeUpdate() == 1;
+                    transaction.execute("COMMIT");
+                    return swapped;
+                } catch (SQLException | RuntimeException e) {
+                    rollBack(transaction, e);
+                    throw e;
                 }
-            });
+            }
+        });
+    }
+
+    private static void rollBack(Statement transaction, Exception cause) {
+        try {
+            transaction.execute("ROLLBACK");
         } catch (SQLException e) {
-            throw new UncheckedSQLException(e, "cannot look up %s", table);
+            cause.addSuppressed(e);
+        }
+    }
+
+    private static PreparedStatement prepare(Connection connection, String sql, String... values) throws SQLException {
+        PreparedStatement statement = connection.prepareStatement(sql);
+        for (int index = 0; index < values.length; index++) {
+            statement.setString(index + 1, values[index]);
+        }
+        return statement;
+    }
+
+    private <T> T run(String purpose, ClientPool.Action<T, Connection, SQLException> action) {
+        try {
+            return connections.run(action, false);
+        } catch (SQLException e) {
+            throw new UncheckedSQLException(e, "cannot %s", purpose);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new UncheckedInterruptedException(e, "interrupted while looking up %s", table);
+            throw new UncheckedInterruptedException(e, "interrupted while trying to %s", purpose);
         }
+    }
+
+    /** The library would make a directory of the namespace's name, whatever slashes and dots it has. */
+    String directoryOf(Namespace namespace) {
+        String location = loadNamespaceMetadata(namespace).get("location");
+        boolean byDefault = location == null || location.equals(warehouse + "/" + String.join("/", namespace.levels()));
+        return byDefault
+                ? Arrays.stream(namespace.levels()).map(Locations::safeName).reduce(warehouse, Locations::child)
+                : requireNonNull(location);
     }
 
     @Override

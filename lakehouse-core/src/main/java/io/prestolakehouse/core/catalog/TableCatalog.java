@@ -5,6 +5,7 @@ import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.table.TableEntry;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * Maps names to tables of any format. It never reads a table's files, so a broken table can be listed and unregistered.
@@ -29,6 +30,21 @@ public interface TableCatalog extends AutoCloseable {
 
     /** Fails, changing nothing, if the schema is missing or the name is taken. */
     void register(SchemaTableName name, TableEntry table);
+
+    /** Fails, changing nothing, if the new name's schema is missing or the name is taken. */
+    void rename(SchemaTableName name, SchemaTableName newName);
+
+    /**
+     * Points a table at a new location if it still points at the expected one, atomically among all who use the catalog.
+     * If this throws after {@code stillWanted} said true, it may have taken effect.
+     *
+     * @param stillWanted asked last, when there is no lock left to wait for
+     * @return whether the table now points at {@code next}
+     */
+    boolean swap(SchemaTableName name, String expected, String next, BooleanSupplier stillWanted);
+
+    /** Tells this catalog from others, and stays the same across restarts and coordinators. */
+    String identity();
 
     /** Forgets a table and touches none of its files. */
     void unregister(SchemaTableName name);

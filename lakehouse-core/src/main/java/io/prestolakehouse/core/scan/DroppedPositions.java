@@ -2,8 +2,14 @@ package io.prestolakehouse.core.scan;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.io.ByteStreams;
 import io.prestolakehouse.core.schema.Field;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Drops rows by their position in the file. */
@@ -12,6 +18,42 @@ public final class DroppedPositions implements RowFilter {
 
     public void add(long position) {
         positions.addLong(position);
+    }
+
+    public void addAll(DroppedPositions others) {
+        positions.or(others.positions);
+    }
+
+    public long count() {
+        return positions.getLongCardinality();
+    }
+
+    /** In ascending order. */
+    public void forEach(LongConsumer action) {
+        positions.forEach(action::accept);
+    }
+
+    /** Compact text for a trip between nodes. */
+    public String encode() {
+        positions.runOptimize();
+        ByteArrayDataOutput bytes = ByteStreams.newDataOutput();
+        try {
+            positions.serializePortable(bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Base64.getEncoder().encodeToString(bytes.toByteArray());
+    }
+
+    public static DroppedPositions decode(String text) {
+        DroppedPositions decoded = new DroppedPositions();
+        try {
+            decoded.positions.deserializePortable(
+                    ByteStreams.newDataInput(Base64.getDecoder().decode(text)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return decoded;
     }
 
     public boolean isEmpty() {

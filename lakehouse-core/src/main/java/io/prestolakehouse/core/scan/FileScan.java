@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,7 @@ final class FileScan implements PageStream {
     private final FileReader file;
     private final QueryContext context;
     private final FieldBinder binder;
+    private final Function<Field, Optional<DerivedColumn>> derivedColumns;
     private final List<Slot> slots = new ArrayList<>();
     private final List<FileReader.Column> fileColumns = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
@@ -74,6 +76,7 @@ final class FileScan implements PageStream {
         this.file = file;
         this.context = context;
         this.binder = new FieldBinder(source, file.schema(), request);
+        this.derivedColumns = request.derivedColumns();
         this.promisedRows = file.rowCount().isEmpty() && range.contains(0) ? recordedRows.orElse(0) : 0;
         file.rowCount().ifPresent(rows -> checkRowCount(rows, recordedRows.orElse(0)));
 
@@ -166,7 +169,7 @@ final class FileScan implements PageStream {
     /** Returns false if no row of this file can meet the condition. */
     private boolean addCondition(TableFilter.Condition condition) {
         Field column = condition.column();
-        if (binder.bind(column) instanceof Binding.Constant constant) {
+        if (derivedColumns.apply(column).isEmpty() && binder.bind(column) instanceof Binding.Constant constant) {
             return condition.filter().matches(constant.value());
         }
         use(column, Optional.of(condition.filter()));
@@ -185,12 +188,21 @@ final class FileScan implements PageStream {
     }
 
     private Slot use(Field field, Optional<ColumnFilter> filter) {
+        Optional<DerivedColumn> derived = derivedColumns.apply(field);
+        List<Slot> inputs = derived.stream()
+                .flatMap(column -> column.inputs().stream())
+                .map(input -> use(input, Optional.empty()))
+                .toList();
         Slot slot = slots.stream()
                 .filter(known -> known.field.equals(field))
                 .findFirst()
                 .orElse(null);
         if (slot == null) {
-            slot = new Slot(field, loader(field, filter));
+            slot = new Slot(
+                    field,
+                    derived.isPresent()
+                            ? (reader, rows) -> derived.get().compute().apply(load(inputs, reader, rows))
+                            : loader(field, filter));
             slots.add(slot);
         }
         slot.lastStep = steps.size();

@@ -1,6 +1,7 @@
 package io.prestolakehouse.core.scan;
 
 import io.prestolakehouse.core.reader.FileReader;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,11 @@ public interface RowChanges extends AutoCloseable {
 
     /** A row of the base file stays if all of these keep it. They never see added rows. */
     List<RowFilter> rowFilters();
+
+    /** Empty for a column that the base file holds or that is a constant of the task. */
+    default Optional<DerivedColumn> derivedColumn(Field column) {
+        return Optional.empty();
+    }
 
     /** Asked for once the base file has been read. The scan filters the rows and closes their reader. */
     Optional<AddedRows> addedRows();

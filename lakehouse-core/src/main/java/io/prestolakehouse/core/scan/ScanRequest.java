@@ -7,6 +7,8 @@ import io.prestolakehouse.core.schema.FieldMapping;
 import io.prestolakehouse.core.schema.Value;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * What to read from a file.
@@ -16,6 +18,7 @@ import java.util.Map;
  * @param rowFilters always applied
  * @param constants see {@link ScanTask}
  * @param fallbacks see {@link ScanTask}
+ * @param derivedColumns see {@link RowChanges#derivedColumn}
  */
 public record ScanRequest(
         List<Field> columns,
@@ -23,21 +26,28 @@ public record ScanRequest(
         TableFilter filter,
         List<RowFilter> rowFilters,
         Map<Integer, Value> constants,
-        Map<Integer, Value> fallbacks) {
+        Map<Integer, Value> fallbacks,
+        Function<Field, Optional<DerivedColumn>> derivedColumns) {
     /** Every row of some columns. */
     public static ScanRequest of(List<Field> columns, FieldMapping mapping) {
-        return new ScanRequest(columns, mapping, TableFilter.ALL_ROWS, List.of(), Map.of(), Map.of());
+        return new ScanRequest(
+                columns, mapping, TableFilter.ALL_ROWS, List.of(), Map.of(), Map.of(), field -> Optional.empty());
     }
 
     public ScanRequest withFilter(TableFilter newFilter) {
-        return new ScanRequest(columns, mapping, newFilter, rowFilters, constants, fallbacks);
+        return new ScanRequest(columns, mapping, newFilter, rowFilters, constants, fallbacks, derivedColumns);
     }
 
     public ScanRequest withRowFilters(List<RowFilter> newRowFilters) {
-        return new ScanRequest(columns, mapping, filter, newRowFilters, constants, fallbacks);
+        return new ScanRequest(columns, mapping, filter, newRowFilters, constants, fallbacks, derivedColumns);
     }
 
     public ScanRequest withValuesOf(ScanTask task) {
-        return new ScanRequest(columns, mapping, filter, rowFilters, task.constants(), task.fallbacks());
+        return new ScanRequest(
+                columns, mapping, filter, rowFilters, task.constants(), task.fallbacks(), derivedColumns);
+    }
+
+    public ScanRequest withDerivedColumns(Function<Field, Optional<DerivedColumn>> newDerivedColumns) {
+        return new ScanRequest(columns, mapping, filter, rowFilters, constants, fallbacks, newDerivedColumns);
     }
 }

@@ -98,8 +98,10 @@ public final class TaskScan implements PageStream {
 
     private PageStream readBaseFile(DataFile file) {
         context.count(Counter.DATA_FILES_OPENED, 1);
-        return files.read(
-                file, range, request(changes.baseFileMapping()).withRowFilters(changes.rowFilters()), context);
+        ScanRequest request = request(changes.baseFileMapping())
+                .withRowFilters(changes.rowFilters())
+                .withDerivedColumns(changes::derivedColumn);
+        return files.read(file, range, request, context);
     }
 
     private ScanRequest request(FieldMapping mapping) {

@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
@@ -68,7 +70,8 @@ public final class LocalStorage implements Storage {
         Path path = path(location).toAbsolutePath();
         try {
             Files.createDirectories(path.getParent());
-            return new BufferedOutputStream(Files.newOutputStream(path, StandardOpenOption.CREATE_NEW));
+            return new BufferedOutputStream(
+                    new DurableOutput(FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)));
         } catch (IOException e) {
             throw failure("create", location, e);
         }
@@ -80,6 +83,24 @@ public final class LocalStorage implements Storage {
             Files.deleteIfExists(path(location));
         } catch (IOException e) {
             throw failure("delete", location, e);
+        }
+    }
+
+    @Override
+    public void deleteEmptyDirectories(String directory) {
+        Path path = path(directory);
+        if (!Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            return;
+        }
+        list(directory).stream()
+                .filter(StorageEntry::directory)
+                .forEach(child -> deleteEmptyDirectories(child.location()));
+        try {
+            Files.deleteIfExists(path);
+        } catch (DirectoryNotEmptyException e) {
+            // It holds files, so it stays.
+        } catch (IOException e) {
+            throw failure("delete", directory, e);
         }
     }
 
@@ -170,6 +191,37 @@ public final class LocalStorage implements Storage {
                 channel.close();
             } catch (IOException e) {
                 throw failure("close", location, e);
+            }
+        }
+    }
+
+    /** A commit must not point at bytes that a power cut can still take. */
+    private static final class DurableOutput extends OutputStream {
+        private final FileChannel channel;
+
+        DurableOutput(FileChannel channel) {
+            this.channel = channel;
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] source, int offset, int length) throws IOException {
+            ByteBuffer bytes = ByteBuffer.wrap(source, offset, length);
+            while (bytes.hasRemaining()) {
+                channel.write(bytes);
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (channel) {
+                if (channel.isOpen()) {
+                    channel.force(true);
+                }
             }
         }
     }

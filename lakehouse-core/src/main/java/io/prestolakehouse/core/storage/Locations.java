@@ -1,7 +1,13 @@
 package io.prestolakehouse.core.storage;
 
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import java.util.regex.Pattern;
+
 /** Works on locations as text, without decoding them. */
 public final class Locations {
+    private static final Pattern ABSOLUTE = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]*:)?/.*");
+
     private Locations() {}
 
     public static String child(String directory, String name) {
@@ -20,6 +26,11 @@ public final class Locations {
         return withoutClosingSlash(trimmed.substring(0, trimmed.lastIndexOf('/') + 1));
     }
 
+    /** A user's name as one harmless segment of a path. Different names may give the same segment. */
+    public static String safeName(String name) {
+        return name.replaceAll("[^A-Za-z0-9_-]", "_");
+    }
+
     /** A root keeps its slashes. */
     public static String withoutClosingSlash(String location) {
         int end = location.length();
@@ -27,5 +38,20 @@ public final class Locations {
             end--;
         }
         return end == 0 || location.substring(0, end).equals("file:") ? location : location.substring(0, end);
+    }
+
+    /** Whether a location lies at any depth below a directory. Both must be {@link Storage#canonical}. */
+    public static boolean isInside(String location, String directory) {
+        return location.startsWith(child(directory, ""));
+    }
+
+    /** For a location that a user gave: nodes differ in their working directories, so it must not depend on one. */
+    public static String requireAbsolute(String location) {
+        if (!ABSOLUTE.matcher(location).matches()) {
+            throw new PrestoException(
+                    StandardErrorCode.INVALID_ARGUMENTS,
+                    "'" + location + "' is a relative path. Give an absolute path or a URI");
+        }
+        return withoutClosingSlash(location);
     }
 }

@@ -20,11 +20,14 @@ public interface Storage {
     /** What lies directly inside, in no order. Empty if the directory does not exist. */
     List<StorageEntry> list(String directory);
 
-    /** Makes a file and the directories above it. Fails if the file exists. */
+    /** Makes a file and the directories above it. Fails if the file exists. It is durable once the stream is closed. */
     OutputStream create(String location);
 
     /** Deletes a file. It is no failure if there is none. */
     void delete(String location);
+
+    /** Removes a directory and those below it, as far as they hold no file. An object store has none to remove. */
+    default void deleteEmptyDirectories(String directory) {}
 
     /** A spelling that is the same for all locations of one file or directory. For comparing, not for showing. */
     String canonical(String location);

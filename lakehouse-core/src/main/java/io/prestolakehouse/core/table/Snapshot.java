@@ -18,7 +18,7 @@ public interface Snapshot {
     /** A field has the same id in every snapshot of one opened table that shows today's columns. */
     DataType.Struct schema();
 
-    /** Those besides {@link Field#PATH}. Each task has a constant for them. */
+    /** Those besides {@link Field#PATH}. Their ids are negative. Each is a constant of a task or derived. */
     List<Field> hiddenColumns();
 
     /** The ids of the columns that the table is partitioned by. */

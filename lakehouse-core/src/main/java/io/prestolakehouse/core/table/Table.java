@@ -1,5 +1,10 @@
 package io.prestolakehouse.core.table;
 
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.write.WritableTable;
 import java.util.Map;
 import java.util.Optional;
 
@@ -12,4 +17,14 @@ public interface Table {
 
     /** Fails with an error that names the table and says what is available if there is no such version or variant. */
     Snapshot snapshot(TableView view);
+
+    /** Fails with the reason if this view of the table cannot be changed. */
+    default WritableTable writable(SchemaTableName name, TableView view) {
+        throw new PrestoException(
+                NOT_SUPPORTED,
+                "Table " + name + " is read-only here: its format can only be read. Change it with another engine");
+    }
+
+    /** Called after DROP TABLE took the name away. Deletes the files that are the table's alone and ours to delete. */
+    default void deleteFiles() {}
 }

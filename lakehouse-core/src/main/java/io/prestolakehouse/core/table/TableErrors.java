@@ -19,8 +19,40 @@ public final class TableErrors {
         }
     }
 
+    public static <T> T writing(SchemaTableName table, Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (RuntimeException e) {
+            throw changing(table, e);
+        }
+    }
+
+    public static PrestoException changing(SchemaTableName table, RuntimeException failure) {
+        return naming("change", table, failure, LakehouseErrorCode.LAKEHOUSE_WRITE_FAILED);
+    }
+
+    public static <T> T creating(SchemaTableName table, Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (RuntimeException e) {
+            throw naming("create", table, e, LakehouseErrorCode.LAKEHOUSE_WRITE_FAILED);
+        }
+    }
+
+    public static void change(SchemaTableName table, Runnable action) {
+        writing(table, () -> {
+            action.run();
+            return true;
+        });
+    }
+
     /** Keeps the code of a {@link PrestoException}, also of one that a library has wrapped. */
     public static PrestoException naming(String verb, SchemaTableName table, RuntimeException failure) {
+        return naming(verb, table, failure, LakehouseErrorCode.LAKEHOUSE_UNREADABLE_TABLE);
+    }
+
+    private static PrestoException naming(
+            String verb, SchemaTableName table, RuntimeException failure, LakehouseErrorCode otherwise) {
         String prefix = "Cannot " + verb + " table " + table + ": ";
         for (Throwable cause : Throwables.getCausalChain(failure)) {
             if (cause instanceof PrestoException known) {
@@ -29,7 +61,7 @@ public final class TableErrors {
                         : new PrestoException(known::getErrorCode, prefix + known.getMessage(), failure);
             }
         }
-        return new PrestoException(LakehouseErrorCode.LAKEHOUSE_UNREADABLE_TABLE, prefix + describe(failure), failure);
+        return new PrestoException(otherwise, prefix + describe(failure), failure);
     }
 
     /** A library's message, followed by that of its first cause where this adds something. */

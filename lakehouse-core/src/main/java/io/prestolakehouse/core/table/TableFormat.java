@@ -1,11 +1,20 @@
 package io.prestolakehouse.core.table;
 
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.session.PropertyMetadata;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WritePlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +29,16 @@ public interface TableFormat {
 
     /** The format's own optimisations, each with its default in this catalog. */
     Map<Switch, Boolean> switches();
+
+    /** The format's own session properties besides its switches. */
+    default List<PropertyMetadata<?>> sessionProperties() {
+        return List.of();
+    }
+
+    /** Those besides {@code type} and {@code location}. Formats that share a name agree on its kind. */
+    default List<TableProperty> tableProperties() {
+        return List.of();
+    }
 
     /** Whether a location without a closing slash is the root or the metadata directory of such a table, sound or not. */
     boolean isAt(String location);
@@ -36,6 +55,19 @@ public interface TableFormat {
 
     /** Starts the format's part in reading a task, on a worker. Slow work waits for {@link RowChanges#loadMore}. */
     RowChanges rowChanges(TaskRequest request);
+
+    /** Plans a table that comes into being, with the rows written to it, when the write is committed. */
+    default TableWrite create(NewTable table, ConnectorSession session) {
+        throw new PrestoException(
+                NOT_SUPPORTED,
+                "Cannot create table %s: %s tables can only be read. Make it with another engine and call register_table"
+                        .formatted(table.name(), name()));
+    }
+
+    /** Starts one writer of a write that this format planned, on a worker. */
+    default RowWriter rowWriter(WritePlan plan, Optional<RowWriter.OwnTask> ownTask, QueryContext context) {
+        throw new PrestoException(NOT_SUPPORTED, name() + " tables can only be read");
+    }
 
     /**
      * One task of a scan.

@@ -9,10 +9,17 @@ import java.util.Optional;
  * @param version absent for the present
  * @param ownSchema whether to show that version's columns, as {@code "t@id"} does, and not today's
  * @param variant the text after {@code $} in the table's name, such as {@code ro}
+ * @param until for {@link #CHANGELOG} alone, the last version whose changes it shows; it starts after {@code version}
  */
 public record TableView(
         @JsonProperty("version") Optional<Version> version,
         @JsonProperty("ownSchema") boolean ownSchema,
-        @JsonProperty("variant") Optional<String> variant) {
+        @JsonProperty("variant") Optional<String> variant,
+        @JsonProperty("until") Optional<Version> until) {
     public static final TableView CURRENT = new TableView(Optional.empty(), false, Optional.empty());
+    public static final String CHANGELOG = "changelog";
+
+    public TableView(Optional<Version> version, boolean ownSchema, Optional<String> variant) {
+        this(version, ownSchema, variant, Optional.empty());
+    }
 }

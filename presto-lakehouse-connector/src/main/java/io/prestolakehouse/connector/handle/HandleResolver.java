@@ -1,7 +1,11 @@
 package io.prestolakehouse.connector.handle;
 
 import com.facebook.presto.spi.ColumnHandle;
+import com.facebook.presto.spi.ConnectorDeleteTableHandle;
 import com.facebook.presto.spi.ConnectorHandleResolver;
+import com.facebook.presto.spi.ConnectorInsertTableHandle;
+import com.facebook.presto.spi.ConnectorMergeTableHandle;
+import com.facebook.presto.spi.ConnectorOutputTableHandle;
 import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
@@ -32,5 +36,25 @@ public final class HandleResolver implements ConnectorHandleResolver {
     @Override
     public Class<? extends ConnectorTransactionHandle> getTransactionHandleClass() {
         return LakehouseTransactionHandle.class;
+    }
+
+    @Override
+    public Class<? extends ConnectorOutputTableHandle> getOutputTableHandleClass() {
+        return LakehouseWriteHandle.class;
+    }
+
+    @Override
+    public Class<? extends ConnectorInsertTableHandle> getInsertTableHandleClass() {
+        return LakehouseWriteHandle.class;
+    }
+
+    @Override
+    public Class<? extends ConnectorDeleteTableHandle> getDeleteTableHandleClass() {
+        return LakehouseWriteHandle.class;
+    }
+
+    @Override
+    public Class<? extends ConnectorMergeTableHandle> getMergeTableHandleClass() {
+        return LakehouseWriteHandle.class;
     }
 }

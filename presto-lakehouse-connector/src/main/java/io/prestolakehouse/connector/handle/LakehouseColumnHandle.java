@@ -7,22 +7,32 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A column.
  *
  * @param subfields the parts of a nested column that the query uses; empty for all of it
+ * @param rowId present if this is no column of the table but the row id of a statement that changes rows
  */
 public record LakehouseColumnHandle(
         @JsonProperty("field") Field field,
-        @JsonProperty("subfields") List<Subfield> subfields) implements ColumnHandle {
+        @JsonProperty("subfields") List<Subfield> subfields,
+        @JsonProperty("rowId") Optional<RowId> rowId)
+        implements ColumnHandle {
     public static LakehouseColumnHandle of(Field field) {
-        return new LakehouseColumnHandle(field, List.of());
+        return new LakehouseColumnHandle(field, List.of(), Optional.empty());
+    }
+
+    public static LakehouseColumnHandle ofRowId(RowId rowId) {
+        return new LakehouseColumnHandle(rowId.field(), List.of(), Optional.of(rowId));
     }
 
     @Override
     public ColumnHandle withRequiredSubfields(List<Subfield> required) {
-        return field.type() instanceof DataType.Scalar ? this : new LakehouseColumnHandle(field, List.copyOf(required));
+        return field.type() instanceof DataType.Scalar || rowId.isPresent()
+                ? this
+                : new LakehouseColumnHandle(field, List.copyOf(required), rowId);
     }
 
     @JsonIgnore

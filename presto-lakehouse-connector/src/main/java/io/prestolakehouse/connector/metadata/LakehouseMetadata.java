@@ -3,6 +3,11 @@ package io.prestolakehouse.connector.metadata;
 import com.facebook.presto.common.CatalogSchemaName;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ColumnMetadata;
+import com.facebook.presto.spi.ConnectorDeleteTableHandle;
+import com.facebook.presto.spi.ConnectorInsertTableHandle;
+import com.facebook.presto.spi.ConnectorMergeTableHandle;
+import com.facebook.presto.spi.ConnectorNewTableLayout;
+import com.facebook.presto.spi.ConnectorOutputTableHandle;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayout;
@@ -14,14 +19,23 @@ import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.SchemaTablePrefix;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
+import com.facebook.presto.spi.connector.ConnectorOutputMetadata;
 import com.facebook.presto.spi.connector.ConnectorTableVersion;
+import com.facebook.presto.spi.statistics.ComputedStatistics;
+import io.airlift.slice.Slice;
+import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
-import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
+import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.write.WriteKind;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -30,11 +44,15 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     private final TableCatalog catalog;
     private final OpenTables tables;
     private final TableDescriptions descriptions;
+    private final TableDefinitions definitions;
+    private final RowWrites writes;
 
-    public LakehouseMetadata(TableCatalog catalog, OpenTables tables, PrestoTypes types) {
-        this.catalog = catalog;
-        this.tables = tables;
-        this.descriptions = new TableDescriptions(catalog, tables, types);
+    public LakehouseMetadata(MetadataServices services, Transaction transaction) {
+        this.catalog = services.catalog();
+        this.tables = transaction.tables();
+        this.descriptions = new TableDescriptions(catalog, tables, services.types());
+        this.definitions = new TableDefinitions(services, tables);
+        this.writes = new RowWrites(transaction, services.types());
     }
 
     @Override
@@ -57,7 +75,10 @@ public final class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void createSchema(ConnectorSession session, String schema, Map<String, Object> properties) {
-        catalog.createSchema(schema, Optional.ofNullable((String) properties.get(SqlProperties.LOCATION)));
+        catalog.createSchema(
+                schema,
+                Optional.ofNullable((String) properties.get(SqlProperties.LOCATION))
+                        .map(Locations::requireAbsolute));
     }
 
     @Override
@@ -114,5 +135,145 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     @Override
     public ConnectorTableLayout getTableLayout(ConnectorSession session, ConnectorTableLayoutHandle layout) {
         return new ConnectorTableLayout(layout);
+    }
+
+    @Override
+    public void createTable(ConnectorSession session, ConnectorTableMetadata table, boolean ignoreExisting) {
+        writes.createEmpty(session, table, () -> definitions.planCreation(session, table), ignoreExisting);
+    }
+
+    @Override
+    public void dropTable(ConnectorSession session, ConnectorTableHandle table) {
+        definitions.drop((LakehouseTableHandle) table);
+    }
+
+    @Override
+    public void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName) {
+        definitions.rename((LakehouseTableHandle) table, newName);
+    }
+
+    @Override
+    public void setTableProperties(
+            ConnectorSession session, ConnectorTableHandle table, Map<String, Object> properties) {
+        definitions.setProperties(session, (LakehouseTableHandle) table, properties);
+    }
+
+    @Override
+    public void addColumn(ConnectorSession session, ConnectorTableHandle table, ColumnMetadata column) {
+        definitions.addColumn((LakehouseTableHandle) table, column);
+    }
+
+    @Override
+    public void renameColumn(
+            ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, String newName) {
+        definitions.renameColumn((LakehouseTableHandle) table, (LakehouseColumnHandle) column, newName);
+    }
+
+    @Override
+    public void dropColumn(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
+        definitions.dropColumn((LakehouseTableHandle) table, (LakehouseColumnHandle) column);
+    }
+
+    @Override
+    public void truncateTable(ConnectorSession session, ConnectorTableHandle table) {
+        writes.dropFiles((LakehouseTableHandle) table, Optional.empty());
+    }
+
+    @Override
+    public ConnectorOutputTableHandle beginCreateTable(
+            ConnectorSession session, ConnectorTableMetadata table, Optional<ConnectorNewTableLayout> layout) {
+        return writes.beginCreate(session, table, () -> definitions.planCreation(session, table));
+    }
+
+    @Override
+    public Optional<ConnectorOutputMetadata> finishCreateTable(
+            ConnectorSession session,
+            ConnectorOutputTableHandle write,
+            Collection<Slice> fragments,
+            Collection<ComputedStatistics> statistics) {
+        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments);
+        return Optional.empty();
+    }
+
+    @Override
+    public ConnectorInsertTableHandle beginInsert(ConnectorSession session, ConnectorTableHandle table) {
+        return writes.begin(session, (LakehouseTableHandle) table, WriteKind.INSERT);
+    }
+
+    @Override
+    public Optional<ConnectorOutputMetadata> finishInsert(
+            ConnectorSession session,
+            ConnectorInsertTableHandle write,
+            Collection<Slice> fragments,
+            Collection<ComputedStatistics> statistics) {
+        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments);
+        return Optional.empty();
+    }
+
+    @Override
+    public boolean supportsMetadataDelete(
+            ConnectorSession session, ConnectorTableHandle table, Optional<ConnectorTableLayoutHandle> layout) {
+        return SessionProperties.isOn(session, Switch.METADATA_DELETE)
+                && writes.fileDrop((LakehouseTableHandle) table, layout).isPresent();
+    }
+
+    @Override
+    public OptionalLong metadataDelete(
+            ConnectorSession session, ConnectorTableHandle table, ConnectorTableLayoutHandle layout) {
+        return writes.dropFiles((LakehouseTableHandle) table, Optional.of(layout));
+    }
+
+    @Override
+    public Optional<ColumnHandle> getDeleteRowIdColumn(ConnectorSession session, ConnectorTableHandle table) {
+        return Optional.of(writes.rowId(session, (LakehouseTableHandle) table, WriteKind.DELETE, List.of()));
+    }
+
+    @Override
+    public ConnectorDeleteTableHandle beginDelete(ConnectorSession session, ConnectorTableHandle table) {
+        return writes.begin(session, (LakehouseTableHandle) table, WriteKind.DELETE);
+    }
+
+    @Override
+    public Optional<ConnectorOutputMetadata> finishDeleteWithOutput(
+            ConnectorSession session, ConnectorDeleteTableHandle write, Collection<Slice> fragments) {
+        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments);
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<ColumnHandle> getUpdateRowIdColumn(
+            ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> assigned) {
+        return Optional.of(writes.rowId(session, (LakehouseTableHandle) table, WriteKind.UPDATE, assigned));
+    }
+
+    @Override
+    public ConnectorTableHandle beginUpdate(
+            ConnectorSession session, ConnectorTableHandle table, List<ColumnHandle> assigned) {
+        return writes.begin(session, (LakehouseTableHandle) table, WriteKind.UPDATE)
+                .table();
+    }
+
+    @Override
+    public void finishUpdate(ConnectorSession session, ConnectorTableHandle table, Collection<Slice> fragments) {
+        writes.finish(session, ((LakehouseTableHandle) table).name(), fragments);
+    }
+
+    @Override
+    public ColumnHandle getMergeTargetTableRowIdColumnHandle(ConnectorSession session, ConnectorTableHandle table) {
+        return writes.rowId(session, (LakehouseTableHandle) table, WriteKind.MERGE, List.of());
+    }
+
+    @Override
+    public ConnectorMergeTableHandle beginMerge(ConnectorSession session, ConnectorTableHandle table) {
+        return writes.begin(session, (LakehouseTableHandle) table, WriteKind.MERGE);
+    }
+
+    @Override
+    public void finishMerge(
+            ConnectorSession session,
+            ConnectorMergeTableHandle write,
+            Collection<Slice> fragments,
+            Collection<ComputedStatistics> statistics) {
+        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments);
     }
 }

@@ -10,6 +10,7 @@ import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.table.TableFormats;
 import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.WritableTable;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -57,6 +58,10 @@ public final class OpenTables {
         Table table = table(handle.name());
         return snapshots.computeIfAbsent(
                 handle, key -> TableErrors.reading(handle.name(), () -> table.snapshot(handle.view())));
+    }
+
+    WritableTable writable(LakehouseTableHandle handle) {
+        return table(handle.name()).writable(handle.name(), handle.view());
     }
 
     /** Presto answers DESCRIBE from a listing of columns, which would otherwise pass over a broken table. */

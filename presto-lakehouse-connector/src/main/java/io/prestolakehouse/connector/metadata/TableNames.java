@@ -7,36 +7,46 @@ import com.google.common.primitives.Longs;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.core.table.TableView;
 import io.prestolakehouse.core.table.Version;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** Reads names of the form {@code table[@version][$variant[@version]]}. */
-final class TableNames {
+/** Reads names of the forms {@code table[@version][$variant[@version]]} and {@code table.branch_name}. */
+public final class TableNames {
+    private static final Pattern BRANCH = Pattern.compile("(?s)(?<table>.+?)\\.branch_(?<branch>[^@$]+)");
     private static final Pattern NAME =
             Pattern.compile("(?s)(?<table>.+?)(?:@(?<first>[^@$]+))?(?:\\$(?<variant>[^@$]+)(?:@(?<second>[^@$]+))?)?");
 
     private TableNames() {}
 
     /** Empty for a plain name. */
-    static Optional<LakehouseTableHandle> parse(SchemaTableName name) {
+    public static Optional<LakehouseTableHandle> parse(SchemaTableName name) {
+        Matcher branch = BRANCH.matcher(name.getTableName());
+        if (branch.matches()) {
+            return handle(
+                    name,
+                    branch,
+                    new TableView(Optional.of(Version.name(branch.group("branch"), false)), false, Optional.empty()));
+        }
         Matcher parts = NAME.matcher(name.getTableName());
         if (!parts.matches() || parts.group("table").equals(name.getTableName())) {
             return Optional.empty();
         }
-        List<Version> versions = Stream.of(parts.group("first"), parts.group("second"))
-                .filter(Objects::nonNull)
-                .map(TableNames::version)
-                .toList();
-        if (versions.size() > 1) {
+        Optional<Version> first = Optional.ofNullable(parts.group("first")).map(TableNames::version);
+        Optional<Version> second = Optional.ofNullable(parts.group("second")).map(TableNames::version);
+        Optional<String> variant = Optional.ofNullable(parts.group("variant"));
+        if (variant.equals(Optional.of(TableView.CHANGELOG))) {
+            return handle(name, parts, new TableView(first, first.isPresent(), variant, second));
+        }
+        if (first.isPresent() && second.isPresent()) {
             throw new PrestoException(
                     StandardErrorCode.NOT_SUPPORTED, "Table name " + name + " has two versions. Give one");
         }
-        TableView view = new TableView(
-                versions.stream().findFirst(), !versions.isEmpty(), Optional.ofNullable(parts.group("variant")));
+        Optional<Version> version = first.or(() -> second);
+        return handle(name, parts, new TableView(version, version.isPresent(), variant));
+    }
+
+    private static Optional<LakehouseTableHandle> handle(SchemaTableName name, Matcher parts, TableView view) {
         return Optional.of(
                 new LakehouseTableHandle(new SchemaTableName(name.getSchemaName(), parts.group("table")), view));
     }

@@ -16,10 +16,10 @@ final class TimeTravel {
     private TimeTravel() {}
 
     static LakehouseTableHandle apply(LakehouseTableHandle table, ConnectorTableVersion clause) {
-        if (table.view().version().isPresent()) {
+        if (table.view().version().isPresent() || table.view().variant().equals(Optional.of(TableView.CHANGELOG))) {
             throw new PrestoException(
                     StandardErrorCode.NOT_SUPPORTED,
-                    "Table " + table.name() + " has a version both in its name and in a FOR clause. Give one");
+                    "Table " + table.name() + " takes its version from its name here, so it can have no FOR clause");
         }
         return new LakehouseTableHandle(
                 table.name(),

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.handle.LakehouseTransactionHandle;
+import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.table.TableFormats;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -15,25 +18,28 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Transactions {
     private final TableCatalog catalog;
     private final TableFormats formats;
-    private final Map<ConnectorTransactionHandle, OpenTables> open = new ConcurrentHashMap<>();
+    private final Storage storage;
+    private final Map<ConnectorTransactionHandle, Transaction> open = new ConcurrentHashMap<>();
 
     @Inject
-    public Transactions(TableCatalog catalog, TableFormats formats) {
+    public Transactions(TableCatalog catalog, TableFormats formats, Storage storage) {
         this.catalog = catalog;
         this.formats = formats;
+        this.storage = storage;
     }
 
     public ConnectorTransactionHandle begin() {
         ConnectorTransactionHandle handle = new LakehouseTransactionHandle(UUID.randomUUID());
-        open.put(handle, new OpenTables(catalog, formats));
+        open.put(handle, new Transaction(new OpenTables(catalog, formats), storage));
         return handle;
     }
 
-    public OpenTables tables(ConnectorTransactionHandle transaction) {
+    public Transaction get(ConnectorTransactionHandle transaction) {
         return requireNonNull(open.get(transaction), "the transaction has ended");
     }
 
+    /** For commit and rollback alike: a write has committed by now, or never will. */
     public void end(ConnectorTransactionHandle transaction) {
-        open.remove(transaction);
+        Optional.ofNullable(open.remove(transaction)).ifPresent(ended -> PluginLoader.run(ended::end));
     }
 }

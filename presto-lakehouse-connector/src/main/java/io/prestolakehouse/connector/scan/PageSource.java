@@ -2,7 +2,6 @@ package io.prestolakehouse.connector.scan;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.RuntimeStats;
-import com.facebook.presto.common.block.Block;
 import com.facebook.presto.spi.ConnectorPageSource;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.Counter;
@@ -10,17 +9,14 @@ import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.table.TableErrors;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A split's pages as Presto takes them. */
 final class PageSource implements ConnectorPageSource {
     private final SchemaTableName table;
     private final PageStream pages;
-    private final List<UnaryOperator<Block>> converters;
+    private final ScanColumns columns;
     private final QueryContext context;
     private final RuntimeStats queryStatistics;
     private long rows;
@@ -29,12 +25,12 @@ final class PageSource implements ConnectorPageSource {
     PageSource(
             SchemaTableName table,
             PageStream pages,
-            List<UnaryOperator<Block>> converters,
+            ScanColumns columns,
             QueryContext context,
             RuntimeStats queryStatistics) {
         this.table = table;
         this.pages = pages;
-        this.converters = converters;
+        this.columns = columns;
         this.context = context;
         this.queryStatistics = queryStatistics;
     }
@@ -91,8 +87,6 @@ final class PageSource implements ConnectorPageSource {
 
     private Page convert(Page page) {
         rows += page.getPositionCount();
-        Block[] blocks = new Block[converters.size()];
-        Arrays.setAll(blocks, column -> converters.get(column).apply(page.getBlock(column)));
-        return new Page(page.getPositionCount(), blocks);
+        return columns.toEngine(page);
     }
 }

@@ -9,6 +9,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
+import io.prestolakehouse.connector.metadata.Transaction;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.table.Snapshot;
@@ -37,14 +38,17 @@ public final class SplitManager implements ConnectorSplitManager, AutoCloseable 
             ConnectorTableLayoutHandle layoutHandle,
             SplitSchedulingContext scheduling) {
         LakehouseLayoutHandle layout = (LakehouseLayoutHandle) layoutHandle;
-        Snapshot snapshot = transactions.tables(transaction).snapshot(layout.table());
+        Transaction current = transactions.get(transaction);
+        Snapshot snapshot = current.tables().snapshot(layout.table());
+        boolean wholeFiles = current.startScan(session, layout.table().name(), layout.filter());
         QueryContext context = SessionProperties.context(session, session.getRuntimeStats());
         long splitBytes = SessionProperties.targetSplitBytes(session)
                 .orElse(snapshot.splitBytes().orElse(DEFAULT_SPLIT_BYTES));
         return new SplitSource(
                 layout.table().name(),
                 () -> snapshot.plan(layout.filter(), context),
-                new Splitter(layout.filter(), splitBytes, context),
+                new Splitter(
+                        layout.filter(), splitBytes, wholeFiles, SessionProperties.leastSplitWeight(session), context),
                 planners);
     }
 

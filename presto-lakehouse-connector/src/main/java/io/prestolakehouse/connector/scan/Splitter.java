@@ -16,8 +16,7 @@ import java.util.Iterator;
 import java.util.stream.LongStream;
 
 /** Cuts a scan task into splits. */
-record Splitter(TableFilter filter, long splitBytes, QueryContext context) {
-    private static final double LEAST_WEIGHT = 0.05;
+record Splitter(TableFilter filter, long splitBytes, boolean wholeFiles, double leastWeight, QueryContext context) {
 
     Iterator<LakehouseSplit> split(ScanTask task) {
         if (context.isOn(Switch.FILE_PRUNING) && !filter.mayMatch(task.constants())) {
@@ -28,7 +27,7 @@ record Splitter(TableFilter filter, long splitBytes, QueryContext context) {
                 && task.baseFile()
                         .filter(file -> file.format() != FileFormat.AVRO)
                         .isPresent();
-        long count = splittable && splitBytes > 0
+        long count = splittable && !wholeFiles && splitBytes > 0
                 ? Math.max(1, LongMath.divide(length, splitBytes, RoundingMode.CEILING))
                 : 1;
         context.count(Counter.FILES_PLANNED, 1);
@@ -36,7 +35,7 @@ record Splitter(TableFilter filter, long splitBytes, QueryContext context) {
         long bytes = length / count;
         // The size of a task with added rows is not known here.
         double weight =
-                task.splittable() ? Math.max(LEAST_WEIGHT, Math.min(1, (double) bytes / Math.max(1, splitBytes))) : 1;
+                task.splittable() ? Math.max(leastWeight, Math.min(1, (double) bytes / Math.max(1, splitBytes))) : 1;
         // The last range is open, so that no row is lost if the recorded length is too small.
         return LongStream.range(0, count)
                 .mapToObj(index -> new LakehouseSplit(

@@ -41,6 +41,11 @@ public record SessionClock(ZoneRules zone) {
         return readingMillis - zone.getOffset(reading).getTotalSeconds() * 1000L;
     }
 
+    /** The reading that a value shows as. */
+    long toReading(long value) {
+        return value + offsetAt(value);
+    }
+
     /** A reading at or below all whose value is {@code value} or more; the very lowest if the offset is fixed. */
     long lowestReading(long value) {
         return LongMath.saturatedAdd(value, nearbyOffsets(value).min().orElseThrow());

@@ -1,0 +1,22 @@
+package io.prestolakehouse.iceberg;
+
+import com.google.common.collect.ImmutableList;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+
+/** Iceberg's hidden columns. */
+public final class HiddenColumns {
+    public static final Field DATA_SEQUENCE_NUMBER = Field.optional(-20, "$data_sequence_number", DataType.LONG);
+    /** A query that uses this or {@link #DELETE_FILE_PATH} sees deleted rows too. */
+    public static final Field DELETED = Field.optional(-21, "$deleted", DataType.BOOLEAN);
+
+    public static final Field DELETE_FILE_PATH = Field.optional(-22, "$delete_file_path", DataType.STRING);
+    public static final Field ROW_ID = Field.optional(-23, "_row_id", DataType.LONG);
+    public static final Field LAST_UPDATED_SEQUENCE_NUMBER =
+            Field.optional(-24, "_last_updated_sequence_number", DataType.LONG);
+
+    static final ImmutableList<Field> ALL =
+            ImmutableList.of(DATA_SEQUENCE_NUMBER, DELETED, DELETE_FILE_PATH, ROW_ID, LAST_UPDATED_SEQUENCE_NUMBER);
+
+    private HiddenColumns() {}
+}

@@ -1,0 +1,20 @@
+package io.prestolakehouse.iceberg;
+
+import com.google.inject.Inject;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.iceberg.commit.TableLocks;
+import io.prestolakehouse.iceberg.data.DataSinks;
+
+/** What the parts of this module need from outside it. */
+public record IcebergServices(
+        IcebergConfig config,
+        Storage storage,
+        TableCatalog catalog,
+        DataFiles files,
+        DataSinks sinks,
+        TableLocks locks) {
+    @Inject
+    public IcebergServices {}
+}

@@ -1,0 +1,70 @@
+package io.prestolakehouse.iceberg;
+
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.prestolakehouse.iceberg.IcebergErrorCode.ICEBERG_INVALID_METADATA;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.TableNotFoundException;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageFileIO;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableErrors;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+
+/** Opens Iceberg tables. */
+public final class IcebergTables {
+    public static final int NEWEST_FORMAT_VERSION = 3;
+
+    private final IcebergServices services;
+
+    @Inject
+    public IcebergTables(IcebergServices services) {
+        this.services = services;
+    }
+
+    /** The table that has this name now. Fails if there is none, or if it has another format. */
+    public IcebergTable open(SchemaTableName name) {
+        TableEntry entry = services.catalog().findTable(name).orElseThrow(() -> new TableNotFoundException(name));
+        if (!entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Table %s is a %s table; this works on Iceberg tables only".formatted(name, entry.format()));
+        }
+        return TableErrors.reading(name, () -> open(name, entry.location()));
+    }
+
+    IcebergTable open(SchemaTableName name, String metadataLocation) {
+        IcebergTable table = new IcebergTable(name, readMetadata(services.storage(), metadataLocation), services);
+        if (table.metadata().formatVersion() > NEWEST_FORMAT_VERSION) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Table %s has Iceberg format version %d; versions 1 to %d are supported"
+                            .formatted(name, table.metadata().formatVersion(), NEWEST_FORMAT_VERSION));
+        }
+        if (table.isMoved() && !services.config().isAllowMovedTables()) {
+            throw new PrestoException(
+                    LakehouseErrorCode.LAKEHOUSE_MOVED_TABLE,
+                    "Table %s lies in %s, but its metadata points at %s. Set lakehouse.allow-moved-tables=true in the catalog file to read it where it lies"
+                            .formatted(name, table.location(), table.metadata().location()));
+        }
+        return table;
+    }
+
+    public static TableMetadata readMetadata(Storage storage, String location) {
+        try {
+            return TableMetadataParser.read(new StorageFileIO(storage), location);
+        } catch (PrestoException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw new PrestoException(
+                    ICEBERG_INVALID_METADATA,
+                    "Metadata file %s is unreadable: %s".formatted(location, TableErrors.describe(e)),
+                    e);
+        }
+    }
+}

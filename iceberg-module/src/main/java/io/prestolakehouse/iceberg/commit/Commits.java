@@ -1,0 +1,94 @@
+package io.prestolakehouse.iceberg.commit;
+
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT;
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN;
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.write.CommitGate;
+import io.prestolakehouse.iceberg.IcebergServices;
+import io.prestolakehouse.iceberg.IcebergTable;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.Transactions;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/**
+ * Runs commits through Iceberg's library, which retries with backoff as the table's {@code commit.retry.*} properties
+ * say. After {@link LakehouseErrorCode#LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN} the commit may be in the table; after any
+ * other error it is not.
+ */
+public final class Commits {
+    private Commits() {}
+
+    /** Before each attempt, {@code check} sees the metadata that it builds on, and may throw a {@link #conflict}. */
+    public static void run(IcebergTable table, CommitGate gate, Consumer<TableMetadata> check, Consumer<Table> change) {
+        SchemaTableName name = table.name();
+        IcebergServices services = table.services();
+        services.locks()
+                .inTurn(
+                        name,
+                        () -> translating(name, () -> {
+                            CatalogOperations operations =
+                                    new CatalogOperations(name, table.metadata(), services, gate, check);
+                            operations.refresh();
+                            change.accept(new BaseTable(operations, name.toString(), report -> {}));
+                        }));
+    }
+
+    public static void create(
+            SchemaTableName name,
+            TableMetadata metadata,
+            IcebergServices services,
+            CommitGate gate,
+            Consumer<Transaction> fill) {
+        translating(name, () -> {
+            Transaction transaction = Transactions.createTableTransaction(
+                    name.toString(),
+                    new CatalogOperations(name, metadata, services, gate, latest -> {}),
+                    metadata,
+                    report -> {});
+            fill.accept(transaction);
+            transaction.commitTransaction();
+        });
+    }
+
+    public static PrestoException conflict(SchemaTableName table, String reason) {
+        return new PrestoException(
+                LAKEHOUSE_COMMIT_CONFLICT,
+                "Table %s was changed by someone else meanwhile, so nothing was committed. Run the statement again. (%s)"
+                        .formatted(table, reason));
+    }
+
+    private static void translating(SchemaTableName name, Runnable commit) {
+        try {
+            commit.run();
+        } catch (CommitStateUnknownException e) {
+            throw new PrestoException(
+                    LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN,
+                    "It is unknown whether the commit to table %s took effect, so all its files were kept. Look at \"%s$snapshots\" before you run the statement again. (%s)"
+                            .formatted(name, name.getTableName(), TableErrors.describe(requireNonNull(e.getCause()))),
+                    e);
+        } catch (CommitFailedException e) {
+            throw conflict(
+                    name,
+                    "It lost the race for the table too often; the table property commit_retries allows more attempts");
+        } catch (IllegalArgumentException | ValidationException e) {
+            throw new PrestoException(
+                    StandardErrorCode.INVALID_ARGUMENTS,
+                    "Cannot change table " + name + ": " + TableErrors.describe(e),
+                    e);
+        } catch (RuntimeException e) {
+            throw TableErrors.changing(name, e);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package io.prestolakehouse.iceberg.ddl;
+
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.TableProperty;
+import io.prestolakehouse.iceberg.IcebergTypes;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.ReplaceSortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.UpdateProperties;
+
+/** ALTER TABLE. Columns are found by id in the latest schema, in case another client has just renamed them. */
+public final class Alterations {
+    private Alterations() {}
+
+    public static void addColumn(Table table, Field column, List<String> partitioning) {
+        if (column.required()) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Column " + column.name()
+                            + " cannot be added as NOT NULL, since the rows that exist have no value for it");
+        }
+        Transaction transaction = table.newTransaction();
+        // Without the explicit null for a parent, a dot in the name would be refused.
+        transaction
+                .updateSchema()
+                .caseSensitive(false)
+                .addColumn(
+                        null,
+                        column.name(),
+                        IcebergTypes.toIceberg(column.type()),
+                        column.comment().orElse(null))
+                .commit();
+        if (!partitioning.isEmpty()) {
+            UpdatePartitionSpec spec = transaction.updateSpec();
+            partitioning.forEach(entry -> spec.addField(Transformed.parseFor(
+                            column.name(), entry, transaction.table().schema())
+                    .toTerm()));
+            spec.commit();
+        }
+        transaction.commitTransaction();
+    }
+
+    public static void renameColumn(Table table, Field column, String newName) {
+        table.updateSchema().renameColumn(currentName(table, column), newName).commit();
+    }
+
+    public static void dropColumn(Table table, Field column) {
+        Set<Integer> ids = ids(column).collect(Collectors.toSet());
+        // Iceberg's library cannot plan files whose partition spec has lost its column.
+        if (table.specs().values().stream()
+                .flatMap(spec -> spec.fields().stream())
+                .anyMatch(field -> ids.contains(field.sourceId()))) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Column " + column.name() + " cannot be dropped: the table is or was partitioned by it");
+        }
+        if (table.sortOrder().fields().stream().anyMatch(field -> ids.contains(field.sourceId()))) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Column " + column.name()
+                            + " cannot be dropped: the table is sorted by it. Change sorted_by first");
+        }
+        table.updateSchema().deleteColumn(currentName(table, column)).commit();
+    }
+
+    public static void setProperties(Table table, Map<String, Object> properties) {
+        Map<String, String> stored = IcebergProperties.fromSql(properties);
+        int version = ((HasTableOperations) table).operations().current().formatVersion();
+        int newVersion =
+                Integer.parseInt(stored.getOrDefault(TableProperties.FORMAT_VERSION, Integer.toString(version)));
+        if (newVersion < version) {
+            throw IcebergProperties.invalid("The format version can be raised, but not lowered from " + version);
+        }
+        Transaction transaction = table.newTransaction();
+        UpdateProperties update = transaction.updateProperties();
+        stored.forEach(update::set);
+        update.commit();
+        if (properties.containsKey(IcebergProperties.PARTITIONING)) {
+            UpdatePartitionSpec spec = transaction.updateSpec();
+            Partitioning.replace(TableProperty.texts(properties.get(IcebergProperties.PARTITIONING)), table, spec);
+            spec.commit();
+        }
+        if (properties.containsKey(IcebergProperties.SORTED_BY)) {
+            ReplaceSortOrder order = transaction.replaceSortOrder();
+            SortOrders.addTo(order, TableProperty.texts(properties.get(IcebergProperties.SORTED_BY)), table.schema());
+            order.commit();
+        }
+        transaction.commitTransaction();
+    }
+
+    private static Stream<Integer> ids(Field field) {
+        return Stream.concat(
+                Stream.of(field.id()), field.type().children().stream().flatMap(Alterations::ids));
+    }
+
+    private static String currentName(Table table, Field column) {
+        String name = table.schema().findColumnName(column.id());
+        if (name == null) {
+            throw new PrestoException(
+                    StandardErrorCode.NOT_FOUND, "Column " + column.name() + " has just been dropped");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,71 @@
+package io.prestolakehouse.iceberg.ddl;
+
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableProperty;
+import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.iceberg.IcebergConfig;
+import io.prestolakehouse.iceberg.IcebergServices;
+import io.prestolakehouse.iceberg.IcebergTypes;
+import io.prestolakehouse.iceberg.files.DroppedTable;
+import io.prestolakehouse.iceberg.write.Codec;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.RowLevelOperationMode;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/** The first metadata of a table. */
+public final class NewMetadata {
+    private NewMetadata() {}
+
+    public static TableMetadata of(NewTable table, Codec codec, IcebergServices services) {
+        Schema schema =
+                new Schema(IcebergTypes.toIceberg(table.schema()).asStructType().fields());
+        try {
+            SortOrder.Builder order = SortOrder.builderFor(schema);
+            SortOrders.addTo(order, TableProperty.texts(table.properties().get(IcebergProperties.SORTED_BY)), schema);
+            return TableMetadata.newTableMetadata(
+                    schema,
+                    Partitioning.fromSql(
+                            TableProperty.texts(table.properties().get(IcebergProperties.PARTITIONING)), schema),
+                    order.build(),
+                    table.location(),
+                    properties(table, codec, services));
+        } catch (IllegalArgumentException | ValidationException e) {
+            throw IcebergProperties.invalid(TableErrors.describe(e));
+        }
+    }
+
+    private static Map<String, String> properties(NewTable table, Codec codec, IcebergServices services) {
+        IcebergConfig config = services.config();
+        Map<String, String> properties = IcebergProperties.fromSql(table.properties());
+        table.comment().ifPresent(comment -> properties.put(IcebergProperties.COMMENT, comment));
+        properties.put(DroppedTable.OWNER, services.catalog().identity());
+        properties.putIfAbsent(TableProperties.FORMAT_VERSION, "2");
+        FileFormat format = FileFormat.valueOf(properties.computeIfAbsent(
+                TableProperties.DEFAULT_FILE_FORMAT,
+                name -> config.getFileFormat().name()));
+        properties.put(Codec.property(format), codec.nameIn(format));
+        properties.putIfAbsent(
+                TableProperties.COMMIT_NUM_RETRIES, Integer.toString(TableProperties.COMMIT_NUM_RETRIES_DEFAULT));
+        properties.putIfAbsent(
+                TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, Integer.toString(config.getPreviousMetadataVersions()));
+        properties.putIfAbsent(
+                TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
+                Boolean.toString(config.isDeleteMetadataAfterCommit()));
+        properties.putIfAbsent(
+                TableProperties.METRICS_MAX_INFERRED_COLUMN_DEFAULTS, Integer.toString(config.getColumnsWithMetrics()));
+        // Written out, because other engines take a missing mode for copy-on-write.
+        for (String mode : List.of(TableProperties.DELETE_MODE, TableProperties.UPDATE_MODE)) {
+            if ("1".equals(properties.get(TableProperties.FORMAT_VERSION))) {
+                properties.put(mode, RowLevelOperationMode.COPY_ON_WRITE.modeName());
+            }
+            properties.putIfAbsent(mode, RowLevelOperationMode.MERGE_ON_READ.modeName());
+        }
+        return properties;
+    }
+}

@@ -1,0 +1,85 @@
+package io.prestolakehouse.iceberg.deletes;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.common.block.BlockBuilder;
+import io.prestolakehouse.core.scan.RowFilter;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Turns deletes round: tells which rows they delete, and as a filter keeps just those. */
+public final class DeletedRows implements RowFilter {
+    private final List<DeleteLoader.Loaded> deletes;
+
+    public DeletedRows(List<DeleteLoader.Loaded> deletes) {
+        this.deletes = deletes;
+    }
+
+    @Override
+    public List<Field> columns() {
+        return deletes.stream()
+                .flatMap(loaded -> loaded.filter().columns().stream())
+                .toList();
+    }
+
+    @Override
+    public int select(Page rows, int[] kept) {
+        int[] deletedBy = deletedBy(rows);
+        int count = 0;
+        for (int row = 0; row < deletedBy.length; row++) {
+            kept[count] = row;
+            count += deletedBy[row] < 0 ? 0 : 1;
+        }
+        return count;
+    }
+
+    public Block flags(Page rows) {
+        return perRow(rows, DataType.BOOLEAN, index -> Value.of(index >= 0));
+    }
+
+    public Block deleteFiles(Page rows) {
+        return perRow(
+                rows,
+                DataType.STRING,
+                index ->
+                        index < 0 ? Value.ofNull() : Value.of(deletes.get(index).location()));
+    }
+
+    private Block perRow(Page rows, DataType type, IntFunction<Value> value) {
+        BlockBuilder block = Blocks.builder(type, rows.getPositionCount());
+        for (int index : deletedBy(rows)) {
+            Blocks.write(type, block, value.apply(index));
+        }
+        return block.build();
+    }
+
+    /** For each row, the first of the deletes that drops it, or -1. */
+    private int[] deletedBy(Page rows) {
+        int[] deletedBy = new int[rows.getPositionCount()];
+        Arrays.fill(deletedBy, -1);
+        int[] kept = new int[deletedBy.length];
+        int firstColumn = 0;
+        for (int index = 0; index < deletes.size(); index++) {
+            RowFilter filter = deletes.get(index).filter();
+            int end = firstColumn + filter.columns().size();
+            int count = filter.select(
+                    rows.extractChannels(IntStream.range(firstColumn, end).toArray()), kept);
+            firstColumn = end;
+            int next = 0;
+            for (int row = 0; row < deletedBy.length; row++) {
+                if (next < count && kept[next] == row) {
+                    next++;
+                } else if (deletedBy[row] < 0) {
+                    deletedBy[row] = index;
+                }
+            }
+        }
+        return deletedBy;
+    }
+}

@@ -1,0 +1,62 @@
+package io.prestolakehouse.iceberg.files;
+
+import com.facebook.airlift.log.Logger;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+
+/** Deletes the files of a table that DROP TABLE has taken out of the catalog, as far as that is safe. */
+public final class DroppedTable {
+    /**
+     * The table property that marks a table as created by this connector. It holds the catalog's identity, so that the
+     * table is safe from a DROP in another catalog where it was merely registered.
+     */
+    public static final String OWNER = "lakehouse.created-in";
+
+    private static final Logger LOG = Logger.get(DroppedTable.class);
+
+    private DroppedTable() {}
+
+    public static void deleteFiles(IcebergTable table) {
+        TableMetadata metadata = table.metadata();
+        Storage storage = table.services().storage();
+        if (table.isMoved()
+                || !table.services()
+                        .catalog()
+                        .identity()
+                        .equals(metadata.properties().get(OWNER))
+                || !metadata.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)) {
+            return;
+        }
+        // A file outside these was adopted from somewhere, and may have other owners.
+        List<String> ownDirectories = Stream.of(
+                        metadata.location(),
+                        metadata.properties().get(TableProperties.WRITE_DATA_LOCATION),
+                        IcebergProperties.metadataDirectory(metadata))
+                .filter(Objects::nonNull)
+                .map(storage::canonical)
+                .toList();
+        Map<String, String> files = new HashMap<>();
+        ReachableFiles.forEach(
+                table,
+                file -> {
+                    String canonical = storage.canonical(file);
+                    if (ownDirectories.stream().anyMatch(directory -> Locations.isInside(canonical, directory))) {
+                        files.put(canonical, file);
+                    }
+                },
+                failure -> LOG.warn("Some files of dropped table %s stay: %s", table.name(), failure.getMessage()));
+        OtherTables.removeUsed(table.services(), Optional.empty(), files);
+        files.values().forEach(storage::delete);
+        storage.deleteEmptyDirectories(metadata.location());
+    }
+}

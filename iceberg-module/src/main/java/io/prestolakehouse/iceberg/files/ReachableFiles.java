@@ -1,0 +1,80 @@
+package io.prestolakehouse.iceberg.files;
+
+import io.prestolakehouse.iceberg.IcebergTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.CloseableIterable;
+
+/** Walks every file that a table's metadata refers to, through any of its snapshots. */
+public final class ReachableFiles {
+    private final IcebergTable table;
+    private final Consumer<String> action;
+    private final Consumer<RuntimeException> onUnreadable;
+    private final Set<String> manifestsSeen = new HashSet<>();
+
+    private ReachableFiles(IcebergTable table, Consumer<String> action, Consumer<RuntimeException> onUnreadable) {
+        this.table = table;
+        this.action = location -> action.accept(table.actualLocation(location));
+        this.onUnreadable = onUnreadable;
+    }
+
+    /**
+     * Gives each file where it lies now, some more than once.
+     *
+     * @param onUnreadable hears of a manifest or manifest list that cannot be read; unless it throws, the walk goes on
+     */
+    public static void forEach(IcebergTable table, Consumer<String> action, Consumer<RuntimeException> onUnreadable) {
+        new ReachableFiles(table, action, onUnreadable).walk();
+    }
+
+    private void walk() {
+        TableMetadata metadata = table.metadata();
+        action.accept(metadata.metadataFileLocation());
+        metadata.previousFiles().forEach(entry -> action.accept(entry.file()));
+        metadata.statisticsFiles().forEach(file -> action.accept(file.path()));
+        metadata.partitionStatisticsFiles().forEach(file -> action.accept(file.path()));
+        for (Snapshot snapshot : metadata.snapshots()) {
+            Optional.ofNullable(snapshot.manifestListLocation()).ifPresent(action);
+            manifests(snapshot).stream()
+                    .filter(manifest -> manifestsSeen.add(manifest.path()))
+                    .forEach(this::walk);
+        }
+    }
+
+    private List<ManifestFile> manifests(Snapshot snapshot) {
+        try {
+            return snapshot.allManifests(table.fileIo());
+        } catch (RuntimeException e) {
+            onUnreadable.accept(e);
+            return List.of();
+        }
+    }
+
+    private void walk(ManifestFile manifest) {
+        action.accept(manifest.path());
+        List<String> path = List.of("file_path");
+        try (CloseableIterable<? extends ContentFile<?>> files = manifest.content() == ManifestContent.DATA
+                ? ManifestFiles.read(manifest, table.fileIo(), table.metadata().specsById())
+                        .select(path)
+                : ManifestFiles.readDeleteManifest(
+                                manifest, table.fileIo(), table.metadata().specsById())
+                        .select(path)) {
+            files.forEach(file -> action.accept(file.location()));
+        } catch (IOException e) {
+            onUnreadable.accept(new UncheckedIOException(e));
+        } catch (RuntimeException e) {
+            onUnreadable.accept(e);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package io.prestolakehouse.iceberg.write;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.scan.DroppedPositions;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.iceberg.IcebergServices;
+import io.prestolakehouse.iceberg.data.DataLayout;
+import io.prestolakehouse.iceberg.data.DataSink;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.SchemaParser;
+
+/**
+ * Writes data files on a worker, and collects the positions of deleted rows. These go to the coordinator, where those
+ * of all workers meet and each file gets one delete file; only a writer that has a file to itself rewrites it here.
+ */
+public final class IcebergRowWriter implements RowWriter {
+    private static final Block NULL_LONG = Blocks.single(DataType.LONG, Value.ofNull());
+
+    private final IcebergServices services;
+    private final WritePlan plan;
+    private final WriteDetails details;
+    private final Optional<OwnTask> ownTask;
+    private final QueryContext context;
+    private final Map<Slice, DroppedPositions> deleted = new HashMap<>();
+    private Optional<DataSink> sink = Optional.empty();
+
+    public IcebergRowWriter(IcebergServices services, WritePlan plan, Optional<OwnTask> ownTask, QueryContext context) {
+        this.services = services;
+        this.plan = plan;
+        this.details = Json.read(plan.details(), WriteDetails.class);
+        this.ownTask = ownTask;
+        this.context = context;
+    }
+
+    @Override
+    public void append(Page rows) {
+        // A changed row keeps its id, and inherits the sequence number of this commit by having none.
+        sink().append(details.lineage() ? rows.appendColumn(Blocks.repeat(NULL_LONG, rows.getPositionCount())) : rows);
+    }
+
+    @Override
+    public void delete(Block paths, Block positions) {
+        Slice path = Slices.EMPTY_SLICE;
+        DroppedPositions ofFile = null;
+        for (int row = 0; row < paths.getPositionCount(); row++) {
+            int length = paths.getSliceLength(row);
+            if (ofFile == null || length != path.length() || !paths.bytesEqual(row, 0, path, 0, length)) {
+                path = Slices.copyOf(paths.getSlice(row, 0, length));
+                ofFile = deleted.computeIfAbsent(path, key -> new DroppedPositions());
+            }
+            ofFile.add(positions.getLong(row));
+        }
+    }
+
+    @Override
+    public Written finish() {
+        List<Fragment> fragments = new ArrayList<>();
+        deleted.forEach((path, positions) -> {
+            if (details.copyOnWrite() && ownTask.isPresent()) {
+                new FileRewrite(services.files(), plan.columns(), details.lineage(), context)
+                        .copyOtherRows(ownTask.get(), positions, sink());
+                fragments.add(new Fragment(Fragment.Kind.REWRITTEN, path.toStringUtf8(), ""));
+            } else {
+                fragments.add(new Fragment(Fragment.Kind.DELETED_ROWS, path.toStringUtf8(), positions.encode()));
+            }
+        });
+        List<org.apache.iceberg.DataFile> files = sink.map(DataSink::finish).orElse(List.of());
+        if (!files.isEmpty()) {
+            DataLayout layout = details.layout().orElseThrow();
+            PartitionSpec spec =
+                    PartitionSpecParser.fromJson(SchemaParser.fromJson(layout.schemaJson()), layout.specJson());
+            files.forEach(file -> fragments.add(Fragment.added(file, spec)));
+        }
+        return new Written(
+                files.stream().map(org.apache.iceberg.DataFile::location).toList(),
+                fragments.stream().map(Json::write).toList());
+    }
+
+    @Override
+    public void abort() {
+        sink.ifPresent(DataSink::abort);
+    }
+
+    @Override
+    public long retainedBytes() {
+        return sink.map(DataSink::retainedBytes).orElse(0L)
+                + deleted.values().stream()
+                        .mapToLong(DroppedPositions::retainedBytes)
+                        .sum();
+    }
+
+    @Override
+    public long writtenBytes() {
+        return sink.map(DataSink::writtenBytes).orElse(0L);
+    }
+
+    private DataSink sink() {
+        if (sink.isEmpty()) {
+            sink = Optional.of(services.sinks().open(details.layout().orElseThrow(), context));
+        }
+        return sink.get();
+    }
+}

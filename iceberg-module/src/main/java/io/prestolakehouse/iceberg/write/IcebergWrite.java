@@ -1,0 +1,125 @@
+package io.prestolakehouse.iceberg.write;
+
+import com.facebook.presto.spi.ConnectorSession;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.DroppedPositions;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.NameMappings;
+import io.prestolakehouse.iceberg.ScanTasks;
+import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.data.DataSink;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+
+/** INSERT, DELETE, UPDATE or MERGE, on the coordinator. */
+final class IcebergWrite implements TableWrite {
+    private final Branch branch;
+    private final IcebergTable table;
+    private final WriteKind kind;
+    private final WriteDetails details;
+    private final WritePlan plan;
+
+    IcebergWrite(Branch branch, WriteKind kind, ConnectorSession session) {
+        this.branch = branch;
+        this.table = branch.table();
+        this.kind = kind;
+        this.details = WriteDetails.of(table.metadata(), kind, table.services().config(), session);
+        this.plan = details.toPlan(table.name(), table.metadata());
+    }
+
+    @Override
+    public WritePlan plan() {
+        return plan;
+    }
+
+    @Override
+    public void commit(List<String> encoded, List<TableFilter> scans, PendingWrite gate, QueryContext context) {
+        if (encoded.isEmpty()) {
+            return;
+        }
+        List<Fragment> fragments = Fragment.decode(encoded);
+        List<DataFile> added = Fragment.addedFiles(fragments, table.metadata().spec());
+        if (kind == WriteKind.INSERT) {
+            Commits.run(table, gate, latest -> RowChangeCommit.checkBranchExists(branch, latest), latest -> {
+                AppendFiles append = latest.newAppend().toBranch(branch.name());
+                added.forEach(append::appendFile);
+                append.commit();
+            });
+            return;
+        }
+        Set<String> touched = new HashSet<>();
+        Map<String, DroppedPositions> deletedRows = new TreeMap<>();
+        for (Fragment fragment : fragments) {
+            if (fragment.kind() != Fragment.Kind.ADDED) {
+                touched.add(fragment.path());
+            }
+            if (fragment.kind() == Fragment.Kind.DELETED_ROWS) {
+                deletedRows
+                        .computeIfAbsent(fragment.path(), path -> new DroppedPositions())
+                        .addAll(DroppedPositions.decode(fragment.text()));
+            }
+        }
+        RowChangeCommit commit = new RowChangeCommit(branch, kind, scans, RowChangeCommit.find(branch, scans, touched));
+        added.forEach(commit::add);
+        Map<FileScanTask, DroppedPositions> partlyDeleted = new LinkedHashMap<>();
+        commit.touchedFiles().forEach((path, task) -> {
+            DroppedPositions positions = deletedRows.get(path);
+            if (positions == null || positions.count() == task.file().recordCount()) {
+                commit.remove(task.file());
+            } else {
+                partlyDeleted.put(task, positions);
+            }
+        });
+        if (details.copyOnWrite()) {
+            rewrite(partlyDeleted, commit, gate, context);
+        } else {
+            new DeleteFiles(table, details.id(), gate, context).write(partlyDeleted, commit);
+        }
+        commit.run(gate);
+    }
+
+    @Override
+    public void tidyUp() {}
+
+    /** Only MERGE gets here: Presto spreads the rows of one file over any number of its writers. */
+    private void rewrite(
+            Map<FileScanTask, DroppedPositions> files,
+            RowChangeCommit commit,
+            PendingWrite gate,
+            QueryContext context) {
+        if (files.isEmpty()) {
+            return;
+        }
+        FileRewrite rewrite = new FileRewrite(table.services().files(), plan.columns(), details.lineage(), context);
+        ScanTasks tasks = new ScanTasks(table, new DataType.Struct(plan.columns()));
+        String scanDetails = NameMappings.scanDetails(table.metadata());
+        DataSink sink = table.services().sinks().open(details.layout().orElseThrow(), context);
+        List<DataFile> written;
+        try {
+            files.forEach((task, positions) -> {
+                rewrite.copyOtherRows(new RowWriter.OwnTask(scanDetails, tasks.from(task)), positions, sink);
+                commit.remove(task.file());
+            });
+            written = sink.finish();
+        } catch (RuntimeException e) {
+            sink.abort();
+            throw e;
+        }
+        gate.adopt(written.stream().map(DataFile::location).toList());
+        written.forEach(commit::add);
+    }
+}

@@ -1,0 +1,188 @@
+package io.prestolakehouse.iceberg.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.collect.Sets;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.write.CommitGate;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.iceberg.FilePlanner;
+import io.prestolakehouse.iceberg.Filters;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.ScanTasks;
+import io.prestolakehouse.iceberg.commit.Commits;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+
+/**
+ * Commits a DELETE, UPDATE or MERGE unless another commit since the statement read the table conflicts with it: one
+ * that removed a touched file or changed its deletes, or, under serializable isolation, added rows that the statement
+ * might have matched.
+ */
+final class RowChangeCommit {
+    private final Branch branch;
+    private final WriteKind kind;
+    private final List<TableFilter> scans;
+    private final Map<String, FileScanTask> touched;
+    private final List<DataFile> addedData = new ArrayList<>();
+    private final List<DataFile> removedData = new ArrayList<>();
+    private final List<DeleteFile> addedDeletes = new ArrayList<>();
+    private final List<DeleteFile> removedDeletes = new ArrayList<>();
+
+    /** {@code touched} holds the data files that lose rows, by path, as the statement read them. */
+    RowChangeCommit(Branch branch, WriteKind kind, List<TableFilter> scans, Map<String, FileScanTask> touched) {
+        this.branch = branch;
+        this.kind = kind;
+        this.scans = scans;
+        this.touched = touched;
+    }
+
+    /** Finds data files in the head of a branch. A missing one is a conflict. */
+    static Map<String, FileScanTask> find(Branch branch, List<TableFilter> scans, Set<String> paths) {
+        Map<String, FileScanTask> found = new TreeMap<>();
+        Optional<Snapshot> head = branch.head();
+        if (head.isPresent() && !paths.isEmpty()) {
+            try (Stream<FileScanTask> tasks = FilePlanner.plan(
+                    branch.table(), head.get(), scans.size() == 1 ? scans.get(0) : TableFilter.ALL_ROWS)) {
+                tasks.filter(task -> paths.contains(task.file().location())).forEach(task -> {
+                    if (found.put(task.file().location(), task) != null) {
+                        throw new PrestoException(
+                                StandardErrorCode.NOT_SUPPORTED,
+                                "It lists the file " + task.file().location()
+                                        + " twice, so a row's position does not identify it. Rewrite the table with CREATE TABLE AS");
+                    }
+                });
+            }
+        }
+        Set<String> missing = Sets.difference(paths, found.keySet());
+        if (!missing.isEmpty()) {
+            throw Commits.conflict(
+                    branch.table().name(), "File " + missing.iterator().next() + " was removed or rewritten");
+        }
+        return found;
+    }
+
+    /** The library would make a dropped branch anew, from the head of main. */
+    static void checkBranchExists(Branch branch, TableMetadata latest) {
+        if (branch.head().isPresent() && latest.ref(branch.name()) == null) {
+            throw Commits.conflict(branch.table().name(), "Branch " + branch.name() + " was dropped");
+        }
+    }
+
+    Map<String, FileScanTask> touchedFiles() {
+        return touched;
+    }
+
+    void add(DataFile file) {
+        addedData.add(file);
+    }
+
+    void add(DeleteFile file) {
+        addedDeletes.add(file);
+    }
+
+    void remove(DataFile file) {
+        removedData.add(file);
+    }
+
+    void remove(DeleteFile file) {
+        removedDeletes.add(file);
+    }
+
+    void run(CommitGate gate) {
+        Commits.run(branch.table(), gate, this::checkTouchedFiles, table -> {
+            try {
+                if (addedDeletes.isEmpty()) {
+                    overwrite(table);
+                } else {
+                    addDeletes(table);
+                }
+            } catch (ValidationException | IllegalArgumentException e) {
+                throw Commits.conflict(branch.table().name(), TableErrors.describe(e));
+            }
+        });
+    }
+
+    private void overwrite(Table table) {
+        OverwriteFiles overwrite =
+                table.newOverwrite().toBranch(branch.name()).conflictDetectionFilter(conflictFilter());
+        branch.head().ifPresent(head -> overwrite.validateFromSnapshot(head.snapshotId()));
+        if (isSerializable()) {
+            overwrite.validateNoConflictingData();
+        }
+        removedData.forEach(overwrite::deleteFile);
+        addedData.forEach(overwrite::addFile);
+        overwrite.commit();
+    }
+
+    private void addDeletes(Table table) {
+        RowDelta delta = table.newRowDelta().toBranch(branch.name()).conflictDetectionFilter(conflictFilter());
+        branch.head().ifPresent(head -> delta.validateFromSnapshot(head.snapshotId()));
+        if (isSerializable()) {
+            delta.validateNoConflictingDataFiles();
+        }
+        removedData.forEach(delta::removeRows);
+        removedDeletes.forEach(delta::removeDeletes);
+        addedData.forEach(delta::addRows);
+        addedDeletes.forEach(delta::addDeletes);
+        delta.commit();
+    }
+
+    /**
+     * Stands in for the library's checks of deletes, which go by partition and by statistics: those both object to
+     * deletes in other files and miss an equality delete whose extra columns fail the statement's filter.
+     */
+    private void checkTouchedFiles(TableMetadata latest) {
+        checkBranchExists(branch, latest);
+        IcebergTable table = branch.table();
+        Branch now = new Branch(new IcebergTable(table.name(), latest, table.services()), branch.name());
+        // A row that is rewritten in the old schema would lose what a column added meanwhile has as its default.
+        if (!addedData.isEmpty() && latest.currentSchemaId() != table.metadata().currentSchemaId()) {
+            throw Commits.conflict(table.name(), "Its columns changed");
+        }
+        if (now.head().map(Snapshot::snapshotId).equals(branch.head().map(Snapshot::snapshotId))) {
+            return;
+        }
+        find(now, scans, touched.keySet()).forEach((path, task) -> {
+            if (!ScanTasks.deleteIdentities(task)
+                    .equals(ScanTasks.deleteIdentities(requireNonNull(touched.get(path))))) {
+                throw Commits.conflict(table.name(), "Rows of " + path + " were changed or deleted");
+            }
+        });
+    }
+
+    private Expression conflictFilter() {
+        return scans.stream()
+                .map(scan ->
+                        Filters.forStatistics(scan, branch.table().metadata().schema()))
+                .reduce(Expressions::or)
+                .orElse(Expressions.alwaysTrue());
+    }
+
+    private boolean isSerializable() {
+        return !branch.table()
+                .metadata()
+                .property("write." + kind.name().toLowerCase(Locale.ROOT) + ".isolation-level", "serializable")
+                .equalsIgnoreCase("snapshot");
+    }
+}

@@ -1,0 +1,54 @@
+package io.prestolakehouse.iceberg.write;
+
+import com.facebook.presto.spi.ConnectorSession;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.iceberg.IcebergServices;
+import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.ddl.NewMetadata;
+import java.util.List;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.TableMetadata;
+
+/** CREATE TABLE [AS]. The table enters the catalog together with its rows, or not at all. */
+public final class TableCreation implements TableWrite {
+    private final IcebergServices services;
+    private final TableMetadata metadata;
+    private final WritePlan plan;
+
+    public TableCreation(IcebergServices services, NewTable table, ConnectorSession session) {
+        this.services = services;
+        this.metadata = NewMetadata.of(
+                table, WriteSettings.codec(session).orElse(services.config().getCompressionCodec()), services);
+        this.plan = WriteDetails.of(metadata, WriteKind.INSERT, services.config(), session)
+                .toPlan(table.name(), metadata);
+    }
+
+    @Override
+    public WritePlan plan() {
+        return plan;
+    }
+
+    @Override
+    public void commit(List<String> fragments, List<TableFilter> scans, PendingWrite gate, QueryContext context) {
+        List<DataFile> files = Fragment.addedFiles(Fragment.decode(fragments), metadata.spec());
+        Commits.create(plan.table(), metadata, services, gate, transaction -> {
+            if (!files.isEmpty()) {
+                AppendFiles append = transaction.newAppend();
+                files.forEach(append::appendFile);
+                append.commit();
+            }
+        });
+    }
+
+    @Override
+    public void tidyUp() {
+        services.storage().deleteEmptyDirectories(metadata.location());
+    }
+}

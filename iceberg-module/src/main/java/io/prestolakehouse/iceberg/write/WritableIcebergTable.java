@@ -1,0 +1,59 @@
+package io.prestolakehouse.iceberg.write;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WritableTable;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.iceberg.ddl.Alterations;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.iceberg.SnapshotRef;
+
+/** Routes each way of changing a table to its class. */
+public record WritableIcebergTable(Branch branch) implements WritableTable {
+    @Override
+    public void addColumn(Field column, List<String> partitioning) {
+        alter(table -> Alterations.addColumn(table, column, partitioning));
+    }
+
+    @Override
+    public void renameColumn(Field column, String newName) {
+        alter(table -> Alterations.renameColumn(table, column, newName));
+    }
+
+    @Override
+    public void dropColumn(Field column) {
+        alter(table -> Alterations.dropColumn(table, column));
+    }
+
+    @Override
+    public void setProperties(Map<String, Object> properties) {
+        alter(table -> Alterations.setProperties(table, properties));
+    }
+
+    @Override
+    public TableWrite write(WriteKind kind, ConnectorSession session) {
+        return new IcebergWrite(branch, kind, session);
+    }
+
+    @Override
+    public Optional<FileDrop> planFileDrop(TableFilter filter) {
+        return FileDrops.plan(branch, filter);
+    }
+
+    private void alter(Consumer<org.apache.iceberg.Table> alteration) {
+        if (!branch.name().equals(SnapshotRef.MAIN_BRANCH)) {
+            throw new PrestoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "All branches of table " + branch.table().name()
+                            + " share its columns and properties. Alter the table itself");
+        }
+        branch.table().change(alteration);
+    }
+}

@@ -1,0 +1,62 @@
+package io.prestolakehouse.iceberg.write;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.iceberg.HiddenColumns;
+import io.prestolakehouse.iceberg.IcebergConfig;
+import io.prestolakehouse.iceberg.IcebergTypes;
+import io.prestolakehouse.iceberg.data.DataLayout;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.iceberg.RowLevelOperationMode;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+
+/**
+ * What this module needs to know about a write on a worker.
+ *
+ * @param layout absent for a DELETE that writes no data file, which therefore works whatever the columns' types
+ * @param copyOnWrite whether files that lose rows are rewritten, and not given deletes
+ * @param lineage whether the layout ends in the two columns of row lineage
+ */
+record WriteDetails(String id, Optional<DataLayout> layout, boolean copyOnWrite, boolean lineage) {
+    static WriteDetails of(TableMetadata metadata, WriteKind kind, IcebergConfig config, ConnectorSession session) {
+        String id = session.getQueryId() + "-" + UUID.randomUUID().toString().substring(0, 8);
+        boolean copyOnWrite = kind != WriteKind.INSERT
+                && (metadata.formatVersion() == 1 || mode(metadata, kind) == RowLevelOperationMode.COPY_ON_WRITE);
+        boolean lineage = kind != WriteKind.INSERT && metadata.formatVersion() >= 3;
+        Optional<DataLayout> layout = kind == WriteKind.DELETE && !copyOnWrite
+                ? Optional.empty()
+                : Optional.of(DataLayout.of(WriteSettings.apply(metadata, config, session), id, lineage));
+        return new WriteDetails(id, layout, copyOnWrite, lineage);
+    }
+
+    WritePlan toPlan(SchemaTableName table, TableMetadata metadata) {
+        return new WritePlan(
+                table,
+                EmbeddedCatalog.NATIVE_FORMAT,
+                IcebergTypes.toStruct(metadata.schema()).fields(),
+                lineage ? List.of(HiddenColumns.ROW_ID) : List.of(),
+                copyOnWrite,
+                Locations.child(IcebergProperties.metadataDirectory(metadata), "write-" + id),
+                Json.write(this));
+    }
+
+    private static RowLevelOperationMode mode(TableMetadata metadata, WriteKind kind) {
+        String otherwise = RowLevelOperationMode.MERGE_ON_READ.modeName();
+        String update = metadata.property(TableProperties.UPDATE_MODE, otherwise);
+        return RowLevelOperationMode.fromName(
+                switch (kind) {
+                    case DELETE -> metadata.property(TableProperties.DELETE_MODE, otherwise);
+                    case MERGE -> metadata.property(TableProperties.MERGE_MODE, update);
+                    case UPDATE, INSERT -> update;
+                });
+    }
+}

@@ -1,0 +1,20 @@
+package io.prestolakehouse.core.write;
+
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import java.util.List;
+
+/** One statement's write, on the coordinator. Making one changes nothing in storage. */
+public interface TableWrite {
+    WritePlan plan();
+
+    /**
+     * Makes the write visible, all of it or none, passing through {@code gate} for each attempt.
+     *
+     * @param scans the filters with which the statement read this table, to find conflicting commits by
+     */
+    void commit(List<String> fragments, List<TableFilter> scans, PendingWrite gate, QueryContext context);
+
+    /** Called after the files of a write that will never be committed were deleted. */
+    void tidyUp();
+}

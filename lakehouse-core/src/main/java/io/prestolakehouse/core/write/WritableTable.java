@@ -1,0 +1,34 @@
+package io.prestolakehouse.core.write;
+
+import com.facebook.presto.spi.ConnectorSession;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.TableProperty;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** The ways to change a table, or one branch of it. Each but {@link #write} is a commit of its own. */
+public interface WritableTable {
+    /** {@code partitioning} lists transforms of the new column to partition by, such as {@code bucket(8)}. */
+    void addColumn(Field column, List<String> partitioning);
+
+    void renameColumn(Field column, String newName);
+
+    void dropColumn(Field column);
+
+    /** By the current names of the format's {@link TableProperty table properties}. */
+    void setProperties(Map<String, Object> properties);
+
+    TableWrite write(WriteKind kind, ConnectorSession session);
+
+    /** Empty unless deleting exactly the rows that pass the filter comes down to dropping whole files. */
+    Optional<FileDrop> planFileDrop(TableFilter filter);
+
+    /** A delete that touches metadata only. */
+    interface FileDrop {
+        /** Returns the number of rows deleted, if metadata tells it exactly. */
+        OptionalLong commit();
+    }
+}

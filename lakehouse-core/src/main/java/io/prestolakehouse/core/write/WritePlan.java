@@ -1,0 +1,24 @@
+package io.prestolakehouse.core.write;
+
+import com.facebook.presto.spi.SchemaTableName;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.schema.Field;
+import java.util.List;
+
+/**
+ * What workers need to take part in one write.
+ *
+ * @param columns the table's columns
+ * @param carriedColumns hidden columns whose values an updated row takes along to its new file
+ * @param wholeFiles whether a scan for this write must read each file in one split
+ * @param journal the directory of the write's {@link WriteJournal}
+ * @param details opaque to shared code
+ */
+public record WritePlan(
+        @JsonProperty("table") SchemaTableName table,
+        @JsonProperty("format") String format,
+        @JsonProperty("columns") List<Field> columns,
+        @JsonProperty("carriedColumns") List<Field> carriedColumns,
+        @JsonProperty("wholeFiles") boolean wholeFiles,
+        @JsonProperty("journal") String journal,
+        @JsonProperty("details") String details) {}

@@ -1,0 +1,130 @@
+package io.prestolakehouse.connector.metadata;
+
+import com.facebook.presto.spi.ColumnHandle;
+import com.facebook.presto.spi.ColumnMetadata;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.facebook.presto.spi.ConnectorTableMetadata;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import io.airlift.slice.Slice;
+import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
+import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
+import io.prestolakehouse.connector.handle.RowId;
+import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WritableTable;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.write.WritePlan;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** The coordinator's part in the statements that write rows. */
+final class RowWrites {
+    private final Transaction transaction;
+    private final PrestoTypes types;
+
+    RowWrites(Transaction transaction, PrestoTypes types) {
+        this.transaction = transaction;
+        this.types = types;
+    }
+
+    LakehouseWriteHandle beginCreate(
+            ConnectorSession session, ConnectorTableMetadata table, Supplier<TableWrite> creation) {
+        PendingWrite write = TableErrors.creating(table.getTable(), () -> transaction.write(session, creation));
+        TableErrors.change(table.getTable(), write::open);
+        return new LakehouseWriteHandle(
+                write.plan(),
+                new LakehouseTableHandle(table.getTable(), TableView.CURRENT),
+                table.getColumns().stream().map(ColumnMetadata::getType).toList());
+    }
+
+    void createEmpty(
+            ConnectorSession session,
+            ConnectorTableMetadata table,
+            Supplier<TableWrite> creation,
+            boolean ignoreExisting) {
+        beginCreate(session, table, creation);
+        try {
+            finish(session, table.getTable(), List.of());
+        } catch (PrestoException e) {
+            if (!ignoreExisting || !e.getErrorCode().equals(StandardErrorCode.ALREADY_EXISTS.toErrorCode())) {
+                throw e;
+            }
+        }
+    }
+
+    LakehouseWriteHandle begin(ConnectorSession session, LakehouseTableHandle table, WriteKind kind) {
+        PendingWrite write = plan(session, table, kind);
+        TableErrors.change(table.name(), write::open);
+        return new LakehouseWriteHandle(
+                write.plan(),
+                table,
+                write.plan().columns().stream()
+                        .map(column -> types.of(column.type()))
+                        .toList());
+    }
+
+    ColumnHandle rowId(
+            ConnectorSession session, LakehouseTableHandle table, WriteKind kind, List<ColumnHandle> assigned) {
+        WritePlan plan = plan(session, table, kind).plan();
+        List<Field> fields = assigned.stream()
+                .map(column -> ((LakehouseColumnHandle) column).field())
+                .toList();
+        fields.stream()
+                .filter(field -> !plan.columns().contains(field))
+                .findFirst()
+                .ifPresent(hidden -> {
+                    throw new PrestoException(
+                            StandardErrorCode.NOT_SUPPORTED,
+                            "The hidden column %s of table %s cannot be set".formatted(hidden.name(), table.name()));
+                });
+        return LakehouseColumnHandle.ofRowId(
+                kind == WriteKind.MERGE
+                        ? RowId.forMerge(plan)
+                        : new RowId(plan, kind, fields.stream().map(Field::id).collect(Collectors.toSet())));
+    }
+
+    void finish(ConnectorSession session, SchemaTableName table, Collection<Slice> fragments) {
+        PendingWrite write = transaction.write(session, () -> {
+            throw new IllegalStateException("No write to " + table + " has begun");
+        });
+        QueryContext context = SessionProperties.context(session, session.getRuntimeStats());
+        TableErrors.change(
+                table,
+                () -> write.commit(
+                        fragments.stream().map(Slice::toStringUtf8).toList(), transaction.scansOf(table), context));
+    }
+
+    Optional<WritableTable.FileDrop> fileDrop(LakehouseTableHandle table, Optional<ConnectorTableLayoutHandle> layout) {
+        TableFilter filter =
+                layout.map(handle -> ((LakehouseLayoutHandle) handle).filter()).orElse(TableFilter.ALL_ROWS);
+        return TableErrors.writing(
+                table.name(), () -> transaction.tables().writable(table).planFileDrop(filter));
+    }
+
+    OptionalLong dropFiles(LakehouseTableHandle table, Optional<ConnectorTableLayoutHandle> layout) {
+        return TableErrors.writing(table.name(), fileDrop(table, layout).orElseThrow()::commit);
+    }
+
+    private PendingWrite plan(ConnectorSession session, LakehouseTableHandle table, WriteKind kind) {
+        return TableErrors.writing(
+                table.name(),
+                () -> transaction.write(
+                        session, () -> transaction.tables().writable(table).write(kind, session)));
+    }
+}

@@ -1,0 +1,159 @@
+package io.prestolakehouse.connector.metadata;
+
+import static com.facebook.presto.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.facebook.airlift.log.Logger;
+import com.facebook.presto.spi.ColumnMetadata;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.ConnectorTableMetadata;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaNotFoundException;
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.connector.types.ColumnDefinitions;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.table.Table;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.table.TableProperty;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WritableTable;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** CREATE, ALTER and DROP TABLE. */
+final class TableDefinitions {
+    private static final Logger LOG = Logger.get(TableDefinitions.class);
+    private static final int LONGEST_DIRECTORY_PREFIX = 100;
+
+    private final MetadataServices services;
+    private final OpenTables tables;
+
+    TableDefinitions(MetadataServices services, OpenTables tables) {
+        this.services = services;
+        this.tables = tables;
+    }
+
+    TableWrite planCreation(ConnectorSession session, ConnectorTableMetadata table) {
+        SchemaTableName name = table.getTable();
+        String schemaLocation = services.catalog()
+                .schemaLocation(name.getSchemaName())
+                .orElseThrow(() -> new SchemaNotFoundException(name.getSchemaName()));
+        if (table.getColumns().stream()
+                .anyMatch(column -> !column.getProperties().isEmpty())) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "A column's own partitioning is for ADD COLUMN. Use the table property partitioning");
+        }
+        Map<String, Object> given = new HashMap<>(table.getProperties());
+        TableFormat format = services.formats()
+                .named(Objects.toString(given.remove(SqlProperties.TYPE), SqlProperties.DEFAULT_TYPE)
+                        .strip()
+                        .toLowerCase(Locale.ROOT));
+        String location = Optional.ofNullable((String) given.remove(SqlProperties.LOCATION))
+                .map(this::requireFree)
+                .orElseGet(() -> Locations.child(schemaLocation, directoryName(name)));
+        ColumnDefinitions definitions = new ColumnDefinitions();
+        DataType.Struct schema = new DataType.Struct(
+                table.getColumns().stream().map(definitions::toField).toList());
+        return format.create(
+                new NewTable(
+                        name,
+                        location,
+                        schema,
+                        table.getComment(),
+                        SqlProperties.underCurrentNames(given, format, session)),
+                session);
+    }
+
+    void addColumn(LakehouseTableHandle table, ColumnMetadata column) {
+        alter(
+                table,
+                writable -> writable.addColumn(
+                        new ColumnDefinitions().toField(column),
+                        TableProperty.texts(column.getProperties().get(SqlProperties.COLUMN_PARTITIONING))));
+    }
+
+    void renameColumn(LakehouseTableHandle table, LakehouseColumnHandle column, String newName) {
+        alter(table, writable -> writable.renameColumn(column.field(), newName));
+    }
+
+    void dropColumn(LakehouseTableHandle table, LakehouseColumnHandle column) {
+        alter(table, writable -> writable.dropColumn(column.field()));
+    }
+
+    void setProperties(ConnectorSession session, LakehouseTableHandle table, Map<String, Object> properties) {
+        alter(table, writable -> {
+            if (properties.containsKey(SqlProperties.TYPE) || properties.containsKey(SqlProperties.LOCATION)) {
+                throw new PrestoException(
+                        INVALID_TABLE_PROPERTY, "Its type and location are fixed. Copy it with CREATE TABLE AS");
+            }
+            writable.setProperties(SqlProperties.underCurrentNames(
+                    properties, services.formats().named(tables.format(table.name())), session));
+        });
+    }
+
+    void rename(LakehouseTableHandle table, SchemaTableName newName) {
+        services.catalog().rename(wholeTable(table), newName);
+    }
+
+    /** The name goes first: whatever happens then, no table is left that lacks some of its files. */
+    void drop(LakehouseTableHandle handle) {
+        SchemaTableName name = wholeTable(handle);
+        Optional<Table> table;
+        try {
+            table = Optional.of(tables.table(name));
+        } catch (PrestoException e) {
+            LOG.warn("Dropping %s without its files: %s", name, e.getMessage());
+            table = Optional.empty();
+        }
+        services.catalog().unregister(name);
+        try {
+            table.ifPresent(Table::deleteFiles);
+        } catch (RuntimeException e) {
+            LOG.warn(e, "Table %s is dropped, but some of its files stay", name);
+        }
+    }
+
+    private void alter(LakehouseTableHandle table, Consumer<WritableTable> alteration) {
+        TableErrors.change(table.name(), () -> alteration.accept(tables.writable(table)));
+    }
+
+    private static SchemaTableName wholeTable(LakehouseTableHandle table) {
+        if (!table.view().equals(TableView.CURRENT)) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Only table %s itself can be dropped or renamed, not a version, branch or view of it"
+                            .formatted(table.name()));
+        }
+        return table.name();
+    }
+
+    private String requireFree(String given) {
+        String location = Locations.requireAbsolute(given);
+        if (services.formats().all().stream().anyMatch(format -> format.isAt(location))) {
+            throw new PrestoException(
+                    INVALID_TABLE_PROPERTY,
+                    "A table lies at " + location
+                            + " already. Choose another location, or use that table through register_table");
+        }
+        return location;
+    }
+
+    /** Unique, so that a table never shares its directory with one that had its name before. */
+    private static String directoryName(SchemaTableName name) {
+        String prefix = Locations.safeName(name.getTableName());
+        return prefix.substring(0, Math.min(prefix.length(), LONGEST_DIRECTORY_PREFIX)) + "-"
+                + UUID.randomUUID().toString().replace("-", "");
+    }
+}

@@ -1,0 +1,63 @@
+package io.prestolakehouse.connector.metadata;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.TableWrite;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** What the coordinator keeps for one transaction: the tables it has opened, and the writes it has planned. */
+public final class Transaction {
+    private final OpenTables tables;
+    private final Storage storage;
+    /** By query id. A transaction commits one at most, but can EXPLAIN any number. */
+    private final Map<String, PendingWrite> writes = new HashMap<>();
+
+    private final Map<SchemaTableName, Set<TableFilter>> scans = new HashMap<>();
+    private boolean ended;
+
+    Transaction(OpenTables tables, Storage storage) {
+        this.tables = tables;
+        this.storage = storage;
+    }
+
+    public OpenTables tables() {
+        return tables;
+    }
+
+    /** Notes that a table is being read, and returns whether a write needs each of its files in one split. */
+    public synchronized boolean startScan(ConnectorSession session, SchemaTableName table, TableFilter filter) {
+        PendingWrite write = writes.get(session.getQueryId());
+        if (write == null || !write.plan().table().equals(table)) {
+            return false;
+        }
+        scans.computeIfAbsent(table, key -> new HashSet<>()).add(filter);
+        return write.plan().wholeFiles();
+    }
+
+    synchronized List<TableFilter> scansOf(SchemaTableName table) {
+        return List.copyOf(scans.getOrDefault(table, Set.of()));
+    }
+
+    /** The statement's write, which is planned on first use. */
+    synchronized PendingWrite write(ConnectorSession session, Supplier<TableWrite> planner) {
+        if (ended) {
+            throw new PrestoException(StandardErrorCode.USER_CANCELED, "The statement has ended");
+        }
+        return writes.computeIfAbsent(session.getQueryId(), id -> new PendingWrite(planner.get(), storage));
+    }
+
+    synchronized void end() {
+        ended = true;
+        writes.values().forEach(PendingWrite::end);
+    }
+}

@@ -1,0 +1,95 @@
+package io.prestolakehouse.connector.write;
+
+import com.facebook.presto.common.RuntimeStats;
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.spi.ConnectorInsertTableHandle;
+import com.facebook.presto.spi.ConnectorMergeSink;
+import com.facebook.presto.spi.ConnectorMergeTableHandle;
+import com.facebook.presto.spi.ConnectorOutputTableHandle;
+import com.facebook.presto.spi.ConnectorPageSink;
+import com.facebook.presto.spi.ConnectorPageSource;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PageSinkContext;
+import com.facebook.presto.spi.connector.ConnectorPageSinkProvider;
+import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import com.google.common.collect.Streams;
+import com.google.inject.Inject;
+import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
+import io.prestolakehouse.connector.handle.RowId;
+import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.connector.types.SessionClock;
+import io.prestolakehouse.connector.types.StoredBlocks;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.table.TableFormats;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.WriteJournal;
+import io.prestolakehouse.core.write.WritePlan;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** Starts the writers of a worker. */
+public final class Writers implements ConnectorPageSinkProvider {
+    private final TableFormats formats;
+    private final Storage storage;
+    private final PrestoTypes types;
+
+    @Inject
+    public Writers(TableFormats formats, Storage storage, PrestoTypes types) {
+        this.formats = formats;
+        this.storage = storage;
+        this.types = types;
+    }
+
+    @Override
+    public ConnectorPageSink createPageSink(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorOutputTableHandle handle,
+            PageSinkContext context) {
+        return pageSink(session, (LakehouseWriteHandle) handle);
+    }
+
+    @Override
+    public ConnectorPageSink createPageSink(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorInsertTableHandle handle,
+            PageSinkContext context) {
+        return pageSink(session, (LakehouseWriteHandle) handle);
+    }
+
+    @Override
+    public ConnectorMergeSink createMergeSink(
+            ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorMergeTableHandle handle) {
+        WritePlan plan = ((LakehouseWriteHandle) handle).plan();
+        return new MergeSink(
+                writer(session, plan, Optional.empty()),
+                new NewRows(RowId.forMerge(plan), types, SessionClock.of(session)));
+    }
+
+    /** Lets DELETE and UPDATE change the rows that a scan gives. */
+    public ConnectorPageSource changing(
+            ConnectorPageSource scan, RowId rowId, Optional<RowWriter.OwnTask> ownTask, ConnectorSession session) {
+        return new ChangingPageSource(
+                scan, writer(session, rowId.plan(), ownTask), new NewRows(rowId, types, SessionClock.of(session)));
+    }
+
+    private ConnectorPageSink pageSink(ConnectorSession session, LakehouseWriteHandle handle) {
+        StoredBlocks stored = new StoredBlocks(SessionClock.of(session));
+        List<UnaryOperator<Block>> converters = Streams.zip(
+                        handle.inputTypes().stream(),
+                        handle.plan().columns().stream(),
+                        (input, column) ->
+                                stored.converter(input, column.type()).orElse(UnaryOperator.identity()))
+                .toList();
+        return new PageSink(writer(session, handle.plan(), Optional.empty()), converters);
+    }
+
+    private JournaledWriter writer(ConnectorSession session, WritePlan plan, Optional<RowWriter.OwnTask> ownTask) {
+        RowWriter writer = formats.named(plan.format())
+                .rowWriter(plan, ownTask, SessionProperties.context(session, new RuntimeStats()));
+        return new JournaledWriter(plan.table(), writer, new WriteJournal(storage, plan.journal()));
+    }
+}
