@@ -6,7 +6,9 @@ import io.prestolakehouse.core.schema.FieldMapping;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -15,6 +17,7 @@ import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Says how to find a table's fields in files that record no ids, such as those adopted from Hive. */
@@ -24,13 +27,29 @@ public final class NameMappings {
 
     private NameMappings() {}
 
-    /** Without a recorded mapping, such files can only date from the table's beginning, and have its first names. */
+    /** Without a usable mapping, such files can only date from the table's beginning, and have its first names. */
     public static String scanDetails(TableMetadata metadata) {
-        String recorded = metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-        NameMapping mapping = recorded == null
-                ? MappingUtil.create(Collections.min(metadata.schemas(), Comparator.comparingInt(Schema::schemaId)))
-                : NameMappingParser.fromJson(recorded);
+        NameMapping mapping = Optional.ofNullable(metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
+                .map(NameMappingParser::fromJson)
+                .filter(recorded -> metadata.schemas().stream()
+                        .allMatch(schema -> fits(
+                                recorded.asMappedFields(), null, schema, TypeUtil.indexParents(schema.asStruct()))))
+                .orElseGet(() -> MappingUtil.create(
+                        Collections.min(metadata.schemas(), Comparator.comparingInt(Schema::schemaId))));
         return Json.write(new FieldMapping(true, entries(mapping.asMappedFields())));
+    }
+
+    /**
+     * Whether each field has the same parent in the mapping as in the schema, which no evolution can change. Hive,
+     * when it migrates a table with nested columns, records a mapping with ids other than the ones it then assigns.
+     */
+    private static boolean fits(
+            @Nullable MappedFields fields, @Nullable Integer parent, Schema schema, Map<Integer, Integer> parents) {
+        return fields == null
+                || fields.fields().stream()
+                        .filter(field -> field.id() != null && schema.findField(field.id()) != null)
+                        .allMatch(field -> Objects.equals(parents.get(field.id()), parent)
+                                && fits(field.nestedMapping(), field.id(), schema, parents));
     }
 
     private static List<FieldMapping.Entry> entries(@Nullable MappedFields fields) {

@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.filter;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.Value;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Optional;
 public record ColumnFilter(
         @JsonProperty("ranges") List<ValueRange> ranges,
         @JsonProperty("nullAllowed") boolean nullAllowed) {
+    @JsonCreator
     public ColumnFilter {
         ranges = List.copyOf(ranges);
     }

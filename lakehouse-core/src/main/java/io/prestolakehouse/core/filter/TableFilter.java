@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.filter;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
@@ -13,8 +14,12 @@ public record TableFilter(@JsonProperty("conditions") List<Condition> conditions
 
     public record Condition(
             @JsonProperty("column") Field column,
-            @JsonProperty("filter") ColumnFilter filter) {}
+            @JsonProperty("filter") ColumnFilter filter) {
+        @JsonCreator
+        public Condition {}
+    }
 
+    @JsonCreator
     public TableFilter {
         conditions = List.copyOf(conditions);
     }

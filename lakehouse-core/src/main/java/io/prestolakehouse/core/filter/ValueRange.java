@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.filter;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.Value;
 import java.util.Optional;
@@ -10,6 +11,9 @@ public record ValueRange(
         @JsonProperty("lowInclusive") boolean lowInclusive,
         @JsonProperty("high") Optional<Value> high,
         @JsonProperty("highInclusive") boolean highInclusive) {
+    @JsonCreator
+    public ValueRange {}
+
     public static ValueRange all() {
         return new ValueRange(Optional.empty(), false, Optional.empty(), false);
     }

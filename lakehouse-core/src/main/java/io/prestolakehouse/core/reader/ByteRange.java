@@ -2,6 +2,7 @@ package io.prestolakehouse.core.reader;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 
 /**
@@ -13,6 +14,7 @@ public record ByteRange(
         @JsonProperty("end") long end) {
     public static final ByteRange WHOLE_FILE = new ByteRange(0, Long.MAX_VALUE);
 
+    @JsonCreator
     public ByteRange {
         checkArgument(start >= 0 && end >= start, "invalid range from %s to %s", start, end);
     }

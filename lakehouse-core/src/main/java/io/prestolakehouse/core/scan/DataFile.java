@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.scan;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.reader.FileFormat;
 import java.util.OptionalLong;
@@ -14,4 +15,7 @@ public record DataFile(
         @JsonProperty("location") String location,
         @JsonProperty("format") FileFormat format,
         @JsonProperty("length") long length,
-        @JsonProperty("rowCount") OptionalLong rowCount) {}
+        @JsonProperty("rowCount") OptionalLong rowCount) {
+    @JsonCreator
+    public DataFile {}
+}

@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.scan;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
@@ -21,4 +22,7 @@ public record ScanTask(
         @JsonProperty("constants") Map<Integer, Value> constants,
         @JsonProperty("fallbacks") Map<Integer, Value> fallbacks,
         @JsonProperty("splittable") boolean splittable,
-        @JsonProperty("details") String details) {}
+        @JsonProperty("details") String details) {
+    @JsonCreator
+    public ScanTask {}
+}

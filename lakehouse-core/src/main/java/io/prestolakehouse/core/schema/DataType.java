@@ -2,6 +2,7 @@ package io.prestolakehouse.core.schema;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -109,6 +110,9 @@ public sealed interface DataType {
     }
 
     record Primitive(@JsonProperty("kind") Kind kind) implements Scalar {
+        @JsonCreator
+        public Primitive {}
+
         @Override
         public String toString() {
             return kind.name().toLowerCase(Locale.ROOT);
@@ -118,6 +122,7 @@ public sealed interface DataType {
     record Decimal(
             @JsonProperty("precision") int precision,
             @JsonProperty("scale") int scale) implements Scalar {
+        @JsonCreator
         public Decimal {
             checkArgument(
                     precision > 0 && precision <= 38 && scale >= 0 && scale <= precision,
@@ -139,6 +144,9 @@ public sealed interface DataType {
     record Temporal(
             @JsonProperty("meaning") Meaning meaning,
             @JsonProperty("unit") Unit unit) implements Scalar {
+        @JsonCreator
+        public Temporal {}
+
         @Override
         public String toString() {
             return (meaning == Meaning.TIME ? "time(" : "timestamp(")
@@ -148,6 +156,9 @@ public sealed interface DataType {
 
     /** A type that cannot be read. It fails only the queries that use a column of it. */
     record Unsupported(@JsonProperty("name") String name) implements Scalar {
+        @JsonCreator
+        public Unsupported {}
+
         @Override
         public String toString() {
             return name;
@@ -155,6 +166,7 @@ public sealed interface DataType {
     }
 
     record Struct(@JsonProperty("fields") List<Field> fields) implements DataType {
+        @JsonCreator
         public Struct {
             fields = List.copyOf(fields);
         }
@@ -178,6 +190,9 @@ public sealed interface DataType {
     }
 
     record ListOf(@JsonProperty("element") Field element) implements DataType {
+        @JsonCreator
+        public ListOf {}
+
         @Override
         public List<Field> children() {
             return List.of(element);
@@ -197,6 +212,9 @@ public sealed interface DataType {
     record MapOf(
             @JsonProperty("key") Field key,
             @JsonProperty("value") Field value) implements DataType {
+        @JsonCreator
+        public MapOf {}
+
         @Override
         public List<Field> children() {
             return List.of(key, value);

@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.schema;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Locale;
 import java.util.Optional;
@@ -18,6 +19,9 @@ public record Field(
         @JsonProperty("required") boolean required,
         @JsonProperty("comment") Optional<String> comment,
         @JsonProperty("initialDefault") Optional<Value> initialDefault) {
+    @JsonCreator
+    public Field {}
+
     public static final int NO_ID = -1;
 
     /** The hidden column that names a row's data file. A format gives it as a constant of each scan task. */

@@ -1,6 +1,5 @@
 package io.prestolakehouse.core.schema;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,10 +13,7 @@ import java.util.Optional;
  * @param names the table's field ids by the names that files use
  * @param floatsWidenAsText whether a float that became a double keeps its digits (0.1 stays 0.1) and not its bits
  */
-public record FieldMapping(
-        @JsonProperty("trustFileIds") boolean trustFileIds,
-        @JsonProperty("names") List<Entry> names,
-        @JsonProperty("floatsWidenAsText") boolean floatsWidenAsText) {
+public record FieldMapping(boolean trustFileIds, List<Entry> names, boolean floatsWidenAsText) {
     public FieldMapping(boolean trustFileIds, List<Entry> names) {
         this(trustFileIds, names, false);
     }
@@ -27,10 +23,7 @@ public record FieldMapping(
     }
 
     /** The children of a list or a map stand in the order of {@link DataType#children}, whatever their names. */
-    public record Entry(
-            @JsonProperty("id") int id,
-            @JsonProperty("names") List<String> names,
-            @JsonProperty("children") List<Entry> children) {}
+    public record Entry(int id, List<String> names, List<Entry> children) {}
 
     /** For files that call each field as {@code schema} does, and whose own ids mean nothing. */
     public static FieldMapping byName(DataType.Struct schema) {

@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.table;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Optional;
 
@@ -16,6 +17,9 @@ public record TableView(
         @JsonProperty("ownSchema") boolean ownSchema,
         @JsonProperty("variant") Optional<String> variant,
         @JsonProperty("until") Optional<Version> until) {
+    @JsonCreator
+    public TableView {}
+
     public static final TableView CURRENT = new TableView(Optional.empty(), false, Optional.empty());
     public static final String CHANGELOG = "changelog";
 

@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.table;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 
@@ -12,6 +13,9 @@ public record Version(
         @JsonProperty("kind") Kind kind,
         @JsonProperty("text") String text,
         @JsonProperty("before") boolean before) {
+    @JsonCreator
+    public Version {}
+
     public enum Kind {
         /** A bigint, or the digits in {@code "t@123"}. */
         NUMBER,

@@ -1,6 +1,7 @@
 package io.prestolakehouse.core.write;
 
 import com.facebook.presto.spi.SchemaTableName;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
@@ -21,4 +22,7 @@ public record WritePlan(
         @JsonProperty("carriedColumns") List<Field> carriedColumns,
         @JsonProperty("wholeFiles") boolean wholeFiles,
         @JsonProperty("journal") String journal,
-        @JsonProperty("details") String details) {}
+        @JsonProperty("details") String details) {
+    @JsonCreator
+    public WritePlan {}
+}

@@ -2,6 +2,7 @@ package io.prestolakehouse.connector.handle;
 
 import com.facebook.presto.common.Subfield;
 import com.facebook.presto.spi.ColumnHandle;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.DataType;
@@ -20,6 +21,9 @@ public record LakehouseColumnHandle(
         @JsonProperty("subfields") List<Subfield> subfields,
         @JsonProperty("rowId") Optional<RowId> rowId)
         implements ColumnHandle {
+    @JsonCreator
+    public LakehouseColumnHandle {}
+
     public static LakehouseColumnHandle of(Field field) {
         return new LakehouseColumnHandle(field, List.of(), Optional.empty());
     }

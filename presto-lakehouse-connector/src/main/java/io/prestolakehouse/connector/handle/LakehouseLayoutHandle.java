@@ -1,6 +1,7 @@
 package io.prestolakehouse.connector.handle;
 
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.table.Snapshot;
@@ -18,6 +19,9 @@ public record LakehouseLayoutHandle(
         @JsonProperty("filter") TableFilter filter,
         @JsonProperty("description") String description)
         implements ConnectorTableLayoutHandle {
+    @JsonCreator
+    public LakehouseLayoutHandle {}
+
     @Override
     public String toString() {
         return description;

@@ -5,6 +5,7 @@ import com.facebook.presto.spi.HostAddress;
 import com.facebook.presto.spi.NodeProvider;
 import com.facebook.presto.spi.SplitWeight;
 import com.facebook.presto.spi.schedule.NodeSelectionStrategy;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.scan.DataFile;
@@ -25,6 +26,9 @@ public record LakehouseSplit(
         @JsonProperty("bytes") long bytes,
         @JsonProperty("weight") double weight)
         implements ConnectorSplit {
+    @JsonCreator
+    public LakehouseSplit {}
+
     @Override
     public NodeSelectionStrategy getNodeSelectionStrategy() {
         return NodeSelectionStrategy.NO_PREFERENCE;

@@ -2,6 +2,7 @@ package io.prestolakehouse.connector.handle;
 
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.SchemaTableName;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.table.TableView;
 
@@ -9,6 +10,9 @@ import io.prestolakehouse.core.table.TableView;
 public record LakehouseTableHandle(
         @JsonProperty("name") SchemaTableName name,
         @JsonProperty("view") TableView view) implements ConnectorTableHandle {
+    @JsonCreator
+    public LakehouseTableHandle {}
+
     @Override
     public String toString() {
         return name

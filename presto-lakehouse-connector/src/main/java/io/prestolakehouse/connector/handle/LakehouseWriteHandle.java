@@ -6,6 +6,7 @@ import com.facebook.presto.spi.ConnectorInsertTableHandle;
 import com.facebook.presto.spi.ConnectorMergeTableHandle;
 import com.facebook.presto.spi.ConnectorOutputTableHandle;
 import com.facebook.presto.spi.ConnectorTableHandle;
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.write.WritePlan;
@@ -24,6 +25,9 @@ public record LakehouseWriteHandle(
                 ConnectorInsertTableHandle,
                 ConnectorDeleteTableHandle,
                 ConnectorMergeTableHandle {
+    @JsonCreator
+    public LakehouseWriteHandle {}
+
     @JsonIgnore
     @Override
     public ConnectorTableHandle getTableHandle() {

@@ -1,5 +1,6 @@
 package io.prestolakehouse.connector.handle;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
@@ -21,6 +22,9 @@ public record RowId(
         @JsonProperty("plan") WritePlan plan,
         @JsonProperty("kind") WriteKind kind,
         @JsonProperty("assigned") Set<Integer> assigned) {
+    @JsonCreator
+    public RowId {}
+
     private static final int FIELD_ID = -12;
 
     /** Presto supplies every column, and does not tell which ones the statement set. */
