@@ -133,14 +133,17 @@ final class BlockTransforms {
     private static Block truncateLongDecimals(DataType type, Block block, BigInteger width) {
         BlockBuilder builder = Blocks.builder(type, block.getPositionCount());
         for (int position = 0; position < block.getPositionCount(); position++) {
-            Value value = Blocks.read(type, block, position);
-            Blocks.write(
-                    type,
-                    builder,
-                    value instanceof Value.OfBigInteger number
-                            ? new Value.OfBigInteger(
-                                    number.value().subtract(number.value().mod(width)))
-                            : value);
+            if (Blocks.read(type, block, position) instanceof Value.OfBigInteger number) {
+                // Written as two words, since rounding down can add a 39th digit that Presto's encoder refuses.
+                BigInteger rounded = number.value().subtract(number.value().mod(width));
+                BigInteger magnitude = rounded.abs();
+                long sign = rounded.signum() < 0 ? Long.MIN_VALUE : 0;
+                builder.writeLong(magnitude.longValue())
+                        .writeLong(sign | magnitude.shiftRight(Long.SIZE).longValue())
+                        .closeEntry();
+            } else {
+                builder.appendNull();
+            }
         }
         return builder.build();
     }

@@ -19,6 +19,7 @@ import org.apache.orc.OrcFile.CompressionStrategy;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
+import org.apache.parquet.column.values.factory.DefaultV1ValuesWriterFactory;
 import org.apache.parquet.schema.MessageType;
 
 /** Sets up the shared file writers as a table's properties ask. */
@@ -79,6 +80,8 @@ final class FileEncodings {
                 .withAdaptiveBloomFilterEnabled(
                         properties.flag(TableProperties.PARQUET_BLOOM_FILTER_ADAPTIVE_ENABLED, false))
                 .withMinRowCountForPageSizeCheck(1)
+                // Building with the default factory would change the settings of the library's own writers.
+                .withValuesWriterFactory(new DefaultV1ValuesWriterFactory())
                 .withStatisticsTruncateLength(STATISTICS_BYTES)
                 .withPageWriteChecksumEnabled(true);
         for (ColumnDescriptor column : type.getColumns()) {

@@ -8,6 +8,7 @@ import io.prestolakehouse.core.writer.Column;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
+import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.GroupType;
@@ -23,14 +24,14 @@ final class LeafWriter {
     private final ReusedBinaries binaries;
 
     LeafWriter(
-            ParquetEncoding encoding,
+            MessageType schema,
+            ParquetProperties properties,
             ColumnDescriptor column,
             ColumnChunkPageWriteStore pages,
             ReusedBinaries binaries) {
-        MessageType alone =
-                new MessageType(encoding.schema().getName(), branch(encoding.schema(), column.getPath(), 0));
+        MessageType alone = new MessageType(schema.getName(), branch(schema, column.getPath(), 0));
         this.type = column.getPrimitiveType();
-        this.store = encoding.properties().newColumnWriteStore(alone, pages, pages);
+        this.store = properties.newColumnWriteStore(alone, pages, pages);
         this.writer = store.getColumnWriter(column);
         this.binaries = binaries;
     }

@@ -18,6 +18,7 @@ final class RowGroupWriter {
     private final ParquetEncoding encoding;
     private final ColumnChunkPageWriteStore pages;
     private final ReusedBinaries binaries = new ReusedBinaries();
+    private final ValueWriters values;
     private final List<LeafWriter> leaves;
     private final long overheadBytes;
     private long rowCount;
@@ -31,8 +32,12 @@ final class RowGroupWriter {
                 properties.getAllocator(),
                 properties.getColumnIndexTruncateLength(),
                 properties.getPageWriteChecksumEnabled());
+        this.values = new ValueWriters(properties.getWriterVersion());
+        ParquetProperties own = ParquetProperties.copy(properties)
+                .withValuesWriterFactory(values)
+                .build();
         this.leaves = encoding.schema().getColumns().stream()
-                .map(column -> new LeafWriter(encoding, column, pages, binaries))
+                .map(column -> new LeafWriter(encoding.schema(), own, column, pages, binaries))
                 .toList();
         this.overheadBytes = encoding.minimumBytes();
     }
@@ -49,6 +54,7 @@ final class RowGroupWriter {
     long retainedBytes() {
         return overheadBytes
                 + binaries.retainedBytes()
+                + values.unreportedBytes()
                 + leaves.stream().mapToLong(LeafWriter::allocatedBytes).sum();
     }
 
