@@ -1,0 +1,84 @@
+package io.prestolakehouse.iceberg.data;
+
+import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.storage.StorageInput;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+
+/** Local storage that counts open files, and fails once a number of bytes have been written. */
+final class WatchedStorage implements Storage {
+    private final Storage local = new LocalStorage();
+    long bytesUntilFailure = Long.MAX_VALUE;
+    boolean failClosing;
+    int deletesToFail;
+    int open;
+    int mostOpen;
+
+    @Override
+    public OutputStream create(String location) {
+        OutputStream file = local.create(location);
+        mostOpen = Math.max(mostOpen, ++open);
+        return new FilterOutputStream(file) {
+            private boolean closed;
+
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                bytesUntilFailure -= length;
+                if (bytesUntilFailure < 0) {
+                    throw new IOException("No space left");
+                }
+                file.write(bytes, offset, length);
+            }
+
+            @Override
+            public void close() throws IOException {
+                open -= closed ? 0 : 1;
+                closed = true;
+                file.close();
+                if (failClosing) {
+                    throw new IOException("No space left");
+                }
+            }
+        };
+    }
+
+    @Override
+    public void delete(String location) {
+        if (deletesToFail-- > 0) {
+            throw new PrestoException(LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR, "Cannot delete " + location);
+        }
+        local.delete(location);
+    }
+
+    @Override
+    public StorageInput open(String location) {
+        return local.open(location);
+    }
+
+    @Override
+    public Optional<StorageEntry> stat(String location) {
+        return local.stat(location);
+    }
+
+    @Override
+    public List<StorageEntry> list(String directory) {
+        return local.list(directory);
+    }
+
+    @Override
+    public String canonical(String location) {
+        return local.canonical(location);
+    }
+}
