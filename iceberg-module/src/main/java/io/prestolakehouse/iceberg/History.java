@@ -1,5 +1,6 @@
 package io.prestolakehouse.iceberg;
 
+import java.util.Optional;
 import static io.prestolakehouse.iceberg.IcebergErrorCode.ICEBERG_INVALID_SNAPSHOT_ID;
 import static io.prestolakehouse.iceberg.IcebergErrorCode.ICEBERG_INVALID_TABLE_TIMESTAMP;
 
@@ -35,6 +36,11 @@ public record History(SchemaTableName table, TableMetadata metadata) {
         };
     }
 
+    /** Empty if the table had no snapshot then, or if that one has expired. */
+    public Optional<Snapshot> currentAt(long epochMillis) {
+        return Streams.findLast(metadata.snapshotLog().stream().filter(entry -> entry.timestampMillis() <= epochMillis)).map(entry -> metadata.snapshot(entry.snapshotId()));
+    }
+
     private Snapshot byId(long id, boolean inName) {
         Snapshot snapshot = metadata.snapshot(id);
         if (snapshot == null) {
@@ -64,9 +70,7 @@ public record History(SchemaTableName table, TableMetadata metadata) {
     }
 
     private Snapshot byTime(Version time) {
-        long latest = time.before() ? time.asLong() - 1 : time.asLong();
-        return Streams.findLast(metadata.snapshotLog().stream().filter(entry -> entry.timestampMillis() <= latest))
-                .map(entry -> metadata.snapshot(entry.snapshotId()))
+        return currentAt(time.before() ? time.asLong() - 1 : time.asLong())
                 .orElseThrow(() -> new PrestoException(
                         ICEBERG_INVALID_TABLE_TIMESTAMP,
                         "No history found based on timestamp for table %s %s. %s"

@@ -1,5 +1,6 @@
 package io.prestolakehouse.iceberg;
 
+import io.prestolakehouse.core.catalog.Views;
 import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
 
 import com.google.inject.Binder;
@@ -21,7 +22,8 @@ public final class IcebergModule implements Module {
         binder.bind(IcebergTables.class).in(Scopes.SINGLETON);
         binder.bind(TableLocks.class).in(Scopes.SINGLETON);
         binder.bind(DataSinks.class).in(Scopes.SINGLETON);
-        binder.bind(IcebergFormat.class).in(Scopes.SINGLETON);
+        binder.bind(Views.class).to(IcebergViews.class).in(Scopes.SINGLETON);
+ binder.bind(IcebergFormat.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, TableFormat.class).addBinding().to(IcebergFormat.class);
     }
 }

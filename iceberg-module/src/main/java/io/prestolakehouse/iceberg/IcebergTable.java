@@ -1,5 +1,7 @@
 package io.prestolakehouse.iceberg;
 
+import io.prestolakehouse.iceberg.inspect.MetadataTables;
+import io.prestolakehouse.core.table.MetadataTable;
 import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.facebook.presto.spi.PrestoException;
@@ -113,7 +115,7 @@ public final class IcebergTable implements Table {
         if (view.variant().isPresent()) {
             throw new PrestoException(
                     NOT_SUPPORTED,
-                    "Iceberg table %s has no $%s".formatted(name, view.variant().get()));
+                    "Iceberg table %s has no $%s. There are $changelog and $%s".formatted(name, view.variant().get(), String.join(", $", MetadataTables.names())));
         }
         Optional<org.apache.iceberg.Snapshot> snapshot = resolve(view);
         // Snapshots of early writers record no schema.
@@ -124,7 +126,9 @@ public final class IcebergTable implements Table {
         return new IcebergSnapshot(this, snapshot, schema);
     }
 
-    /** Empty for the present of a table without commits. */
+    @Override public Optional<MetadataTable> metadataTable(TableView view) { return MetadataTables.find(this, view); }
+
+/** Empty for the present of a table without commits. */
     public Optional<org.apache.iceberg.Snapshot> resolve(TableView view) {
         return view.version()
                 .map(version -> history().resolve(version, view.ownSchema()))

@@ -1,5 +1,8 @@
 package io.prestolakehouse.connector;
 
+import com.facebook.presto.spi.ConnectorTableHandle;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.connector.RowChangeParadigm;
 import com.facebook.airlift.bootstrap.LifeCycleManager;
 import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorCapabilities;
@@ -71,7 +74,13 @@ final class LakehouseConnector implements Connector {
     @Override
     public ConnectorMetadata getMetadata(ConnectorTransactionHandle transaction) {
         return new ClassLoaderSafeConnectorMetadata(
-                new LakehouseMetadata(services, transactions.get(transaction)), LOADER);
+                new LakehouseMetadata(services, transactions.get(transaction)), LOADER) {
+            /** Presto's wrapper does not pass this question on. */
+            @Override
+            public RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
+                return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
+            }
+        };
     }
 
     @Override

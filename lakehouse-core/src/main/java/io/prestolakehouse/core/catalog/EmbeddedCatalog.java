@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.catalog;
 
+import com.facebook.presto.spi.ViewNotFoundException;
 import static com.facebook.presto.spi.StandardErrorCode.ALREADY_EXISTS;
 import static com.facebook.presto.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
 import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CATALOG_ERROR;
@@ -153,7 +154,39 @@ public final class EmbeddedCatalog implements TableCatalog {
     }
 
     @Override
-    public String identity() {
+    public List<SchemaTableName> listViews(String schema) {
+        return call(database -> findNamespace(database, schema).stream()
+                .flatMap(namespace -> database.listViews(namespace).stream())
+                .map(view -> new SchemaTableName(schema, lowerCase(view.name())))
+                .distinct()
+                .toList());
+    }
+
+    @Override
+    public Optional<String> findView(SchemaTableName name) {
+        return call(database -> findView(database, name).flatMap(database::viewLocation));
+    }
+
+    @Override
+    public boolean swapView(SchemaTableName name, Optional<String> expected, String next) {
+        if (expected.isPresent()) {
+            return call(database -> findView(database, name).filter(view -> database.swap(view, expected.get(), next, () -> true)).isPresent());
+        }
+        change(database -> database.addView(TableIdentifier.of(requireFreeName(database, name), name.getTableName()), next));
+        return true;
+    }
+
+    @Override
+    public void renameView(SchemaTableName name, SchemaTableName newName) {
+        change(database -> database.renameView(requireView(database, name), TableIdentifier.of(requireFreeName(database, newName), newName.getTableName())));
+    }
+
+    @Override
+    public void dropView(SchemaTableName name) {
+        change(database -> database.removeView(requireView(database, name)));
+    }
+
+    @Override public String identity() {
         return call(database -> storage.canonical(warehouse));
     }
 
@@ -180,7 +213,10 @@ public final class EmbeddedCatalog implements TableCatalog {
 
     private Namespace requireFreeName(SqliteDatabase database, SchemaTableName name) {
         Namespace namespace = requireNamespace(database, name.getSchemaName());
-        if (findTable(name).isPresent() || database.viewExists(TableIdentifier.of(namespace, name.getTableName()))) {
+        if (findView(database, name).isPresent()) {
+            throw new PrestoException(ALREADY_EXISTS, "View " + name + " already exists. Choose another name, or drop that view first");
+        }
+        if (findTable(name).isPresent()) {
             throw new PrestoException(
                     ALREADY_EXISTS,
                     "Table " + name + " already exists. Choose another name, or drop or unregister that table first");
@@ -197,6 +233,14 @@ public final class EmbeddedCatalog implements TableCatalog {
         return Optional.of(TableIdentifier.of(namespace, table))
                 .filter(database::tableExists)
                 .or(() -> onlyMatch(database.listTables(namespace).stream(), TableIdentifier::name, table));
+    }
+
+    private static Optional<TableIdentifier> findView(SqliteDatabase database, SchemaTableName name) {
+        return findNamespace(database, name.getSchemaName()).flatMap(namespace -> onlyMatch(database.listViews(namespace).stream(), TableIdentifier::name, name.getTableName()));
+    }
+
+    private static TableIdentifier requireView(SqliteDatabase database, SchemaTableName name) {
+        return findView(database, name).orElseThrow(() -> new ViewNotFoundException(name));
     }
 
     private static Optional<Namespace> findNamespace(SqliteDatabase database, String schema) {

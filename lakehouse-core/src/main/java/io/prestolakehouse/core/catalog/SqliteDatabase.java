@@ -33,15 +33,24 @@ import org.apache.iceberg.jdbc.UncheckedSQLException;
 /** Iceberg's JDBC catalog on the file {@code catalog.db} of a warehouse, as Spark and PyIceberg can open it too. */
 final class SqliteDatabase extends JdbcCatalog {
     private static final String CATALOG_NAME = "lakehouse";
-    private static final String FIND_TABLE = """
+    private static final String FIND = """
             SELECT metadata_location FROM iceberg_tables
             WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?
-              AND (iceberg_type = 'TABLE' OR iceberg_type IS NULL)
+              AND coalesce(iceberg_type, 'TABLE') = ?
             """;
 
     private static final String SWAP = """
             UPDATE iceberg_tables SET metadata_location = ?, previous_metadata_location = ?
             WHERE catalog_name = ? AND table_namespace = ? AND table_name = ? AND metadata_location = ?
+            """;
+
+    private static final String ADD_VIEW = """
+            INSERT INTO iceberg_tables (metadata_location, catalog_name, table_namespace, table_name, iceberg_type)
+            VALUES (?, ?, ?, ?, 'VIEW')
+            """;
+    private static final String REMOVE_VIEW = """
+            DELETE FROM iceberg_tables
+            WHERE catalog_name = ? AND table_namespace = ? AND table_name = ? AND iceberg_type = 'VIEW'
             """;
 
     private final String warehouse;
@@ -85,13 +94,34 @@ final class SqliteDatabase extends JdbcCatalog {
      * half on retries if its metadata is damaged.
      */
     Optional<String> metadataLocation(TableIdentifier table) {
+        return pointer(table, "TABLE");
+    }
+
+    Optional<String> viewLocation(TableIdentifier view) {
+        return pointer(view, "VIEW");
+    }
+
+    void addView(TableIdentifier view, String location) {
+        update(view, ADD_VIEW, location, CATALOG_NAME, view.namespace().toString(), view.name());
+    }
+
+    void removeView(TableIdentifier view) {
+        update(view, REMOVE_VIEW, CATALOG_NAME, view.namespace().toString(), view.name());
+    }
+
+    private void update(TableIdentifier subject, String sql, String... values) {
+        run("change " + subject, connection -> {
+            try (PreparedStatement statement = prepare(connection, sql, values)) {
+                return statement.executeUpdate();
+            }
+        });
+    }
+
+    private Optional<String> pointer(TableIdentifier table, String type) {
         return run("look up " + table, connection -> {
             try (PreparedStatement statement = prepare(
                             connection,
-                            FIND_TABLE,
-                            CATALOG_NAME,
-                            table.namespace().toString(),
-                            table.name());
+                            FIND, CATALOG_NAME, table.namespace().toString(), table.name(), type);
                     ResultSet rows = statement.executeQuery()) {
                 return rows.next() ? Optional.of(Objects.requireNonNullElse(rows.getString(1), "")) : Optional.empty();
             }
@@ -165,4 +195,6 @@ final class SqliteDatabase extends JdbcCatalog {
     public boolean tableExists(TableIdentifier table) {
         return metadataLocation(table).isPresent();
     }
+
+@Override public boolean viewExists(TableIdentifier view) { return viewLocation(view).isPresent(); }
 }

@@ -1,5 +1,8 @@
 package io.prestolakehouse.core.catalog;
 
+import java.util.UUID;
+import io.prestolakehouse.core.storage.Locations;
+import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.table.TableEntry;
@@ -42,6 +45,27 @@ public interface TableCatalog extends AutoCloseable {
      * @return whether the table now points at {@code next}
      */
     boolean swap(SchemaTableName name, String expected, String next, BooleanSupplier stillWanted);
+
+    /** Empty if there is no such schema. */
+    List<SchemaTableName> listViews(String schema);
+
+    /** The location of a view's metadata file. */
+    Optional<String> findView(SchemaTableName name);
+
+    /** As {@link #swap}, for a view. Without an expected location it makes the view, and fails if the name is taken. */
+    boolean swapView(SchemaTableName name, Optional<String> expected, String next);
+
+    /** Fails, changing nothing, if the new name's schema is missing or the name is taken. */
+    void renameView(SchemaTableName name, SchemaTableName newName);
+
+    /** Forgets a view and touches none of its files. */
+    void dropView(SchemaTableName name);
+
+    /** A directory in the schema's for a new table or view. It is unique, so none is shared with an earlier namesake. */
+    default String newLocation(SchemaTableName name) {
+        String schema = schemaLocation(name.getSchemaName()).orElseThrow(() -> new SchemaNotFoundException(name.getSchemaName()));
+        return Locations.child(schema, Locations.safeName(name.getTableName()) + "-" + UUID.randomUUID().toString().replace("-", ""));
+    }
 
     /** Tells this catalog from others, and stays the same across restarts and coordinators. */
     String identity();

@@ -8,7 +8,9 @@ import java.util.regex.Pattern;
 public final class Locations {
     private static final Pattern ABSOLUTE = Pattern.compile("(?s)([a-zA-Z][a-zA-Z0-9+.-]*:)?/.*");
 
-    private Locations() {}
+    private static final int LONGEST_NAME = 100;
+
+private Locations() {}
 
     public static String child(String directory, String name) {
         String parent = withoutClosingSlash(directory);
@@ -28,7 +30,7 @@ public final class Locations {
 
     /** A user's name as one harmless segment of a path. Different names may give the same segment. */
     public static String safeName(String name) {
-        return name.replaceAll("[^A-Za-z0-9_-]", "_");
+        return name.substring(0, Math.min(name.length(), LONGEST_NAME)).replaceAll("[^A-Za-z0-9_-]", "_");
     }
 
     /** A root keeps its slashes. */

@@ -18,6 +18,11 @@ public interface Table {
     /** Fails with an error that names the table and says what is available if there is no such version or variant. */
     Snapshot snapshot(TableView view);
 
+    /** Empty if the view's variant names no metadata table. */
+    default Optional<MetadataTable> metadataTable(TableView view) {
+        return Optional.empty();
+    }
+
     /** Fails with the reason if this view of the table cannot be changed. */
     default WritableTable writable(SchemaTableName name, TableView view) {
         throw new PrestoException(

@@ -1,5 +1,8 @@
 package io.prestolakehouse.connector.metadata;
 
+import io.prestolakehouse.core.catalog.Views;
+import com.facebook.presto.spi.ConnectorViewDefinition;
+import com.facebook.presto.spi.SystemTable;
 import com.facebook.presto.common.CatalogSchemaName;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ColumnMetadata;
@@ -46,13 +49,17 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     private final TableDescriptions descriptions;
     private final TableDefinitions definitions;
     private final RowWrites writes;
+ private final ViewDefinitions views;
+ private final Views storedViews;
 
     public LakehouseMetadata(MetadataServices services, Transaction transaction) {
         this.catalog = services.catalog();
         this.tables = transaction.tables();
         this.descriptions = new TableDescriptions(catalog, tables, services.types());
         this.definitions = new TableDefinitions(services, tables);
-        this.writes = new RowWrites(transaction, services.types());
+        this.storedViews = services.views();
+ this.views = new ViewDefinitions(services);
+ this.writes = new RowWrites(transaction, services.types());
     }
 
     @Override
@@ -276,4 +283,24 @@ public final class LakehouseMetadata implements ConnectorMetadata {
             Collection<ComputedStatistics> statistics) {
         writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments);
     }
+
+    @Override
+    public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) { return descriptions.findMetadataTable(name); }
+
+    @Override
+    public void createView(ConnectorSession session, ConnectorTableMetadata view, String definition, boolean replace) { views.create(session, view, definition, replace); }
+
+    @Override
+    public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName) { catalog.renameView(name, newName); }
+
+    @Override
+    public void dropView(ConnectorSession session, SchemaTableName name) { storedViews.drop(name); }
+
+    @Override
+    public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schema) { return views.list(schema); }
+
+    @Override
+    public Map<SchemaTableName, ConnectorViewDefinition> getViews(ConnectorSession session, SchemaTablePrefix prefix) { return views.get(session, prefix); }
+
+
 }

@@ -34,7 +34,7 @@ import java.util.function.Consumer;
 /** CREATE, ALTER and DROP TABLE. */
 final class TableDefinitions {
     private static final Logger LOG = Logger.get(TableDefinitions.class);
-    private static final int LONGEST_DIRECTORY_PREFIX = 100;
+    
 
     private final MetadataServices services;
     private final OpenTables tables;
@@ -46,9 +46,7 @@ final class TableDefinitions {
 
     TableWrite planCreation(ConnectorSession session, ConnectorTableMetadata table) {
         SchemaTableName name = table.getTable();
-        String schemaLocation = services.catalog()
-                .schemaLocation(name.getSchemaName())
-                .orElseThrow(() -> new SchemaNotFoundException(name.getSchemaName()));
+        String defaultLocation = services.catalog().newLocation(name);
         if (table.getColumns().stream()
                 .anyMatch(column -> !column.getProperties().isEmpty())) {
             throw new PrestoException(
@@ -62,7 +60,7 @@ final class TableDefinitions {
                         .toLowerCase(Locale.ROOT));
         String location = Optional.ofNullable((String) given.remove(SqlProperties.LOCATION))
                 .map(this::requireFree)
-                .orElseGet(() -> Locations.child(schemaLocation, directoryName(name)));
+                .orElse(defaultLocation);
         ColumnDefinitions definitions = new ColumnDefinitions();
         DataType.Struct schema = new DataType.Struct(
                 table.getColumns().stream().map(definitions::toField).toList());
@@ -150,10 +148,4 @@ final class TableDefinitions {
         return location;
     }
 
-    /** Unique, so that a table never shares its directory with one that had its name before. */
-    private static String directoryName(SchemaTableName name) {
-        String prefix = Locations.safeName(name.getTableName());
-        return prefix.substring(0, Math.min(prefix.length(), LONGEST_DIRECTORY_PREFIX)) + "-"
-                + UUID.randomUUID().toString().replace("-", "");
-    }
 }

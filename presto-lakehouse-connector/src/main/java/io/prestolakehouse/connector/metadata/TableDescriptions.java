@@ -1,5 +1,6 @@
 package io.prestolakehouse.connector.metadata;
 
+import com.facebook.presto.spi.SystemTable;
 import com.facebook.airlift.log.Logger;
 import com.facebook.presto.common.resourceGroups.QueryType;
 import com.facebook.presto.spi.ColumnHandle;
@@ -47,6 +48,17 @@ final class TableDescriptions {
         return tables.find(name)
                 .map(table ->
                         version.map(clause -> TimeTravel.apply(table, clause)).orElse(table));
+    }
+
+    Optional<SystemTable> findMetadataTable(SchemaTableName name) {
+        // Presto asks this of every name, so a plain one must not cost a look-up.
+        if (!name.getTableName().contains("$")) {
+            return Optional.empty();
+        }
+        return tables.find(name)
+                .filter(handle -> handle.view().variant().isPresent())
+                .flatMap(handle -> TableErrors.reading(handle.name(), () -> tables.table(handle.name()).metadataTable(handle.view())))
+                .map(table -> new MetadataSystemTable(name, table, types));
     }
 
     List<SchemaTableName> list(Optional<String> schema) {

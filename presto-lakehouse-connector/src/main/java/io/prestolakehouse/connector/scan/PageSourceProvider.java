@@ -1,5 +1,6 @@
 package io.prestolakehouse.connector.scan;
 
+import io.prestolakehouse.core.scan.PageStream;
 import com.facebook.presto.common.RuntimeStats;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorPageSource;
@@ -49,8 +50,12 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
         this.writers = writers;
     }
 
-    @Override
-    public ConnectorPageSource createPageSource(
+    /** For pages that are not read from a split. */
+    public static ConnectorPageSource of(SchemaTableName table, PageStream pages, List<LakehouseColumnHandle> columns, EngineBlocks engineBlocks, ConnectorSession session) {
+        return new PageSource(table, pages, new ScanColumns(table, columns, engineBlocks, false), SessionProperties.context(session, new RuntimeStats()), new RuntimeStats());
+    }
+
+    @Override public ConnectorPageSource createPageSource(
             ConnectorTransactionHandle transaction,
             ConnectorSession session,
             ConnectorSplit splitHandle,

@@ -62,6 +62,15 @@ public final class ColumnDefinitions {
                 Optional.empty());
     }
 
+    /** For a view, whose columns other engines are only told about: a type that cannot be stored counts as a string. */
+    public Field toFieldOrString(ColumnMetadata column) {
+        try {
+            return toField(column);
+        } catch (PrestoException e) {
+            return Field.optional(++lastId, column.getName(), DataType.STRING);
+        }
+    }
+
     private DataType toDataType(String column, Type type) {
         DataType simple = SIMPLE.get(type);
         if (simple != null) {

@@ -292,7 +292,7 @@ class RowChangesIT {
                                 "UPDATE t SET a = 7 WHERE id IN (SELECT regionkey FROM tpch.tiny.region WHERE name = 'EUROPE')")
                         .updateCount())
                 .hasValue(1);
-        assertThat(client.query("UPDATE t SET b = (SELECT max(regionkey) FROM tpch.tiny.region) WHERE id = 4")
+        assertThat(client.query("UPDATE t SET b = s.region WHERE id = (SELECT max(regionkey) FROM tpch.tiny.region)")
                         .updateCount())
                 .hasValue(1);
         client.query(

@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.reader.avro;
 
+import io.prestolakehouse.core.schema.JavaBlocks;
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.BlockBuilder;
 import io.airlift.slice.Slice;
@@ -26,17 +27,12 @@ import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a column of Avro's generic values into a block in stored form. */
-public final class AvroBlocks {
+public final class AvroBlocks extends JavaBlocks {
     private AvroBlocks() {}
 
     /** Takes one field from each record, by name. A record whose schema lacks the field gives NULL. */
     public static Block column(Field field, List<? extends IndexedRecord> records) {
-        List<@Nullable Object> values = new ArrayList<>(records.size());
-        for (IndexedRecord record : records) {
-            Schema.Field own = record.getSchema().getField(field.name());
-            values.add(own == null ? null : record.get(own.pos()));
-        }
-        return block(field.type(), values);
+        return new AvroBlocks().fields(List.of(field), records)[0];
     }
 
     /** Reads one of Avro's generic values as a value of a scalar type. */
@@ -58,54 +54,16 @@ public final class AvroBlocks {
         };
     }
 
-    private static Block block(DataType type, List<@Nullable Object> values) {
-        if (type instanceof DataType.Scalar) {
-            BlockBuilder builder = Blocks.builder(type, values.size());
-            for (Object value : values) {
-                Blocks.write(type, builder, value(type, value));
-            }
-            return builder.build();
-        }
-        boolean[] nulls = new boolean[values.size()];
-        int[] offsets = new int[values.size() + 1];
-        List<@Nullable Object> inner = new ArrayList<>();
-        for (int position = 0; position < nulls.length; position++) {
-            Object value = values.get(position);
-            if (value == null) {
-                nulls[position] = true;
-            } else if (type instanceof DataType.Struct) {
-                inner.add(value);
-            } else {
-                inner.addAll(value instanceof Map<?, ?> map ? map.entrySet() : (Collection<?>) value);
-            }
-            offsets[position + 1] = inner.size();
-        }
-        return new Nesting(nulls.length, Optional.of(nulls), offsets, children(type, inner)).assemble(type);
+    @Override
+    protected Value scalar(DataType type, Object value) {
+        return value(type, value);
     }
 
-    private static Block[] children(DataType type, List<@Nullable Object> inner) {
-        if (type instanceof DataType.ListOf list) {
-            return new Block[] {block(list.element().type(), inner)};
-        }
-        if (type instanceof DataType.MapOf map) {
-            List<@Nullable Object> keys = new ArrayList<>(inner.size());
-            List<@Nullable Object> values = new ArrayList<>(inner.size());
-            for (Object entry : inner) {
-                if (entry instanceof IndexedRecord pair) {
-                    keys.add(pair.get(0));
-                    values.add(pair.get(1));
-                } else if (entry instanceof Map.Entry<?, ?> pair) {
-                    keys.add(pair.getKey());
-                    values.add(pair.getValue());
-                } else {
-                    throw new IllegalArgumentException("a map has an entry that is no pair");
-                }
-            }
-            return new Block[] {block(map.key().type(), keys), block(map.value().type(), values)};
-        }
-        List<IndexedRecord> records =
-                inner.stream().map(IndexedRecord.class::cast).toList();
-        return type.children().stream().map(field -> column(field, records)).toArray(Block[]::new);
+    @Override
+    protected @Nullable Object field(Object struct, Field field, int index) {
+        IndexedRecord record = (IndexedRecord) struct;
+        Schema.Field own = record.getSchema().getField(field.name());
+        return own == null ? null : record.get(own.pos());
     }
 
     private static Slice bytes(Object value) {

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.engine;
 
+import com.facebook.presto.server.SessionPropertyDefaults;
 import static java.util.Objects.requireNonNull;
 
 import com.facebook.airlift.discovery.client.ServiceSelectorManager;
@@ -63,6 +64,7 @@ public final class Node extends PrestoServer {
     @Override
     protected void startAssociatedProcesses(Injector injector) {
         this.injector = injector;
+ RowChangeDefaults.install(injector.getInstance(SessionPropertyDefaults.class));
     }
 
     /** Left to its timers, Presto takes up to 15 seconds to notice a node. */

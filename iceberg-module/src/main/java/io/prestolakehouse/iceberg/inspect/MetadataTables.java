@@ -1,0 +1,115 @@
+package io.prestolakehouse.iceberg.inspect;
+
+import static io.prestolakehouse.core.schema.DataType.BOOLEAN;
+import static io.prestolakehouse.core.schema.DataType.INTEGER;
+import static io.prestolakehouse.core.schema.DataType.LONG;
+import static io.prestolakehouse.core.schema.DataType.STRING;
+import static io.prestolakehouse.core.table.MetadataTable.INSTANT_MILLIS;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
+import io.prestolakehouse.core.table.MetadataTable;
+import io.prestolakehouse.core.table.TableProperty;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** Finds a metadata table by name, and makes those that come from the metadata file alone. */
+public final class MetadataTables {
+    private static final ImmutableMap<String, Function<IcebergTable, MetadataTable>> OF_TABLE = ImmutableMap.of(
+            "properties", table -> properties(table.metadata()),
+            "history", table -> history(table.metadata()),
+            "snapshots", MetadataTables::snapshots,
+            "refs", table -> refs(table.metadata()),
+            "metadata_log_entries", MetadataTables::metadataLog);
+    private static final ImmutableMap<String, Function<SnapshotFiles, MetadataTable>> OF_SNAPSHOT = ImmutableMap.of(
+            "manifests", FileTables::manifests,
+            "files", FileTables::files,
+            "partitions", PartitionsTable::of);
+
+    private MetadataTables() {}
+
+    public static Set<String> names() {
+        return Sets.union(OF_TABLE.keySet(), OF_SNAPSHOT.keySet());
+    }
+
+    public static Optional<MetadataTable> find(IcebergTable table, TableView view) {
+        String name = view.variant().orElse("");
+        if (OF_TABLE.containsKey(name) && view.version().isPresent()) {
+            throw new PrestoException(StandardErrorCode.NOT_SUPPORTED, "$%s of table %s is about all its snapshots, and takes no version".formatted(name, table.name()));
+        }
+        return Optional.ofNullable(OF_TABLE.get(name))
+                .map(maker -> maker.apply(table))
+                .or(() -> Optional.ofNullable(OF_SNAPSHOT.get(name)).map(maker -> maker.apply(new SnapshotFiles(table, table.resolve(view)))));
+    }
+
+    private static MetadataTable properties(TableMetadata metadata) {
+        Set<String> known = IcebergProperties.ALL.stream().map(TableProperty::name).collect(Collectors.toSet());
+        return MetadataTable.of(() -> new TreeMap<>(metadata.properties()).entrySet().stream())
+                .column("key", STRING, Map.Entry::getKey)
+                .column("value", STRING, Map.Entry::getValue)
+                .column("is_supported_by_presto", BOOLEAN, property -> known.contains(property.getKey()))
+                .build();
+    }
+
+    private static MetadataTable history(TableMetadata metadata) {
+        Set<Long> ancestors = Set.copyOf(SnapshotUtil.ancestorIds(metadata.currentSnapshot(), metadata::snapshot));
+        return MetadataTable.of(metadata.snapshotLog()::stream)
+                .column("made_current_at", INSTANT_MILLIS, HistoryEntry::timestampMillis)
+                .column("snapshot_id", LONG, HistoryEntry::snapshotId)
+                .column("parent_id", LONG, entry -> Optional.ofNullable(metadata.snapshot(entry.snapshotId())).map(Snapshot::parentId).orElse(null))
+                .column("is_current_ancestor", BOOLEAN, entry -> ancestors.contains(entry.snapshotId()))
+                .build();
+    }
+
+    private static MetadataTable snapshots(IcebergTable table) {
+        return MetadataTable.of(table.metadata().snapshots()::stream)
+                .column("committed_at", INSTANT_MILLIS, Snapshot::timestampMillis)
+                .column("snapshot_id", LONG, Snapshot::snapshotId)
+                .column("parent_id", LONG, Snapshot::parentId)
+                .column("operation", STRING, Snapshot::operation)
+                .column("manifest_list", STRING, snapshot -> Optional.ofNullable(snapshot.manifestListLocation()).map(table::actualLocation).orElse(null))
+                .column("summary", MetadataTable.mapOf(STRING, STRING), Snapshot::summary)
+                .build();
+    }
+
+    private static MetadataTable refs(TableMetadata metadata) {
+        return MetadataTable.of(metadata.refs().entrySet()::stream)
+                .column("name", STRING, Map.Entry::getKey)
+                .column("type", STRING, ref -> ref.getValue().isBranch() ? "BRANCH" : "TAG")
+                .column("snapshot_id", LONG, ref -> ref.getValue().snapshotId())
+                .column("max_reference_age_in_ms", LONG, ref -> ref.getValue().maxRefAgeMs())
+                .column("min_snapshots_to_keep", LONG, ref -> ref.getValue().minSnapshotsToKeep())
+                .column("max_snapshot_age_in_ms", LONG, ref -> ref.getValue().maxSnapshotAgeMs())
+                .build();
+    }
+
+    private static MetadataTable metadataLog(IcebergTable table) {
+        TableMetadata metadata = table.metadata();
+        record Entry(long millis, String file, Optional<Snapshot> latest) {}
+        Supplier<Stream<Entry>> entries = () -> Stream.concat(
+                metadata.previousFiles().stream().map(file -> new Entry(file.timestampMillis(), table.actualLocation(file.file()), table.history().currentAt(file.timestampMillis()))),
+                Stream.of(new Entry(metadata.lastUpdatedMillis(), metadata.metadataFileLocation(), Optional.ofNullable(metadata.currentSnapshot()))));
+        return MetadataTable.of(entries)
+                .column("timestamp", INSTANT_MILLIS, Entry::millis)
+                .column("file", STRING, Entry::file)
+                .column("latest_snapshot_id", LONG, entry -> entry.latest().map(Snapshot::snapshotId).orElse(null))
+                .column("latest_schema_id", INTEGER, entry -> entry.latest().map(Snapshot::schemaId).orElse(null))
+                .column("latest_sequence_number", LONG, entry -> entry.latest().map(Snapshot::sequenceNumber).orElse(null))
+                .build();
+    }
+}
