@@ -1,6 +1,5 @@
 package io.prestolakehouse.iceberg;
 
-import java.util.Optional;
 import static io.prestolakehouse.iceberg.IcebergErrorCode.ICEBERG_INVALID_SNAPSHOT_ID;
 import static io.prestolakehouse.iceberg.IcebergErrorCode.ICEBERG_INVALID_TABLE_TIMESTAMP;
 
@@ -12,6 +11,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.TreeSet;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -38,7 +38,8 @@ public record History(SchemaTableName table, TableMetadata metadata) {
 
     /** Empty if the table had no snapshot then, or if that one has expired. */
     public Optional<Snapshot> currentAt(long epochMillis) {
-        return Streams.findLast(metadata.snapshotLog().stream().filter(entry -> entry.timestampMillis() <= epochMillis)).map(entry -> metadata.snapshot(entry.snapshotId()));
+        return Streams.findLast(metadata.snapshotLog().stream().filter(entry -> entry.timestampMillis() <= epochMillis))
+                .map(entry -> metadata.snapshot(entry.snapshotId()));
     }
 
     private Snapshot byId(long id, boolean inName) {

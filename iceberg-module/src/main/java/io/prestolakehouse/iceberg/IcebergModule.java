@@ -1,12 +1,12 @@
 package io.prestolakehouse.iceberg;
 
-import io.prestolakehouse.core.catalog.Views;
 import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.core.catalog.Views;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.writer.WriterConfig;
 import io.prestolakehouse.iceberg.commit.TableLocks;
@@ -23,7 +23,7 @@ public final class IcebergModule implements Module {
         binder.bind(TableLocks.class).in(Scopes.SINGLETON);
         binder.bind(DataSinks.class).in(Scopes.SINGLETON);
         binder.bind(Views.class).to(IcebergViews.class).in(Scopes.SINGLETON);
- binder.bind(IcebergFormat.class).in(Scopes.SINGLETON);
+        binder.bind(IcebergFormat.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, TableFormat.class).addBinding().to(IcebergFormat.class);
     }
 }

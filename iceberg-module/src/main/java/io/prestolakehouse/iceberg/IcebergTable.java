@@ -1,12 +1,11 @@
 package io.prestolakehouse.iceberg;
 
-import io.prestolakehouse.iceberg.inspect.MetadataTables;
-import io.prestolakehouse.core.table.MetadataTable;
 import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.storage.StorageFileIO;
+import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableView;
@@ -16,6 +15,7 @@ import io.prestolakehouse.core.write.WritableTable;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import io.prestolakehouse.iceberg.files.DroppedTable;
+import io.prestolakehouse.iceberg.inspect.MetadataTables;
 import io.prestolakehouse.iceberg.write.Branch;
 import io.prestolakehouse.iceberg.write.WritableIcebergTable;
 import java.util.Map;
@@ -115,7 +115,8 @@ public final class IcebergTable implements Table {
         if (view.variant().isPresent()) {
             throw new PrestoException(
                     NOT_SUPPORTED,
-                    "Iceberg table %s has no $%s. There are $changelog and $%s".formatted(name, view.variant().get(), String.join(", $", MetadataTables.names())));
+                    "Iceberg table %s has no $%s. There are $changelog and $%s"
+                            .formatted(name, view.variant().get(), String.join(", $", MetadataTables.names())));
         }
         Optional<org.apache.iceberg.Snapshot> snapshot = resolve(view);
         // Snapshots of early writers record no schema.
@@ -126,9 +127,12 @@ public final class IcebergTable implements Table {
         return new IcebergSnapshot(this, snapshot, schema);
     }
 
-    @Override public Optional<MetadataTable> metadataTable(TableView view) { return MetadataTables.find(this, view); }
+    @Override
+    public Optional<MetadataTable> metadataTable(TableView view) {
+        return MetadataTables.find(this, view);
+    }
 
-/** Empty for the present of a table without commits. */
+    /** Empty for the present of a table without commits. */
     public Optional<org.apache.iceberg.Snapshot> resolve(TableView view) {
         return view.version()
                 .map(version -> history().resolve(version, view.ownSchema()))

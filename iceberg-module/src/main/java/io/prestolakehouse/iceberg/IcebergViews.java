@@ -52,24 +52,40 @@ public final class IcebergViews implements Views {
             ViewMetadata metadata = read(name, location);
             ViewVersion version = metadata.currentVersion();
             Map<String, String> sql = new TreeMap<>();
-            for (SQLViewRepresentation representation : Iterables.filter(version.representations(), SQLViewRepresentation.class)) {
+            for (SQLViewRepresentation representation :
+                    Iterables.filter(version.representations(), SQLViewRepresentation.class)) {
                 sql.put(representation.dialect().toLowerCase(Locale.ROOT), representation.sql());
             }
-            String schema = version.defaultNamespace().isEmpty() ? name.getSchemaName() : version.defaultNamespace().toString();
-            return new View(sql, Optional.ofNullable(version.defaultCatalog()), schema, IcebergTypes.toStruct(metadata.schema()), version.summary());
+            String schema = version.defaultNamespace().isEmpty()
+                    ? name.getSchemaName()
+                    : version.defaultNamespace().toString();
+            return new View(
+                    sql,
+                    Optional.ofNullable(version.defaultCatalog()),
+                    schema,
+                    IcebergTypes.toStruct(metadata.schema()),
+                    version.summary());
         });
     }
 
     @Override
     public void create(SchemaTableName name, View view, boolean replace) {
         Optional<String> existing = replace ? catalog.findView(name) : Optional.empty();
-        ViewMetadata metadata = withVersion(name, existing.map(location -> ViewMetadata.buildFrom(read(name, location))).orElseGet(() -> first(name)), view);
-        long number = existing.map(location -> Math.max(0, MetadataFiles.version(Locations.name(location))) + 1).orElse(0L);
-        String location = Locations.child(directory(metadata), String.format(Locale.ROOT, "%05d-%s.metadata.json", number, UUID.randomUUID()));
+        ViewMetadata metadata = withVersion(
+                name,
+                existing.map(location -> ViewMetadata.buildFrom(read(name, location)))
+                        .orElseGet(() -> first(name)),
+                view);
+        long number = existing.map(location -> Math.max(0, MetadataFiles.version(Locations.name(location))) + 1)
+                .orElse(0L);
+        String location = Locations.child(
+                directory(metadata), String.format(Locale.ROOT, "%05d-%s.metadata.json", number, UUID.randomUUID()));
         ViewMetadataParser.write(metadata, fileIo.newOutputFile(location));
         try {
             if (!catalog.swapView(name, existing, location)) {
-                throw new PrestoException(StandardErrorCode.TRANSACTION_CONFLICT, "View " + name + " was changed by someone else meanwhile. Run the statement again");
+                throw new PrestoException(
+                        StandardErrorCode.TRANSACTION_CONFLICT,
+                        "View " + name + " was changed by someone else meanwhile. Run the statement again");
             }
         } catch (PrestoException e) {
             // Only a refusal is sure not to have taken effect.
@@ -87,7 +103,10 @@ public final class IcebergViews implements Views {
         try {
             ViewMetadata metadata = read(name, location);
             if (catalog.identity().equals(metadata.properties().get(DroppedTable.OWNER))) {
-                storage.list(directory(metadata)).stream().map(StorageEntry::location).filter(file -> file.endsWith(".metadata.json")).forEach(storage::delete);
+                storage.list(directory(metadata)).stream()
+                        .map(StorageEntry::location)
+                        .filter(file -> file.endsWith(".metadata.json"))
+                        .forEach(storage::delete);
                 storage.deleteEmptyDirectories(metadata.location());
             }
         } catch (PrestoException e) {
@@ -96,11 +115,14 @@ public final class IcebergViews implements Views {
     }
 
     private ViewMetadata.Builder first(SchemaTableName name) {
-        return ViewMetadata.builder().setLocation(catalog.newLocation(name)).setProperties(Map.of(DroppedTable.OWNER, catalog.identity()));
+        return ViewMetadata.builder()
+                .setLocation(catalog.newLocation(name))
+                .setProperties(Map.of(DroppedTable.OWNER, catalog.identity()));
     }
 
     private static ViewMetadata withVersion(SchemaTableName name, ViewMetadata.Builder metadata, View view) {
-        Schema schema = new Schema(IcebergTypes.toIceberg(view.columns()).asStructType().fields());
+        Schema schema =
+                new Schema(IcebergTypes.toIceberg(view.columns()).asStructType().fields());
         ImmutableViewVersion.Builder version = ImmutableViewVersion.builder()
                 .versionId(1)
                 .schemaId(schema.schemaId())
@@ -108,11 +130,19 @@ public final class IcebergViews implements Views {
                 .defaultCatalog(view.defaultCatalog().orElse(null))
                 .defaultNamespace(Namespace.of(view.defaultSchema().split("\\.", -1)))
                 .summary(view.notes());
-        view.sqlByDialect().forEach((dialect, sql) -> version.addRepresentations(ImmutableSQLViewRepresentation.builder().dialect(dialect).sql(sql).build()));
+        view.sqlByDialect()
+                .forEach((dialect, sql) -> version.addRepresentations(ImmutableSQLViewRepresentation.builder()
+                        .dialect(dialect)
+                        .sql(sql)
+                        .build()));
         try {
             return metadata.setCurrentVersion(version.build(), schema).build();
         } catch (IllegalStateException e) {
-            throw new PrestoException(StandardErrorCode.NOT_SUPPORTED, "Replacing view %s would take it away from another engine that uses it. Drop it first. (%s)".formatted(name, e.getMessage()), e);
+            throw new PrestoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "Replacing view %s would take it away from another engine that uses it. Drop it first. (%s)"
+                            .formatted(name, e.getMessage()),
+                    e);
         }
     }
 
@@ -124,7 +154,10 @@ public final class IcebergViews implements Views {
         try {
             return ViewMetadataParser.read(fileIo.newInputFile(location));
         } catch (RuntimeException e) {
-            throw new PrestoException(IcebergErrorCode.ICEBERG_INVALID_METADATA, "Cannot read view %s from %s: %s".formatted(name, location, TableErrors.describe(e)), e);
+            throw new PrestoException(
+                    IcebergErrorCode.ICEBERG_INVALID_METADATA,
+                    "Cannot read view %s from %s: %s".formatted(name, location, TableErrors.describe(e)),
+                    e);
         }
     }
 }

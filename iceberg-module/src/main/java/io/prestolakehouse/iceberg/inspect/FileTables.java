@@ -32,7 +32,10 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code $manifests} and {@code $files}. */
 final class FileTables {
-    private static final DataType SUMMARY = new DataType.Struct(List.of(Field.optional(0, "contains_null", BOOLEAN), Field.optional(1, "lower_bound", STRING), Field.optional(2, "upper_bound", STRING)));
+    private static final DataType SUMMARY = new DataType.Struct(List.of(
+            Field.optional(0, "contains_null", BOOLEAN),
+            Field.optional(1, "lower_bound", STRING),
+            Field.optional(2, "upper_bound", STRING)));
 
     private FileTables() {}
 
@@ -46,13 +49,17 @@ final class FileTables {
                 .column("added_data_files_count", INTEGER, ManifestFile::addedFilesCount)
                 .column("existing_data_files_count", INTEGER, ManifestFile::existingFilesCount)
                 .column("deleted_data_files_count", INTEGER, ManifestFile::deletedFilesCount)
-                .column("partitions", listOf(SUMMARY), manifest -> summaries(manifest, table.metadata().spec(manifest.partitionSpecId())))
+                .column(
+                        "partitions",
+                        listOf(SUMMARY),
+                        manifest -> summaries(manifest, table.metadata().spec(manifest.partitionSpecId())))
                 .build();
     }
 
     static MetadataTable files(SnapshotFiles snapshot) {
         IcebergTable table = snapshot.table();
-        Map<Integer, Types.NestedField> fields = Schema.indexFields(table.metadata().schemas());
+        Map<Integer, Types.NestedField> fields =
+                Schema.indexFields(table.metadata().schemas());
         DataType counts = mapOf(INTEGER, LONG);
         return MetadataTable.of(snapshot::dataFiles)
                 .column("content", INTEGER, file -> file.content().id())
@@ -80,19 +87,25 @@ final class FileTables {
         for (ManifestFile.PartitionFieldSummary summary : manifest.partitions()) {
             Transform<?, ?> transform = spec.fields().get(summaries.size()).transform();
             Type type = spec.partitionType().fields().get(summaries.size()).type();
-            summaries.add(Arrays.asList(summary.containsNull(), text(transform, type, summary.lowerBound()), text(transform, type, summary.upperBound())));
+            summaries.add(Arrays.asList(
+                    summary.containsNull(),
+                    text(transform, type, summary.lowerBound()),
+                    text(transform, type, summary.upperBound())));
         }
         return summaries;
     }
 
-    private static @Nullable Map<Integer, @Nullable String> bounds(@Nullable Map<Integer, ByteBuffer> bounds, Map<Integer, Types.NestedField> fields) {
+    private static @Nullable Map<Integer, @Nullable String> bounds(
+            @Nullable Map<Integer, ByteBuffer> bounds, Map<Integer, Types.NestedField> fields) {
         if (bounds == null) {
             return null;
         }
         Map<Integer, @Nullable String> texts = new TreeMap<>();
         bounds.forEach((id, bound) -> {
             Types.NestedField field = fields.get(id);
-            if (field != null && field.type().isPrimitiveType() && !(IcebergTypes.toDataType(field.type()) instanceof DataType.Unsupported)) {
+            if (field != null
+                    && field.type().isPrimitiveType()
+                    && !(IcebergTypes.toDataType(field.type()) instanceof DataType.Unsupported)) {
                 texts.put(id, text(Transforms.identity(), field.type(), bound));
             }
         });

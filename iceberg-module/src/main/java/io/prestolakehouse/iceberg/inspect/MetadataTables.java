@@ -50,15 +50,19 @@ public final class MetadataTables {
     public static Optional<MetadataTable> find(IcebergTable table, TableView view) {
         String name = view.variant().orElse("");
         if (OF_TABLE.containsKey(name) && view.version().isPresent()) {
-            throw new PrestoException(StandardErrorCode.NOT_SUPPORTED, "$%s of table %s is about all its snapshots, and takes no version".formatted(name, table.name()));
+            throw new PrestoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "$%s of table %s is about all its snapshots, and takes no version".formatted(name, table.name()));
         }
         return Optional.ofNullable(OF_TABLE.get(name))
                 .map(maker -> maker.apply(table))
-                .or(() -> Optional.ofNullable(OF_SNAPSHOT.get(name)).map(maker -> maker.apply(new SnapshotFiles(table, table.resolve(view)))));
+                .or(() -> Optional.ofNullable(OF_SNAPSHOT.get(name))
+                        .map(maker -> maker.apply(new SnapshotFiles(table, table.resolve(view)))));
     }
 
     private static MetadataTable properties(TableMetadata metadata) {
-        Set<String> known = IcebergProperties.ALL.stream().map(TableProperty::name).collect(Collectors.toSet());
+        Set<String> known =
+                IcebergProperties.ALL.stream().map(TableProperty::name).collect(Collectors.toSet());
         return MetadataTable.of(() -> new TreeMap<>(metadata.properties()).entrySet().stream())
                 .column("key", STRING, Map.Entry::getKey)
                 .column("value", STRING, Map.Entry::getValue)
@@ -71,7 +75,12 @@ public final class MetadataTables {
         return MetadataTable.of(metadata.snapshotLog()::stream)
                 .column("made_current_at", INSTANT_MILLIS, HistoryEntry::timestampMillis)
                 .column("snapshot_id", LONG, HistoryEntry::snapshotId)
-                .column("parent_id", LONG, entry -> Optional.ofNullable(metadata.snapshot(entry.snapshotId())).map(Snapshot::parentId).orElse(null))
+                .column(
+                        "parent_id",
+                        LONG,
+                        entry -> Optional.ofNullable(metadata.snapshot(entry.snapshotId()))
+                                .map(Snapshot::parentId)
+                                .orElse(null))
                 .column("is_current_ancestor", BOOLEAN, entry -> ancestors.contains(entry.snapshotId()))
                 .build();
     }
@@ -82,7 +91,12 @@ public final class MetadataTables {
                 .column("snapshot_id", LONG, Snapshot::snapshotId)
                 .column("parent_id", LONG, Snapshot::parentId)
                 .column("operation", STRING, Snapshot::operation)
-                .column("manifest_list", STRING, snapshot -> Optional.ofNullable(snapshot.manifestListLocation()).map(table::actualLocation).orElse(null))
+                .column(
+                        "manifest_list",
+                        STRING,
+                        snapshot -> Optional.ofNullable(snapshot.manifestListLocation())
+                                .map(table::actualLocation)
+                                .orElse(null))
                 .column("summary", MetadataTable.mapOf(STRING, STRING), Snapshot::summary)
                 .build();
     }
@@ -102,14 +116,30 @@ public final class MetadataTables {
         TableMetadata metadata = table.metadata();
         record Entry(long millis, String file, Optional<Snapshot> latest) {}
         Supplier<Stream<Entry>> entries = () -> Stream.concat(
-                metadata.previousFiles().stream().map(file -> new Entry(file.timestampMillis(), table.actualLocation(file.file()), table.history().currentAt(file.timestampMillis()))),
-                Stream.of(new Entry(metadata.lastUpdatedMillis(), metadata.metadataFileLocation(), Optional.ofNullable(metadata.currentSnapshot()))));
+                metadata.previousFiles().stream()
+                        .map(file -> new Entry(
+                                file.timestampMillis(),
+                                table.actualLocation(file.file()),
+                                table.history().currentAt(file.timestampMillis()))),
+                Stream.of(new Entry(
+                        metadata.lastUpdatedMillis(),
+                        metadata.metadataFileLocation(),
+                        Optional.ofNullable(metadata.currentSnapshot()))));
         return MetadataTable.of(entries)
                 .column("timestamp", INSTANT_MILLIS, Entry::millis)
                 .column("file", STRING, Entry::file)
-                .column("latest_snapshot_id", LONG, entry -> entry.latest().map(Snapshot::snapshotId).orElse(null))
-                .column("latest_schema_id", INTEGER, entry -> entry.latest().map(Snapshot::schemaId).orElse(null))
-                .column("latest_sequence_number", LONG, entry -> entry.latest().map(Snapshot::sequenceNumber).orElse(null))
+                .column(
+                        "latest_snapshot_id",
+                        LONG,
+                        entry -> entry.latest().map(Snapshot::snapshotId).orElse(null))
+                .column(
+                        "latest_schema_id",
+                        INTEGER,
+                        entry -> entry.latest().map(Snapshot::schemaId).orElse(null))
+                .column(
+                        "latest_sequence_number",
+                        LONG,
+                        entry -> entry.latest().map(Snapshot::sequenceNumber).orElse(null))
                 .build();
     }
 }

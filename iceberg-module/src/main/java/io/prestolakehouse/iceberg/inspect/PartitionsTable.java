@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
@@ -41,7 +40,8 @@ final class PartitionsTable {
         Set<Integer> identitySources = metadata.spec().identitySourceIds();
         this.columns = metadata.schema().columns().stream()
                 .filter(column -> column.type().isPrimitiveType() && !identitySources.contains(column.fieldId()))
-                .filter(column -> DataType.unsupportedPart(IcebergTypes.toDataType(column.type())).isEmpty())
+                .filter(column -> DataType.unsupportedPart(IcebergTypes.toDataType(column.type()))
+                        .isEmpty())
                 .toList();
     }
 
@@ -54,34 +54,53 @@ final class PartitionsTable {
         for (PartitionField key : keys) {
             table.column(key.name(), typeOf(key), partition -> partition.values.get(keys.indexOf(key)));
         }
-        table.column("row_count", LONG, partition -> partition.rows).column("file_count", LONG, partition -> partition.files).column("total_size", LONG, partition -> partition.bytes);
+        table.column("row_count", LONG, partition -> partition.rows)
+                .column("file_count", LONG, partition -> partition.files)
+                .column("total_size", LONG, partition -> partition.bytes);
         for (int index = 0; index < columns.size(); index++) {
             int place = index;
             DataType type = IcebergTypes.toDataType(columns.get(index).type());
-            DataType summary = new DataType.Struct(List.of(Field.optional(0, "min", type), Field.optional(1, "max", type), Field.optional(2, "null_count", LONG)));
-            table.column(columns.get(index).name(), summary, partition -> partition.summaries.get(place).toRow());
+            DataType summary = new DataType.Struct(List.of(
+                    Field.optional(0, "min", type),
+                    Field.optional(1, "max", type),
+                    Field.optional(2, "null_count", LONG)));
+            table.column(
+                    columns.get(index).name(),
+                    summary,
+                    partition -> partition.summaries.get(place).toRow());
         }
         return table.build();
     }
 
     private Stream<Partition> sum(SnapshotFiles snapshot) {
         Map<List<Value>, Partition> partitions = new LinkedHashMap<>();
-        snapshot.dataFiles().forEach(file -> partitions.computeIfAbsent(keys.stream().map(key -> valueOf(key, file)).toList(), Partition::new).add(file));
+        snapshot.dataFiles()
+                .forEach(file -> partitions
+                        .computeIfAbsent(
+                                keys.stream().map(key -> valueOf(key, file)).toList(), Partition::new)
+                        .add(file));
         return partitions.values().stream();
     }
 
     private DataType typeOf(PartitionField key) {
-        return IcebergTypes.toDataType(metadata.spec().partitionType().field(key.fieldId()).type());
+        return IcebergTypes.toDataType(
+                metadata.spec().partitionType().field(key.fieldId()).type());
     }
 
     private Value valueOf(PartitionField key, DataFile file) {
-        int index = Iterables.indexOf(metadata.spec(file.specId()).fields(), field -> field.sourceId() == key.sourceId() && field.transform().toString().equals(key.transform().toString()));
-        return index < 0 ? Value.ofNull() : IcebergTypes.toValue(typeOf(key), file.partition().get(index, Object.class));
+        int index = Iterables.indexOf(
+                metadata.spec(file.specId()).fields(),
+                field -> field.sourceId() == key.sourceId()
+                        && field.transform().toString().equals(key.transform().toString()));
+        return index < 0
+                ? Value.ofNull()
+                : IcebergTypes.toValue(typeOf(key), file.partition().get(index, Object.class));
     }
 
     private final class Partition {
         private final List<Value> values;
-        private final List<ColumnSummary> summaries = columns.stream().map(ColumnSummary::new).toList();
+        private final List<ColumnSummary> summaries =
+                columns.stream().map(ColumnSummary::new).toList();
         private long rows;
         private long files;
         private long bytes;
@@ -116,18 +135,24 @@ final class PartitionsTable {
             if (fileNulls.equals(Optional.of(file.recordCount()))) {
                 return;
             }
-            ColumnBounds bounds = new ColumnBounds(bound(file.lowerBounds()), bound(file.upperBounds()), true, true, true);
+            ColumnBounds bounds =
+                    new ColumnBounds(bound(file.lowerBounds()), bound(file.upperBounds()), true, true, true);
             boundsKnown &= bounds.min().isPresent() && bounds.max().isPresent();
             min = Stream.concat(min.stream(), bounds.min().stream()).min(Value::compare);
             max = Stream.concat(max.stream(), bounds.max().stream()).max(Value::compare);
         }
 
         List<@Nullable Object> toRow() {
-            return Arrays.asList(min.filter(value -> boundsKnown).orElse(null), max.filter(value -> boundsKnown).orElse(null), nulls.orElse(null));
+            return Arrays.asList(
+                    min.filter(value -> boundsKnown).orElse(null),
+                    max.filter(value -> boundsKnown).orElse(null),
+                    nulls.orElse(null));
         }
 
         private Optional<Value> bound(@Nullable Map<Integer, ByteBuffer> bounds) {
-            return entry(bounds).map(bytes -> IcebergTypes.toValue(IcebergTypes.toDataType(column.type()), Conversions.fromByteBuffer(column.type(), bytes)));
+            return entry(bounds)
+                    .map(bytes -> IcebergTypes.toValue(
+                            IcebergTypes.toDataType(column.type()), Conversions.fromByteBuffer(column.type(), bytes)));
         }
 
         private <T> Optional<T> entry(@Nullable Map<Integer, T> byFieldId) {

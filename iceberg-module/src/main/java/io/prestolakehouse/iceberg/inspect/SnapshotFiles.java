@@ -25,12 +25,16 @@ record SnapshotFiles(IcebergTable table, Optional<Snapshot> snapshot) {
 
     /** With their statistics, one manifest in memory at a time. */
     Stream<DataFile> dataFiles() {
-        Iterator<ManifestFile> manifests = manifests().filter(manifest -> manifest.content() == ManifestContent.DATA).iterator();
-        return Streams.stream(Iterators.concat(Iterators.transform(manifests, manifest -> read(manifest).iterator())));
+        Iterator<ManifestFile> manifests = manifests()
+                .filter(manifest -> manifest.content() == ManifestContent.DATA)
+                .iterator();
+        return Streams.stream(Iterators.concat(
+                Iterators.transform(manifests, manifest -> read(manifest).iterator())));
     }
 
     private List<DataFile> read(ManifestFile manifest) {
-        try (ManifestReader<DataFile> files = ManifestFiles.read(manifest, table.fileIo(), table.metadata().specsById())) {
+        try (ManifestReader<DataFile> files =
+                ManifestFiles.read(manifest, table.fileIo(), table.metadata().specsById())) {
             return ImmutableList.copyOf(files);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

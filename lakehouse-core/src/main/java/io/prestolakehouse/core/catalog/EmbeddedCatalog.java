@@ -1,6 +1,5 @@
 package io.prestolakehouse.core.catalog;
 
-import com.facebook.presto.spi.ViewNotFoundException;
 import static com.facebook.presto.spi.StandardErrorCode.ALREADY_EXISTS;
 import static com.facebook.presto.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
 import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CATALOG_ERROR;
@@ -9,6 +8,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.TableNotFoundException;
+import com.facebook.presto.spi.ViewNotFoundException;
 import com.google.common.base.Throwables;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.storage.Storage;
@@ -170,15 +170,20 @@ public final class EmbeddedCatalog implements TableCatalog {
     @Override
     public boolean swapView(SchemaTableName name, Optional<String> expected, String next) {
         if (expected.isPresent()) {
-            return call(database -> findView(database, name).filter(view -> database.swap(view, expected.get(), next, () -> true)).isPresent());
+            return call(database -> findView(database, name)
+                    .filter(view -> database.swap(view, expected.get(), next, () -> true))
+                    .isPresent());
         }
-        change(database -> database.addView(TableIdentifier.of(requireFreeName(database, name), name.getTableName()), next));
+        change(database ->
+                database.addView(TableIdentifier.of(requireFreeName(database, name), name.getTableName()), next));
         return true;
     }
 
     @Override
     public void renameView(SchemaTableName name, SchemaTableName newName) {
-        change(database -> database.renameView(requireView(database, name), TableIdentifier.of(requireFreeName(database, newName), newName.getTableName())));
+        change(database -> database.renameView(
+                requireView(database, name),
+                TableIdentifier.of(requireFreeName(database, newName), newName.getTableName())));
     }
 
     @Override
@@ -186,7 +191,8 @@ public final class EmbeddedCatalog implements TableCatalog {
         change(database -> database.removeView(requireView(database, name)));
     }
 
-    @Override public String identity() {
+    @Override
+    public String identity() {
         return call(database -> storage.canonical(warehouse));
     }
 
@@ -214,7 +220,8 @@ public final class EmbeddedCatalog implements TableCatalog {
     private Namespace requireFreeName(SqliteDatabase database, SchemaTableName name) {
         Namespace namespace = requireNamespace(database, name.getSchemaName());
         if (findView(database, name).isPresent()) {
-            throw new PrestoException(ALREADY_EXISTS, "View " + name + " already exists. Choose another name, or drop that view first");
+            throw new PrestoException(
+                    ALREADY_EXISTS, "View " + name + " already exists. Choose another name, or drop that view first");
         }
         if (findTable(name).isPresent()) {
             throw new PrestoException(
@@ -236,7 +243,9 @@ public final class EmbeddedCatalog implements TableCatalog {
     }
 
     private static Optional<TableIdentifier> findView(SqliteDatabase database, SchemaTableName name) {
-        return findNamespace(database, name.getSchemaName()).flatMap(namespace -> onlyMatch(database.listViews(namespace).stream(), TableIdentifier::name, name.getTableName()));
+        return findNamespace(database, name.getSchemaName())
+                .flatMap(namespace ->
+                        onlyMatch(database.listViews(namespace).stream(), TableIdentifier::name, name.getTableName()));
     }
 
     private static TableIdentifier requireView(SqliteDatabase database, SchemaTableName name) {

@@ -120,8 +120,7 @@ final class SqliteDatabase extends JdbcCatalog {
     private Optional<String> pointer(TableIdentifier table, String type) {
         return run("look up " + table, connection -> {
             try (PreparedStatement statement = prepare(
-                            connection,
-                            FIND, CATALOG_NAME, table.namespace().toString(), table.name(), type);
+                            connection, FIND, CATALOG_NAME, table.namespace().toString(), table.name(), type);
                     ResultSet rows = statement.executeQuery()) {
                 return rows.next() ? Optional.of(Objects.requireNonNullElse(rows.getString(1), "")) : Optional.empty();
             }
@@ -196,5 +195,8 @@ final class SqliteDatabase extends JdbcCatalog {
         return metadataLocation(table).isPresent();
     }
 
-@Override public boolean viewExists(TableIdentifier view) { return viewLocation(view).isPresent(); }
+    @Override
+    public boolean viewExists(TableIdentifier view) {
+        return viewLocation(view).isPresent();
+    }
 }

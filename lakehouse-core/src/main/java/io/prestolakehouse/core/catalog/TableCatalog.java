@@ -1,13 +1,13 @@
 package io.prestolakehouse.core.catalog;
 
-import java.util.UUID;
-import io.prestolakehouse.core.storage.Locations;
-import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.table.TableEntry;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -63,8 +63,12 @@ public interface TableCatalog extends AutoCloseable {
 
     /** A directory in the schema's for a new table or view. It is unique, so none is shared with an earlier namesake. */
     default String newLocation(SchemaTableName name) {
-        String schema = schemaLocation(name.getSchemaName()).orElseThrow(() -> new SchemaNotFoundException(name.getSchemaName()));
-        return Locations.child(schema, Locations.safeName(name.getTableName()) + "-" + UUID.randomUUID().toString().replace("-", ""));
+        String schema = schemaLocation(name.getSchemaName())
+                .orElseThrow(() -> new SchemaNotFoundException(name.getSchemaName()));
+        return Locations.child(
+                schema,
+                Locations.safeName(name.getTableName()) + "-"
+                        + UUID.randomUUID().toString().replace("-", ""));
     }
 
     /** Tells this catalog from others, and stays the same across restarts and coordinators. */

@@ -11,4 +11,9 @@ import java.util.Optional;
  * @param defaultCatalog for names without one; absent for the catalog that holds the view
  * @param notes what the engine that made this version wants to remember about it
  */
-public record View(Map<String, String> sqlByDialect, Optional<String> defaultCatalog, String defaultSchema, DataType.Struct columns, Map<String, String> notes) {}
+public record View(
+        Map<String, String> sqlByDialect,
+        Optional<String> defaultCatalog,
+        String defaultSchema,
+        DataType.Struct columns,
+        Map<String, String> notes) {}

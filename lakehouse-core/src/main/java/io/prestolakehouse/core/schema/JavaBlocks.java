@@ -43,7 +43,9 @@ public abstract class JavaBlocks {
             }
             offsets[position + 1] = inner.size();
         }
-        Block[] children = type instanceof DataType.ListOf list ? new Block[] {block(list.element().type(), inner)} : fields(type.children(), inner);
+        Block[] children = type instanceof DataType.ListOf list
+                ? new Block[] {block(list.element().type(), inner)}
+                : fields(type.children(), inner);
         return new Nesting(nulls.length, Optional.of(nulls), offsets, children).assemble(type);
     }
 

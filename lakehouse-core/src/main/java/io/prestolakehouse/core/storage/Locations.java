@@ -10,7 +10,7 @@ public final class Locations {
 
     private static final int LONGEST_NAME = 100;
 
-private Locations() {}
+    private Locations() {}
 
     public static String child(String directory, String name) {
         String parent = withoutClosingSlash(directory);

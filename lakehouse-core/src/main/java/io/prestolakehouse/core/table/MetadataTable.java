@@ -1,10 +1,10 @@
 package io.prestolakehouse.core.table;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.airlift.slice.Slices;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
@@ -49,7 +49,8 @@ public record MetadataTable(DataType.Struct schema, Supplier<Stream<Page>> pages
 
         /** Gives a {@link Value}, a string, an integer, a boolean or bytes; or a list or map of those. A struct is a list. */
         public interface Cell<T> {
-            @Nullable Object of(T item);
+            @Nullable
+            Object of(T item);
         }
 
         private Builder(Supplier<Stream<T>> items) {
@@ -69,13 +70,22 @@ public record MetadataTable(DataType.Struct schema, Supplier<Stream<Page>> pages
         public MetadataTable build() {
             return new MetadataTable(new DataType.Struct(fields), () -> {
                 Stream<T> all = items.get();
-                return Streams.stream(Iterators.partition(all.iterator(), PAGE_ROWS)).map(this::page).onClose(all::close);
+                return Streams.stream(Iterators.partition(all.iterator(), PAGE_ROWS))
+                        .map(this::page)
+                        .onClose(all::close);
             });
         }
 
         private Page page(List<T> batch) {
             Block[] blocks = new Block[fields.size()];
-            Arrays.setAll(blocks, column -> new Cells().block(fields.get(column).type(), batch.stream().<@Nullable Object>map(cells.get(column)::of).toList()));
+            Arrays.setAll(
+                    blocks,
+                    column -> new Cells()
+                            .block(
+                                    fields.get(column).type(),
+                                    batch.stream()
+                                            .<@Nullable Object>map(cells.get(column)::of)
+                                            .toList()));
             return new Page(batch.size(), blocks);
         }
     }

@@ -1,8 +1,5 @@
 package io.prestolakehouse.connector.metadata;
 
-import io.prestolakehouse.core.catalog.Views;
-import com.facebook.presto.spi.ConnectorViewDefinition;
-import com.facebook.presto.spi.SystemTable;
 import com.facebook.presto.common.CatalogSchemaName;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ColumnMetadata;
@@ -17,10 +14,12 @@ import com.facebook.presto.spi.ConnectorTableLayout;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutResult;
 import com.facebook.presto.spi.ConnectorTableMetadata;
+import com.facebook.presto.spi.ConnectorViewDefinition;
 import com.facebook.presto.spi.Constraint;
 import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.SchemaTablePrefix;
+import com.facebook.presto.spi.SystemTable;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
 import com.facebook.presto.spi.connector.ConnectorOutputMetadata;
 import com.facebook.presto.spi.connector.ConnectorTableVersion;
@@ -32,6 +31,7 @@ import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.catalog.Views;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.write.WriteKind;
 import java.util.Collection;
@@ -49,8 +49,8 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     private final TableDescriptions descriptions;
     private final TableDefinitions definitions;
     private final RowWrites writes;
- private final ViewDefinitions views;
- private final Views storedViews;
+    private final ViewDefinitions views;
+    private final Views storedViews;
 
     public LakehouseMetadata(MetadataServices services, Transaction transaction) {
         this.catalog = services.catalog();
@@ -58,8 +58,8 @@ public final class LakehouseMetadata implements ConnectorMetadata {
         this.descriptions = new TableDescriptions(catalog, tables, services.types());
         this.definitions = new TableDefinitions(services, tables);
         this.storedViews = services.views();
- this.views = new ViewDefinitions(services);
- this.writes = new RowWrites(transaction, services.types());
+        this.views = new ViewDefinitions(services);
+        this.writes = new RowWrites(transaction, services.types());
     }
 
     @Override
@@ -285,22 +285,32 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     }
 
     @Override
-    public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) { return descriptions.findMetadataTable(name); }
+    public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) {
+        return descriptions.findMetadataTable(name);
+    }
 
     @Override
-    public void createView(ConnectorSession session, ConnectorTableMetadata view, String definition, boolean replace) { views.create(session, view, definition, replace); }
+    public void createView(ConnectorSession session, ConnectorTableMetadata view, String definition, boolean replace) {
+        views.create(session, view, definition, replace);
+    }
 
     @Override
-    public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName) { catalog.renameView(name, newName); }
+    public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName) {
+        catalog.renameView(name, newName);
+    }
 
     @Override
-    public void dropView(ConnectorSession session, SchemaTableName name) { storedViews.drop(name); }
+    public void dropView(ConnectorSession session, SchemaTableName name) {
+        storedViews.drop(name);
+    }
 
     @Override
-    public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schema) { return views.list(schema); }
+    public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schema) {
+        return views.list(schema);
+    }
 
     @Override
-    public Map<SchemaTableName, ConnectorViewDefinition> getViews(ConnectorSession session, SchemaTablePrefix prefix) { return views.get(session, prefix); }
-
-
+    public Map<SchemaTableName, ConnectorViewDefinition> getViews(ConnectorSession session, SchemaTablePrefix prefix) {
+        return views.get(session, prefix);
+    }
 }

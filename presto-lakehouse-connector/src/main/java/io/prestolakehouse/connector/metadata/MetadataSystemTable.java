@@ -32,13 +32,23 @@ record MetadataSystemTable(SchemaTableName name, MetadataTable table, PrestoType
 
     @Override
     public ConnectorTableMetadata getTableMetadata() {
-        return new ConnectorTableMetadata(name, table.schema().fields().stream().map(field -> ColumnMetadata.builder().setName(field.sqlName()).setType(types.of(field.type())).build()).toList());
+        return new ConnectorTableMetadata(
+                name,
+                table.schema().fields().stream()
+                        .map(field -> ColumnMetadata.builder()
+                                .setName(field.sqlName())
+                                .setType(types.of(field.type()))
+                                .build())
+                        .toList());
     }
 
     @Override
-    public ConnectorPageSource pageSource(ConnectorTransactionHandle transaction, ConnectorSession session, TupleDomain<Integer> constraint) {
-        List<LakehouseColumnHandle> columns = table.schema().fields().stream().map(LakehouseColumnHandle::of).toList();
-        return PageSourceProvider.of(name, new Pages(table.pages()), columns, new EngineBlocks(types, SessionClock.of(session)), session);
+    public ConnectorPageSource pageSource(
+            ConnectorTransactionHandle transaction, ConnectorSession session, TupleDomain<Integer> constraint) {
+        List<LakehouseColumnHandle> columns =
+                table.schema().fields().stream().map(LakehouseColumnHandle::of).toList();
+        return PageSourceProvider.of(
+                name, new Pages(table.pages()), columns, new EngineBlocks(types, SessionClock.of(session)), session);
     }
 
     private static final class Pages implements PageStream {

@@ -8,7 +8,6 @@ import com.facebook.presto.spi.ColumnMetadata;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableMetadata;
 import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
@@ -28,13 +27,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 
 /** CREATE, ALTER and DROP TABLE. */
 final class TableDefinitions {
     private static final Logger LOG = Logger.get(TableDefinitions.class);
-    
 
     private final MetadataServices services;
     private final OpenTables tables;
@@ -147,5 +144,4 @@ final class TableDefinitions {
         }
         return location;
     }
-
 }

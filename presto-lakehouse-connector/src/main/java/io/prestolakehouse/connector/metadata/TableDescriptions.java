@@ -1,6 +1,5 @@
 package io.prestolakehouse.connector.metadata;
 
-import com.facebook.presto.spi.SystemTable;
 import com.facebook.airlift.log.Logger;
 import com.facebook.presto.common.resourceGroups.QueryType;
 import com.facebook.presto.spi.ColumnHandle;
@@ -10,6 +9,7 @@ import com.facebook.presto.spi.ConnectorTableMetadata;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.SchemaTablePrefix;
+import com.facebook.presto.spi.SystemTable;
 import com.facebook.presto.spi.connector.ConnectorTableVersion;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
@@ -57,7 +57,8 @@ final class TableDescriptions {
         }
         return tables.find(name)
                 .filter(handle -> handle.view().variant().isPresent())
-                .flatMap(handle -> TableErrors.reading(handle.name(), () -> tables.table(handle.name()).metadataTable(handle.view())))
+                .flatMap(handle -> TableErrors.reading(
+                        handle.name(), () -> tables.table(handle.name()).metadataTable(handle.view())))
                 .map(table -> new MetadataSystemTable(name, table, types));
     }
 

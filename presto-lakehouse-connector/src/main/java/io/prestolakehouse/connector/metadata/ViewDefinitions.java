@@ -36,7 +36,13 @@ final class ViewDefinitions {
     private final MetadataServices services;
 
     @JsonIgnoreProperties(ignoreUnknown = true)
-    record Definition(String originalSql, Optional<String> catalog, Optional<String> schema, List<Column> columns, Optional<String> owner, boolean runAsInvoker) {}
+    record Definition(
+            String originalSql,
+            Optional<String> catalog,
+            Optional<String> schema,
+            List<Column> columns,
+            Optional<String> owner,
+            boolean runAsInvoker) {}
 
     record Column(String name, String type) {}
 
@@ -48,20 +54,29 @@ final class ViewDefinitions {
 
     void create(ConnectorSession session, ConnectorTableMetadata view, String json, boolean replace) {
         Definition definition = Json.read(json, Definition.class);
-        Map<String, String> notes = new HashMap<>(Map.of("engine-name", DIALECT, COLUMNS_NOTE, Json.write(new ColumnList(definition.columns()))));
+        Map<String, String> notes = new HashMap<>(
+                Map.of("engine-name", DIALECT, COLUMNS_NOTE, Json.write(new ColumnList(definition.columns()))));
         definition.owner().ifPresent(owner -> notes.put(OWNER_NOTE, owner));
         ColumnDefinitions columns = new ColumnDefinitions();
-        services.views().create(view.getTable(), new View(
-                Map.of(DIALECT, definition.originalSql()),
-                definition.catalog().filter(catalog -> !catalog.equals(catalogName(session))),
-                definition.schema().orElse(view.getTable().getSchemaName()),
-                new DataType.Struct(view.getColumns().stream().map(columns::toFieldOrString).toList()),
-                notes), replace);
+        services.views()
+                .create(
+                        view.getTable(),
+                        new View(
+                                Map.of(DIALECT, definition.originalSql()),
+                                definition.catalog().filter(catalog -> !catalog.equals(catalogName(session))),
+                                definition.schema().orElse(view.getTable().getSchemaName()),
+                                new DataType.Struct(view.getColumns().stream()
+                                        .map(columns::toFieldOrString)
+                                        .toList()),
+                                notes),
+                        replace);
     }
 
     List<SchemaTableName> list(Optional<String> schema) {
         TableCatalog catalog = services.catalog();
-        return schema.map(List::of).orElseGet(catalog::listSchemas).stream().flatMap(name -> catalog.listViews(name).stream()).toList();
+        return schema.map(List::of).orElseGet(catalog::listSchemas).stream()
+                .flatMap(name -> catalog.listViews(name).stream())
+                .toList();
     }
 
     /**
@@ -74,7 +89,9 @@ final class ViewDefinitions {
                 : List.of(new SchemaTableName(prefix.getSchemaName(), prefix.getTableName()));
         Map<SchemaTableName, ConnectorViewDefinition> views = new HashMap<>();
         for (SchemaTableName name : names) {
-            find(session, name).ifPresent(definition -> views.put(name, new ConnectorViewDefinition(name, definition.owner(), Json.write(definition))));
+            find(session, name)
+                    .ifPresent(definition -> views.put(
+                            name, new ConnectorViewDefinition(name, definition.owner(), Json.write(definition))));
         }
         return views;
     }
@@ -87,26 +104,49 @@ final class ViewDefinitions {
             return services.views().find(name).map(view -> define(session, name, view));
         } catch (PrestoException e) {
             LOG.warn("%s", e.getMessage());
-            return Optional.of(failing(List.of(new Column("unreadable", StandardTypes.VARCHAR)), String.valueOf(e.getMessage())));
+            return Optional.of(
+                    failing(List.of(new Column("unreadable", StandardTypes.VARCHAR)), String.valueOf(e.getMessage())));
         }
     }
 
     private Definition define(ConnectorSession session, SchemaTableName name, View view) {
         List<Column> columns = Optional.ofNullable(view.notes().get(COLUMNS_NOTE))
                 .map(json -> Json.read(json, ColumnList.class).columns())
-                .orElseGet(() -> view.columns().fields().stream().map(field -> new Column(field.sqlName(), services.types().of(field.type()).getTypeSignature().toString())).toList());
-        Optional<String> sql = READABLE_DIALECTS.stream().map(view.sqlByDialect()::get).filter(Objects::nonNull).findFirst();
+                .orElseGet(() -> view.columns().fields().stream()
+                        .map(field -> new Column(
+                                field.sqlName(),
+                                services.types()
+                                        .of(field.type())
+                                        .getTypeSignature()
+                                        .toString()))
+                        .toList());
+        Optional<String> sql = READABLE_DIALECTS.stream()
+                .map(view.sqlByDialect()::get)
+                .filter(Objects::nonNull)
+                .findFirst();
         if (sql.isEmpty()) {
-            return failing(columns, "View %s has SQL only in the dialects %s, and none for Presto or Trino. Make a view of another name here".formatted(name, view.sqlByDialect().keySet()));
+            return failing(
+                    columns,
+                    "View %s has SQL only in the dialects %s, and none for Presto or Trino. Make a view of another name here"
+                            .formatted(name, view.sqlByDialect().keySet()));
         }
         Optional<String> owner = Optional.ofNullable(view.notes().get(OWNER_NOTE));
-        return new Definition(sql.get(), Optional.of(view.defaultCatalog().orElseGet(() -> catalogName(session))), Optional.of(view.defaultSchema()), columns, owner, owner.isEmpty());
+        return new Definition(
+                sql.get(),
+                Optional.of(view.defaultCatalog().orElseGet(() -> catalogName(session))),
+                Optional.of(view.defaultSchema()),
+                columns,
+                owner,
+                owner.isEmpty());
     }
 
     /** The failure is in the WHERE clause, since a query may use none of the columns. */
     private static Definition failing(List<Column> columns, String reason) {
-        String nulls = columns.stream().map(column -> "NULL \"" + column.name().replace("\"", "\"\"") + "\"").collect(Collectors.joining(", "));
-        String sql = "SELECT %s WHERE CAST(fail(%d, '%s') AS boolean)".formatted(nulls, StandardErrorCode.NOT_SUPPORTED.toErrorCode().getCode(), reason.replace("'", "''"));
+        String nulls = columns.stream()
+                .map(column -> "NULL \"" + column.name().replace("\"", "\"\"") + "\"")
+                .collect(Collectors.joining(", "));
+        String sql = "SELECT %s WHERE CAST(fail(%d, '%s') AS boolean)"
+                .formatted(nulls, StandardErrorCode.NOT_SUPPORTED.toErrorCode().getCode(), reason.replace("'", "''"));
         return new Definition(sql, Optional.empty(), Optional.empty(), columns, Optional.empty(), true);
     }
 

@@ -1,6 +1,5 @@
 package io.prestolakehouse.connector.scan;
 
-import io.prestolakehouse.core.scan.PageStream;
 import com.facebook.presto.common.RuntimeStats;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorPageSource;
@@ -24,6 +23,7 @@ import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.scan.TaskScan;
@@ -51,11 +51,22 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
     }
 
     /** For pages that are not read from a split. */
-    public static ConnectorPageSource of(SchemaTableName table, PageStream pages, List<LakehouseColumnHandle> columns, EngineBlocks engineBlocks, ConnectorSession session) {
-        return new PageSource(table, pages, new ScanColumns(table, columns, engineBlocks, false), SessionProperties.context(session, new RuntimeStats()), new RuntimeStats());
+    public static ConnectorPageSource of(
+            SchemaTableName table,
+            PageStream pages,
+            List<LakehouseColumnHandle> columns,
+            EngineBlocks engineBlocks,
+            ConnectorSession session) {
+        return new PageSource(
+                table,
+                pages,
+                new ScanColumns(table, columns, engineBlocks, false),
+                SessionProperties.context(session, new RuntimeStats()),
+                new RuntimeStats());
     }
 
-    @Override public ConnectorPageSource createPageSource(
+    @Override
+    public ConnectorPageSource createPageSource(
             ConnectorTransactionHandle transaction,
             ConnectorSession session,
             ConnectorSplit splitHandle,

@@ -37,6 +37,16 @@ public final class PrestoTypes {
     }
 
     public Type of(DataType type) {
+        // MERGE casts to a type with all names quoted, and fails unless a type with any quoted name is that very one.
+        return of(type, hasOddName(type));
+    }
+
+    private static boolean hasOddName(DataType type) {
+        return type.children().stream()
+                .anyMatch(field -> !PLAIN_NAME.matcher(field.name()).matches() || hasOddName(field.type()));
+    }
+
+    private Type of(DataType type, boolean quoteNames) {
         if (type instanceof DataType.Primitive primitive) {
             return switch (primitive.kind()) {
                 case BOOLEAN -> BooleanType.BOOLEAN;
@@ -64,21 +74,18 @@ public final class PrestoTypes {
         }
         if (type instanceof DataType.Struct struct) {
             return RowType.from(struct.fields().stream()
-                    .map(field -> RowType.field(
-                            field.name(),
-                            of(field.type()),
-                            !PLAIN_NAME.matcher(field.name()).matches()))
+                    .map(field -> RowType.field(field.name(), of(field.type(), quoteNames), quoteNames))
                     .toList());
         }
         if (type instanceof DataType.ListOf list) {
-            return new ArrayType(of(list.element().type()));
+            return new ArrayType(of(list.element().type(), quoteNames));
         }
         if (type instanceof DataType.MapOf) {
             return typeManager.getParameterizedType(
                     StandardTypes.MAP,
                     type.children().stream()
-                            .map(child ->
-                                    TypeSignatureParameter.of(of(child.type()).getTypeSignature()))
+                            .map(child -> TypeSignatureParameter.of(
+                                    of(child.type(), quoteNames).getTypeSignature()))
                             .toList());
         }
         // An unsupported column is listed all the same, so that SELECT * fails and does not leave it out unnoticed.

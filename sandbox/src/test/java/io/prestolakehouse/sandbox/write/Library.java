@@ -93,8 +93,9 @@ public final class Library {
 
     private static List<Object> fields(Record record) {
         // To apply position deletes, the library adds a column to those that were asked for.
-return
-IntStream.range(0, record.size()).filter(index -> !record.struct().fields().get(index).name().equals("_pos")).mapToObj(index -> plain(record.get(index)))
+        return IntStream.range(0, record.size())
+                .filter(index -> !record.struct().fields().get(index).name().equals("_pos"))
+                .mapToObj(index -> plain(record.get(index)))
                 .toList();
     }
 

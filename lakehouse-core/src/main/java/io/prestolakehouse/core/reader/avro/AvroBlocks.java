@@ -1,25 +1,18 @@
 package io.prestolakehouse.core.reader.avro;
 
-import io.prestolakehouse.core.schema.JavaBlocks;
 import com.facebook.presto.common.block.Block;
-import com.facebook.presto.common.block.BlockBuilder;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
-import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.JavaBlocks;
 import io.prestolakehouse.core.schema.Layout;
-import io.prestolakehouse.core.schema.Nesting;
 import io.prestolakehouse.core.schema.Value;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.IndexedRecord;
