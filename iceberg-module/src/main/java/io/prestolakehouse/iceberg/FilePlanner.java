@@ -1,11 +1,13 @@
 package io.prestolakehouse.iceberg;
 
+import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import io.prestolakehouse.core.filter.TableFilter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -15,12 +17,13 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Has Iceberg's library find a snapshot's data files and their deletes, steering it round the places where it errs. */
 public final class FilePlanner {
@@ -29,16 +32,26 @@ public final class FilePlanner {
     /** The caller closes the stream. */
     public static Stream<FileScanTask> plan(IcebergTable table, Snapshot snapshot, TableFilter filter) {
         Schema schema = table.metadata().schema();
+        PinnedTable pinned = new PinnedTable(table, snapshot);
+        Manifests manifests = new Manifests(snapshot, pinned.io(), pinned.specs());
+        if (manifests.list().isEmpty()) {
+            return Stream.empty();
+        }
         // With residuals, the library would test the filter against delete files' statistics. Those of an equality
         // delete file cover columns besides its key, so it could be dropped although it deletes a wanted row.
-        CloseableIterable<FileScanTask> tasks = new PinnedTable(table, snapshot)
-                .newScan()
-                .filter(Filters.forStatistics(filter, schema))
-                .ignoreResiduals()
-                .planFiles();
+        TableScan scan =
+                pinned.newScan().filter(Filters.forStatistics(filter, schema)).ignoreResiduals();
+        CloseableIterable<FileScanTask> tasks = manifests.reading(scan::planFiles);
+        Iterator<FileScanTask> planned = manifests.reading(tasks::iterator);
+        Iterator<FileScanTask> explained = new AbstractIterator<>() {
+            @Override
+            protected @Nullable FileScanTask computeNext() {
+                return manifests.reading(planned::hasNext) ? planned.next() : endOfData();
+            }
+        };
         Expression partitionsOnly = Filters.forPartitionsOnly(filter, schema);
         Map<Integer, Evaluator> evaluators = new HashMap<>();
-        return Streams.stream(tasks)
+        return Streams.stream(explained)
                 .filter(task -> evaluators
                         .computeIfAbsent(task.spec().specId(), id -> evaluator(task.spec(), partitionsOnly))
                         .eval(task.file().partition()))
@@ -65,7 +78,7 @@ public final class FilePlanner {
 
         PinnedTable(IcebergTable table, Snapshot snapshot) {
             super(
-                    new StaticTableOperations(table.metadata(), table.fileIo(), null),
+                    new StaticTableOperations(table.metadata(), new ManifestIO(table.fileIo()), null),
                     table.name().toString(),
                     report -> {});
             this.snapshot = snapshot;
@@ -77,34 +90,29 @@ public final class FilePlanner {
         }
 
         /**
-         * Planning uses these only to compare the key bounds of equality deletes and data files. It compares UUIDs as
-         * signed numbers while files order them as bytes, so they are shown as a type whose bounds it leaves alone.
+         * Planning uses these only to compare the statistics of equality deletes and data files. It compares UUIDs as
+         * signed numbers while files order them as bytes, forgets that bounds leave NaN out, and takes a required
+         * field for one without NULL even inside a struct that is NULL. So all fields are shown as optional, and those
+         * types as one whose bounds it leaves alone.
          */
         @Override
         public Map<Integer, Schema> schemas() {
-            return Maps.transformValues(super.schemas(), PinnedTable::withoutUuids);
+            return Maps.transformValues(
+                    super.schemas(), schema -> new Schema(schema.schemaId(), forKeys(schema.columns())));
         }
 
-        private static Schema withoutUuids(Schema schema) {
-            Map<Integer, org.apache.iceberg.types.Type> opaque = new HashMap<>();
-            TypeUtil.indexById(schema.asStruct()).forEach((id, field) -> {
-                if (field.type().equals(Types.UUIDType.get())) {
-                    opaque.put(id, Types.VariantType.get());
-                }
-            });
-            return opaque.isEmpty() ? schema : new Schema(schema.schemaId(), withTypes(schema.columns(), opaque));
-        }
-
-        private static List<Types.NestedField> withTypes(
-                List<Types.NestedField> fields, Map<Integer, org.apache.iceberg.types.Type> types) {
+        private static List<Types.NestedField> forKeys(List<Types.NestedField> fields) {
             return fields.stream()
                     .map(field -> Types.NestedField.optional(
                             field.fieldId(),
                             field.name(),
-                            field.type().isStructType()
-                                    ? Types.StructType.of(withTypes(
-                                            field.type().asStructType().fields(), types))
-                                    : types.getOrDefault(field.fieldId(), field.type())))
+                            switch (field.type().typeId()) {
+                                case STRUCT ->
+                                    Types.StructType.of(
+                                            forKeys(field.type().asStructType().fields()));
+                                case UUID, FLOAT, DOUBLE -> Types.VariantType.get();
+                                default -> field.type();
+                            }))
                     .toList();
         }
     }
