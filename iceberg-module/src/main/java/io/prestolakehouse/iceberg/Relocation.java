@@ -15,7 +15,7 @@ import org.apache.iceberg.TableMetadata;
  * Maps the paths of a table that was copied away from its recorded location. Only opening a file goes through it:
  * deletes name their data files by the recorded paths.
  */
-record Relocation(String recordedRoot, String actualRoot) {
+record Relocation(String recordedRoot, String actualRoot, Storage storage) {
     /** Writers spell one place with and without a scheme, a host or a leading "./", even within one table. */
     private static final Pattern PARTS =
             Pattern.compile("(?s)(?:[a-zA-Z][a-zA-Z0-9+.-]*:(?://([^/]*))?)?(?:\\./)*(.*)");
@@ -30,20 +30,29 @@ record Relocation(String recordedRoot, String actualRoot) {
                 || storage.canonical(root).equals(storage.canonical(metadata.location()))) {
             return Optional.empty();
         }
-        return Optional.of(new Relocation(Locations.withoutClosingSlash(metadata.location()), root));
+        return Optional.of(new Relocation(Locations.withoutClosingSlash(metadata.location()), root, storage));
     }
 
-    /** Where a file lies now. One that was outside the table's directory has not moved with it. */
+    /** Where a file lies now. One outside the table's directory has moved only if it is found at the same place beside it. */
     String actual(String recordedLocation) {
         Matcher root = PARTS.matcher(recordedRoot);
         Matcher file = PARTS.matcher(recordedLocation);
         checkState(root.matches() && file.matches(), "every text matches");
         String rootHost = Objects.requireNonNullElse(root.group(1), "");
         String fileHost = Objects.requireNonNullElse(file.group(1), "");
-        boolean sameHost = rootHost.isEmpty() || fileHost.isEmpty() || rootHost.equals(fileHost);
-        String prefix = root.group(2) + "/";
-        return sameHost && file.group(2).startsWith(prefix)
-                ? Locations.child(actualRoot, file.group(2).substring(prefix.length()))
-                : recordedLocation;
+        if (!rootHost.isEmpty() && !fileHost.isEmpty() && !rootHost.equals(fileHost)) {
+            return recordedLocation;
+        }
+        String recorded = root.group(2);
+        String actual = actualRoot;
+        while (!file.group(2).startsWith(recorded + "/")) {
+            recorded = Locations.parent(recorded);
+            actual = Locations.parent(actual);
+            if (Locations.name(recorded).isEmpty() || Locations.name(actual).isEmpty()) {
+                return recordedLocation;
+            }
+        }
+        String moved = Locations.child(actual, file.group(2).substring(recorded.length() + 1));
+        return actual.equals(actualRoot) || storage.stat(moved).isPresent() ? moved : recordedLocation;
     }
 }

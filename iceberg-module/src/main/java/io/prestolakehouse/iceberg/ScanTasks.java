@@ -29,6 +29,7 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.ContentFileUtil;
 
@@ -156,7 +157,9 @@ public final class ScanTasks {
     }
 
     private String location(ContentFile<?> file) {
-        if (file.keyMetadata() != null && file.keyMetadata().hasRemaining()) {
+        // Plain files may carry key metadata too, which means nothing in a table without a key.
+        if (file.keyMetadata() != null
+                && table.metadata().properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
             throw new PrestoException(
                     NOT_SUPPORTED, "File " + file.location() + " is encrypted, which is not supported");
         }
