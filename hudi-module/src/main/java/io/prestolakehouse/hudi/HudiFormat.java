@@ -4,6 +4,7 @@ import static com.facebook.presto.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUME
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.WarningCollector;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -85,7 +86,8 @@ public final class HudiFormat implements TableFormat {
     }
 
     @Override
-    public String locate(SchemaTableName name, String location, Optional<String> metadataFile) {
+    public String locate(
+            SchemaTableName name, String location, Optional<String> metadataFile, WarningCollector warnings) {
         if (metadataFile.isPresent()) {
             throw new PrestoException(
                     INVALID_PROCEDURE_ARGUMENT,

@@ -2,6 +2,7 @@ package io.prestolakehouse.iceberg;
 
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.WarningCollector;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.QueryContext;
@@ -64,8 +65,9 @@ public final class IcebergFormat implements TableFormat {
     }
 
     @Override
-    public String locate(SchemaTableName name, String location, Optional<String> metadataFile) {
-        String chosen = metadataFiles.choose(location, metadataFile);
+    public String locate(
+            SchemaTableName name, String location, Optional<String> metadataFile, WarningCollector warnings) {
+        String chosen = metadataFiles.choose(location, metadataFile, warnings);
         tables.open(name, chosen).snapshot(TableView.CURRENT);
         return chosen;
     }

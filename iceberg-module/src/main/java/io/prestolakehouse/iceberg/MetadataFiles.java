@@ -3,6 +3,9 @@ package io.prestolakehouse.iceberg;
 import static io.prestolakehouse.iceberg.IcebergErrorCode.ICEBERG_INVALID_METADATA;
 
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.PrestoWarning;
+import com.facebook.presto.spi.StandardWarningCode;
+import com.facebook.presto.spi.WarningCollector;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
@@ -19,7 +22,8 @@ public final class MetadataFiles {
     public static final String DIRECTORY = "metadata";
 
     private static final Pattern ANY = Pattern.compile("[^.].*\\.metadata\\.json(\\.gz)?");
-    private static final Pattern NUMBERED = Pattern.compile("v(\\d{1,18})\\..*|(\\d{1,18})-[0-9a-fA-F]{8}-.*");
+    /** Not a name that is only a UUID, even if its first group happens to be all digits. */
+    private static final Pattern NUMBERED = Pattern.compile("v(\\d{1,18})\\..*|(\\d{1,18})-(?![0-9a-fA-F]{4}-).*");
 
     private final Storage storage;
 
@@ -38,7 +42,7 @@ public final class MetadataFiles {
     }
 
     /** The file that the user named, or else the one with the highest version, and among those the newest. */
-    String choose(String location, Optional<String> named) {
+    String choose(String location, Optional<String> named, WarningCollector warnings) {
         List<StorageEntry> files = at(location);
         Comparator<StorageEntry> byAge = Comparator.<StorageEntry>comparingLong(file -> version(file.name()))
                 .thenComparing(StorageEntry::modified)
@@ -60,6 +64,17 @@ public final class MetadataFiles {
                     ICEBERG_INVALID_METADATA,
                     "The metadata files at " + location
                             + " have no version numbers. Name the current one in metadata_file");
+        }
+        List<String> rivals = files.stream()
+                .map(StorageEntry::name)
+                .filter(name -> version(name) == version(newest.name()) && !name.equals(newest.name()))
+                .sorted()
+                .toList();
+        if (!rivals.isEmpty()) {
+            warnings.add(new PrestoWarning(
+                    StandardWarningCode.MULTIPLE_TABLE_METADATA,
+                    "%s has the same version as %s and was chosen because it changed last. To register another, name it in metadata_file"
+                            .formatted(newest.location(), String.join(", ", rivals))));
         }
         return newest.location();
     }

@@ -59,7 +59,8 @@ final class RegisterTable implements SystemProcedure {
             }
             String location = resolve(given);
             TableFormat format = recognise(location);
-            String located = format.locate(name, location, arguments.optional("metadata_file", String.class));
+            String located = format.locate(
+                    name, location, arguments.optional("metadata_file", String.class), session.getWarningCollector());
             catalog.register(name, new TableEntry.Located(format.name(), located));
         } catch (RuntimeException e) {
             throw TableErrors.naming("register", name, e);

@@ -5,6 +5,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.WarningCollector;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
@@ -48,7 +49,7 @@ public interface TableFormat {
      *
      * @param metadataFile the user's choice among the table's metadata files; an error if the format has no such choice
      */
-    String locate(SchemaTableName name, String location, Optional<String> metadataFile);
+    String locate(SchemaTableName name, String location, Optional<String> metadataFile, WarningCollector warnings);
 
     /** Opens a table on the coordinator, once per transaction. */
     Table open(SchemaTableName name, TableEntry entry);
