@@ -38,7 +38,7 @@ final class ScanColumns {
                         Optional.empty(),
                         IntStream.range(first, end).mapToObj(page::getBlock).toArray(Block[]::new)));
             } else {
-                Field field = pruneStructs ? StructPruning.prune(column) : column.field();
+                Field field = column.usedPart().filter(part -> pruneStructs).orElse(column.field());
                 checkReadable(table, column.field(), field.type());
                 fields.add(field);
                 UnaryOperator<Block> converter = engineBlocks

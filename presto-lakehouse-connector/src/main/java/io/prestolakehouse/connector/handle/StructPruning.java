@@ -1,7 +1,6 @@
-package io.prestolakehouse.connector.scan;
+package io.prestolakehouse.connector.handle;
 
 import com.facebook.presto.common.Subfield;
-import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import java.util.ArrayList;
@@ -12,12 +11,11 @@ import java.util.function.Predicate;
 final class StructPruning {
     private StructPruning() {}
 
-    static Field prune(LakehouseColumnHandle column) {
-        return column.subfields().isEmpty()
-                ? column.field()
-                : prune(
-                        column.field(),
-                        column.subfields().stream().map(Subfield::getPath).toList());
+    /** No subfields stand for the whole column. */
+    static Field usedPart(Field column, List<Subfield> subfields) {
+        return subfields.isEmpty()
+                ? column
+                : prune(column, subfields.stream().map(Subfield::getPath).toList());
     }
 
     private static Field prune(Field field, List<List<Subfield.PathElement>> paths) {
