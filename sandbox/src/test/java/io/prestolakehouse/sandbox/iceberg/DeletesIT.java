@@ -246,6 +246,14 @@ class DeletesIT {
     }
 
     @Test
+    void aJoinSeesNoDeletedRow() throws IOException {
+        TestTable table = new TestTable(SIMPLE);
+        delete(table, table.append(values(1, "a"), values(2, "a"), values(3, "b")), List.of("id"), values(1));
+
+        table.check("SELECT x.id, y.id FROM {t} x JOIN {t} y ON x.name = y.name WHERE y.id < 3", row(2, 2));
+    }
+
+    @Test
     void uuidKeysOnBothSidesOfTheSignBit() throws IOException {
         TestTable table = new TestTable(new Schema(optional(1, "id", INT), optional(2, "u", UUIDType.get())));
         DataFile file = table.append(

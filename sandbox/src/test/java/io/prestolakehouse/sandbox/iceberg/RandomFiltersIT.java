@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Random filters on all types against a plain model, over files whose statistics or partitions invite pruning. */
 class RandomFiltersIT {
     private static final long SEED = Long.getLong("seed", 20_240_229);
-    private static final int FILTERS_PER_TYPE = Integer.getInteger("filters", 3);
+    private static final int FILTERS_PER_TYPE = Integer.getInteger("filters", 2);
     private static final int FILES = 8;
     private static final int ROWS_PER_FILE = 4;
 

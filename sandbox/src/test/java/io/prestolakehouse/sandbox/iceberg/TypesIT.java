@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
@@ -40,6 +41,7 @@ import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.GeometryType;
 import org.apache.iceberg.types.Types.ListType;
@@ -244,6 +246,43 @@ class TypesIT {
                 row(5, "null"),
                 row(6, null));
         table.checkIds("v = JSON '{\"n\": \"one\"}' OR v IS NULL", 3, 6);
+    }
+
+    @ParameterizedTest
+    @MethodSource("formats")
+    void largeVariantsInsideStructsListsAndMaps(FileFormat format) throws IOException {
+        TestTable table = new TestTable(
+                3,
+                format,
+                new Schema(
+                        optional(
+                                1,
+                                "l",
+                                ListType.ofOptional(
+                                        3, StructType.of(optional(4, "x", INT), optional(5, "v", VariantType.get())))),
+                        optional(2, "m", MapType.ofOptional(6, 7, STRING, VariantType.get()))));
+        List<String> names =
+                IntStream.range(100, 400).mapToObj(number -> "f" + number).toList();
+        VariantMetadata keys = Variants.metadata(names);
+        ShreddedObject object = Variants.object(keys);
+        names.forEach(name -> object.put(name, Variants.of(name.repeat(70))));
+        Variant large = Variant.of(keys, object);
+        Type element = table.typeOf("l.element");
+        appendVariants(
+                table,
+                format,
+                false,
+                List.of(
+                        values(values(null, struct(element, 1, null), struct(element, 2, large)), Map.of("k", large)),
+                        values(null, null)));
+
+        String json = names.stream()
+                .map(name -> "\"%s\":\"%s\"".formatted(name, name.repeat(70)))
+                .collect(Collectors.joining(",", "{", "}"));
+        table.check(
+                "SELECT l[2].v IS NULL, json_format(l[3].v), json_format(m['k']) FROM {t}",
+                row(true, json, json),
+                row(true, null, null));
     }
 
     @Test
