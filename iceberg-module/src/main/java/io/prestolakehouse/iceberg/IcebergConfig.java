@@ -4,7 +4,7 @@ import com.facebook.airlift.configuration.Config;
 import com.facebook.airlift.configuration.ConfigDescription;
 import com.facebook.airlift.units.DataSize;
 import io.prestolakehouse.core.reader.FileFormat;
-import io.prestolakehouse.iceberg.write.Codec;
+import io.prestolakehouse.core.writer.Codec;
 import jakarta.validation.constraints.Min;
 import org.apache.iceberg.TableProperties;
 

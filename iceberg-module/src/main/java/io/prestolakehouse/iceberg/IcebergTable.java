@@ -24,6 +24,7 @@ import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 
 /** An Iceberg table at one metadata file. */
@@ -92,7 +93,7 @@ public final class IcebergTable implements Table {
                     "Table %s was moved away from %s and is read-only. Copy it with CREATE TABLE AS to change it"
                             .formatted(name, metadata.location()));
         }
-        if (metadata.properties().containsKey(org.apache.iceberg.TableProperties.ENCRYPTION_TABLE_KEY)) {
+        if (metadata.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
             throw new PrestoException(NOT_SUPPORTED, "Table " + name + " is encrypted, which is not supported");
         }
     }

@@ -9,7 +9,7 @@ import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Layout;
 import io.prestolakehouse.core.schema.Value;
-import io.prestolakehouse.core.writer.DerivedColumn;
+import io.prestolakehouse.core.writer.RowValue;
 import io.prestolakehouse.core.writer.ValueBytes;
 import java.math.BigInteger;
 import java.time.LocalDate;
@@ -32,16 +32,15 @@ final class BlockTransforms {
     private BlockTransforms() {}
 
     /** Empty if the transform is unknown, or its source is not a scalar within structs alone. */
-    static Optional<DerivedColumn> of(Transform<?, ?> transform, DataType.Struct schema, int sourceId) {
+    static Optional<RowValue> of(Transform<?, ?> transform, DataType.Struct schema, int sourceId) {
         if (transform.isVoid()) {
             Block nothing = Blocks.single(DataType.UNKNOWN, Value.ofNull());
-            return Optional.of(
-                    new DerivedColumn(DataType.UNKNOWN, page -> Blocks.repeat(nothing, page.getPositionCount())));
+            return Optional.of(new RowValue(DataType.UNKNOWN, page -> Blocks.repeat(nothing, page.getPositionCount())));
         }
         return SourceColumns.find(schema, sourceId).flatMap(source -> apply(transform.toString(), source));
     }
 
-    private static Optional<DerivedColumn> apply(String transform, DerivedColumn source) {
+    private static Optional<RowValue> apply(String transform, RowValue source) {
         DataType type = source.type();
         Matcher call = WITH_ARGUMENT.matcher(transform);
         if (call.matches()) {
@@ -76,8 +75,8 @@ final class BlockTransforms {
                 });
     }
 
-    private static DerivedColumn derive(DerivedColumn source, DataType result, UnaryOperator<Block> transform) {
-        return new DerivedColumn(result, page -> Blocks.convert(source.values().apply(page), transform));
+    private static RowValue derive(RowValue source, DataType result, UnaryOperator<Block> transform) {
+        return new RowValue(result, page -> Blocks.convert(source.values().apply(page), transform));
     }
 
     private static int day(DataType type, Block block, int position) {

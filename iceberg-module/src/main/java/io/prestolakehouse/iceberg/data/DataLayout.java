@@ -86,7 +86,7 @@ public record DataLayout(
                 : tableSchema();
     }
 
-    PartitionSpec spec() {
+    public PartitionSpec spec() {
         return PartitionSpecParser.fromJson(tableSchema(), specJson);
     }
 

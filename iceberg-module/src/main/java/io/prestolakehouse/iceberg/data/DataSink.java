@@ -25,7 +25,7 @@ public final class DataSink {
 
     DataSink(TablePlan plan, Storage storage, WriterConfig config, QueryContext context) {
         this.constraints = plan.constraints();
-        this.writer = new PartitionedWriter(plan.writePlan(), storage, config, context, file -> {
+        this.writer = new PartitionedWriter(plan.filePlan(), storage, config, context, file -> {
             files.add(plan.describe(file));
             descriptionBytes +=
                     BYTES_PER_FILE + BYTES_PER_COLUMN * file.summaries().size();

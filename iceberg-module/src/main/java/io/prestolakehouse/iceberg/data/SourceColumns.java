@@ -8,7 +8,7 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Layout;
 import io.prestolakehouse.core.schema.Nesting;
-import io.prestolakehouse.core.writer.DerivedColumn;
+import io.prestolakehouse.core.writer.RowValue;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -17,26 +17,26 @@ final class SourceColumns {
     private SourceColumns() {}
 
     /** Empty if there is no such scalar outside of lists and maps. */
-    static Optional<DerivedColumn> find(DataType.Struct struct, int fieldId) {
+    static Optional<RowValue> find(DataType.Struct struct, int fieldId) {
         for (int index = 0; index < struct.fields().size(); index++) {
             int channel = index;
             Field field = struct.fields().get(index);
             if (field.id() == fieldId && field.type() instanceof DataType.Scalar) {
-                return Optional.of(new DerivedColumn(field.type(), page -> page.getBlock(channel)));
+                return Optional.of(new RowValue(field.type(), page -> page.getBlock(channel)));
             }
             if (field.type() instanceof DataType.Struct inner) {
-                Optional<DerivedColumn> found = find(inner, fieldId);
+                Optional<RowValue> found = find(inner, fieldId);
                 if (found.isPresent()) {
-                    DerivedColumn column = found.get();
+                    RowValue column = found.get();
                     return Optional.of(
-                            new DerivedColumn(column.type(), page -> within(inner, page.getBlock(channel), column)));
+                            new RowValue(column.type(), page -> within(inner, page.getBlock(channel), column)));
                 }
             }
         }
         return Optional.empty();
     }
 
-    private static Block within(DataType.Struct type, Block struct, DerivedColumn column) {
+    private static Block within(DataType.Struct type, Block struct, RowValue column) {
         Nesting nesting = Nesting.of(type, struct);
         Block[] fields = new Block[type.fields().size()];
         Arrays.setAll(fields, nesting::child);

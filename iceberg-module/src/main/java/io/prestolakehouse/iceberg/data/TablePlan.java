@@ -8,9 +8,9 @@ import com.google.common.base.Utf8;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.writer.Constraints;
-import io.prestolakehouse.core.writer.DerivedColumn;
+import io.prestolakehouse.core.writer.FilePlan;
+import io.prestolakehouse.core.writer.RowValue;
 import io.prestolakehouse.core.writer.SortKey;
-import io.prestolakehouse.core.writer.WritePlan;
 import io.prestolakehouse.core.writer.WrittenFile;
 import io.prestolakehouse.iceberg.IcebergTypes;
 import java.math.BigDecimal;
@@ -43,8 +43,8 @@ final class TablePlan {
     private final WriteProperties properties;
     private final FileMetrics metrics;
     private final Constraints constraints;
-    private final List<DerivedColumn> partitioning = new ArrayList<>();
-    private final WritePlan writePlan;
+    private final List<RowValue> partitioning = new ArrayList<>();
+    private final FilePlan filePlan;
 
     /** Fails with an {@link IllegalArgumentException} that gives the reason if the layout cannot be written. */
     TablePlan(DataLayout layout) {
@@ -66,7 +66,7 @@ final class TablePlan {
         this.metrics = new FileMetrics(
                 layout.tableSchema(), MetricsConfig.from(layout.properties(), layout.tableSchema(), sortOrder));
         DataLocations locations = new DataLocations(layout, spec, properties.format());
-        this.writePlan = new WritePlan(
+        this.filePlan = new FilePlan(
                 columns,
                 FileEncodings.of(schema, properties),
                 partitioning,
@@ -75,8 +75,8 @@ final class TablePlan {
                 values -> locations.next(partition(values)));
     }
 
-    WritePlan writePlan() {
-        return writePlan;
+    FilePlan filePlan() {
+        return filePlan;
     }
 
     Constraints constraints() {
@@ -145,7 +145,7 @@ final class TablePlan {
     private static List<SortKey> sortKeys(SortOrder order, DataType.Struct columns) {
         List<SortKey> keys = new ArrayList<>();
         for (SortField field : order.fields()) {
-            Optional<DerivedColumn> column = BlockTransforms.of(field.transform(), columns, field.sourceId());
+            Optional<RowValue> column = BlockTransforms.of(field.transform(), columns, field.sourceId());
             if (column.isEmpty()) {
                 return List.of();
             }

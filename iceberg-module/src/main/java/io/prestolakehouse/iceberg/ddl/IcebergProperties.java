@@ -15,6 +15,7 @@ import com.google.common.primitives.Longs;
 import io.prestolakehouse.core.reader.FileFormat;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.table.TableProperty;
+import io.prestolakehouse.core.writer.Codec;
 import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.iceberg.MetadataFiles;
 import java.util.Arrays;
@@ -146,6 +147,17 @@ public final class IcebergProperties {
             }
         }
         return value;
+    }
+
+    /** The property that sets a file format's codec, under the name that the codec has there. */
+    public static Map<String, String> compression(FileFormat format, Codec codec) {
+        boolean orc = format == FileFormat.ORC;
+        String name = switch (codec) {
+            case NONE -> orc ? "none" : "uncompressed";
+            case GZIP -> orc ? "zlib" : "gzip";
+            case SNAPPY, ZSTD, LZ4 -> codec.name().toLowerCase(Locale.ROOT);
+        };
+        return Map.of("write." + format.name().toLowerCase(Locale.ROOT) + ".compression-codec", name);
     }
 
     static PrestoException invalid(String problem) {

@@ -4,11 +4,11 @@ import io.prestolakehouse.core.reader.FileFormat;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.table.TableProperty;
 import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.core.writer.Codec;
 import io.prestolakehouse.iceberg.IcebergConfig;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.IcebergTypes;
 import io.prestolakehouse.iceberg.files.DroppedTable;
-import io.prestolakehouse.iceberg.write.Codec;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.RowLevelOperationMode;
@@ -49,7 +49,7 @@ public final class NewMetadata {
         FileFormat format = FileFormat.valueOf(properties.computeIfAbsent(
                 TableProperties.DEFAULT_FILE_FORMAT,
                 name -> config.getFileFormat().name()));
-        properties.put(Codec.property(format), codec.nameIn(format));
+        properties.putAll(IcebergProperties.compression(format, codec));
         properties.putIfAbsent(
                 TableProperties.COMMIT_NUM_RETRIES, Integer.toString(TableProperties.COMMIT_NUM_RETRIES_DEFAULT));
         properties.putIfAbsent(

@@ -17,6 +17,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.deletes.DVFileWriter;
 import org.apache.iceberg.deletes.Deletes;
@@ -78,7 +79,7 @@ record DeleteFiles(IcebergTable table, String writeId, PendingWrite owner, Query
             throws IOException {
         PositionDeleteWriter<Void> writer = Parquet.writeDeletes(newFile("parquet", written))
                 .set(TableProperties.PARQUET_COMPRESSION, "zstd")
-                .metricsConfig(org.apache.iceberg.MetricsConfig.forPositionDelete())
+                .metricsConfig(MetricsConfig.forPositionDelete())
                 .withSpec(task.spec())
                 .withPartition(task.file().partition())
                 .buildPositionWriter();

@@ -13,7 +13,6 @@ import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.iceberg.IcebergServices;
-import io.prestolakehouse.iceberg.data.DataLayout;
 import io.prestolakehouse.iceberg.data.DataSink;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.PartitionSpecParser;
-import org.apache.iceberg.SchemaParser;
 
 /**
  * Writes data files on a worker, and collects the positions of deleted rows. These go to the coordinator, where those
@@ -81,9 +78,7 @@ public final class IcebergRowWriter implements RowWriter {
         });
         List<org.apache.iceberg.DataFile> files = sink.map(DataSink::finish).orElse(List.of());
         if (!files.isEmpty()) {
-            DataLayout layout = details.layout().orElseThrow();
-            PartitionSpec spec =
-                    PartitionSpecParser.fromJson(SchemaParser.fromJson(layout.schemaJson()), layout.specJson());
+            PartitionSpec spec = details.layout().orElseThrow().spec();
             files.forEach(file -> fragments.add(Fragment.added(file, spec)));
         }
         return new Written(

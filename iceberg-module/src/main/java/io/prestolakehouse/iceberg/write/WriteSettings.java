@@ -9,7 +9,9 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.writer.Codec;
 import io.prestolakehouse.iceberg.IcebergConfig;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -51,9 +53,8 @@ public final class WriteSettings {
         Map<String, String> properties = new HashMap<>(metadata.properties());
         Optional<Codec> codec = codec(session);
         for (FileFormat format : FileFormat.values()) {
-            properties.putIfAbsent(
-                    Codec.property(format), config.getCompressionCodec().nameIn(format));
-            codec.ifPresent(chosen -> properties.put(Codec.property(format), chosen.nameIn(format)));
+            IcebergProperties.compression(format, config.getCompressionCodec()).forEach(properties::putIfAbsent);
+            codec.ifPresent(chosen -> properties.putAll(IcebergProperties.compression(format, chosen)));
         }
         properties.putIfAbsent(
                 TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,

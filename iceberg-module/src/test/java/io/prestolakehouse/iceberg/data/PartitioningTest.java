@@ -8,7 +8,7 @@ import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.core.schema.Blocks;
-import io.prestolakehouse.core.writer.DerivedColumn;
+import io.prestolakehouse.core.writer.RowValue;
 import io.prestolakehouse.iceberg.IcebergTypes;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -68,7 +68,7 @@ class PartitioningTest {
                 .toList();
         assertThat(sources).hasSizeGreaterThanOrEqualTo(8);
         for (Types.NestedField field : sources) {
-            DerivedColumn column = BlockTransforms.of(transform, IcebergTypes.toStruct(schema), field.fieldId())
+            RowValue column = BlockTransforms.of(transform, IcebergTypes.toStruct(schema), field.fieldId())
                     .orElseThrow();
             Iterator<List<Object>> expected = rows.iterator();
             for (Page page : pages) {

@@ -12,6 +12,8 @@ import java.util.List;
  * time, also in the middle of the commit; the files go only once it is sure that no commit has them or will.
  */
 public final class PendingWrite implements CommitGate {
+    private static final Logger LOG = Logger.get(PendingWrite.class);
+
     private enum State {
         PLANNED,
         OPEN,
@@ -79,8 +81,7 @@ public final class PendingWrite implements CommitGate {
             try {
                 write.tidyUp();
             } catch (RuntimeException e) {
-                Logger.get(PendingWrite.class)
-                        .warn("Could not tidy up after a write to %s: %s", plan().table(), e.getMessage());
+                LOG.warn("Could not tidy up after a write to %s: %s", plan().table(), e.getMessage());
             }
         } else if (state == State.KEPT) {
             state = State.CLOSED;

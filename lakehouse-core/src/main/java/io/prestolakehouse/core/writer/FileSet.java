@@ -43,7 +43,7 @@ final class FileSet {
         }
     }
 
-    private final WritePlan plan;
+    private final FilePlan plan;
     private final Storage storage;
     private final QueryContext context;
     private final Consumer<WrittenFile> finished;
@@ -51,7 +51,7 @@ final class FileSet {
     private final List<String> locations = new ArrayList<>();
     private long finishedBytes;
 
-    FileSet(WritePlan plan, Storage storage, QueryContext context, Consumer<WrittenFile> finished) {
+    FileSet(FilePlan plan, Storage storage, QueryContext context, Consumer<WrittenFile> finished) {
         this.plan = plan;
         this.storage = storage;
         this.context = context;

@@ -14,7 +14,7 @@ final class OpenFile {
     /** A file this close to its target ends, so that no tiny row group follows. */
     private static final double FULL_SHARE = 0.9;
 
-    private final WritePlan plan;
+    private final FilePlan plan;
     private final String location;
     private final List<Value> partition;
     private final OutputStream stream;
@@ -30,7 +30,7 @@ final class OpenFile {
     private long retainedBytes;
 
     /** @param compression the bytes of file to expect for a byte of page, until this file shows its own */
-    OpenFile(WritePlan plan, String location, List<Value> partition, OutputStream stream, double compression)
+    OpenFile(FilePlan plan, String location, List<Value> partition, OutputStream stream, double compression)
             throws IOException {
         this.plan = plan;
         this.location = location;

@@ -37,11 +37,7 @@ public final class PartitionedWriter {
 
     /** @param finished is told of each file once it is complete */
     public PartitionedWriter(
-            WritePlan plan,
-            Storage storage,
-            WriterConfig config,
-            QueryContext context,
-            Consumer<WrittenFile> finished) {
+            FilePlan plan, Storage storage, WriterConfig config, QueryContext context, Consumer<WrittenFile> finished) {
         this.memoryLimit = config.getWriterMemory().toBytes();
         // Half of the memory may go to the sorter, and open files need room for rows beyond their bare buffers.
         long affordable = Math.max(1, memoryLimit / 4 / plan.encoding().minimumBytes());

@@ -23,6 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,7 +35,7 @@ class CommitsIT {
     private final Client sql = Sandbox.newSchema("commits");
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
-    @org.junit.jupiter.api.AfterEach
+    @AfterEach
     void stopThreads() {
         threads.shutdownNow();
     }
@@ -113,7 +114,11 @@ class CommitsIT {
 
         // In the UPDATE, the splits of four partitions finish their files and the fifth fails.
         for (String statement : List.of(
-                "INSERT INTO t " + failsLate, "CREATE TABLE u AS " + failsLate, "UPDATE t SET id = id / (part - 4)")) {
+                "INSERT INTO t " + failsLate,
+                "CREATE TABLE u AS " + failsLate,
+                "UPDATE t SET id = id / (part - 4)",
+                "MERGE INTO t USING (" + failsLate
+                        + ") s ON t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.part)")) {
             assertThat(failure(sql, statement).errorName()).isEqualTo("DIVISION_BY_ZERO");
             Waiting.until(
                     "the files of " + statement + " are gone",
@@ -189,9 +194,7 @@ class CommitsIT {
                             try {
                                 return Optional.of(statement.apply(client)).map(result -> client);
                             } catch (QueryFailure e) {
-                                assertThat(e.errorName())
-                                        .as(e.getMessage())
-                                        .isIn("LAKEHOUSE_COMMIT_CONFLICT", "ALREADY_EXISTS", "SYNTAX_ERROR");
+                                assertThat(e).hasMessageMatching(".*(nothing was committed|already exists).*");
                                 return Optional.<Integer>empty();
                             }
                         },

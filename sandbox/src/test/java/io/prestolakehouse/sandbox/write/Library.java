@@ -24,6 +24,7 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.util.ByteBuffers;
 
 /** The shared server's catalog as another engine sees it: through Iceberg's own JDBC catalog and reader. */
 public final class Library {
@@ -112,7 +113,7 @@ public final class Library {
             return entries;
         }
         if (value instanceof ByteBuffer buffer) {
-            return HexFormat.of().formatHex(org.apache.iceberg.util.ByteBuffers.toByteArray(buffer));
+            return HexFormat.of().formatHex(ByteBuffers.toByteArray(buffer));
         }
         return value instanceof Integer number ? (Object) number.longValue() : value;
     }

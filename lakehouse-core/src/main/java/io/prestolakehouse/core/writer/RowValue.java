@@ -6,4 +6,4 @@ import io.prestolakehouse.core.schema.DataType;
 import java.util.function.Function;
 
 /** A scalar that is computed from each row of a page, always with the same result. */
-public record DerivedColumn(DataType type, Function<Page, Block> values) {}
+public record RowValue(DataType type, Function<Page, Block> values) {}

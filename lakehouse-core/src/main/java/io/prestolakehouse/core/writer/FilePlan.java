@@ -12,10 +12,10 @@ import java.util.function.Function;
  * @param order of the rows within each file; empty to keep the order in which they come
  * @param newLocation gives a location that was never used, for a file with the given partition values
  */
-public record WritePlan(
+public record FilePlan(
         DataType.Struct schema,
         FileEncoding encoding,
-        List<DerivedColumn> partitioning,
+        List<RowValue> partitioning,
         List<SortKey> order,
         long targetFileBytes,
         Function<List<Value>, String> newLocation) {}
