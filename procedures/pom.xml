@@ -16,6 +16,10 @@
       <groupId>io.prestolakehouse</groupId>
       <artifactId>lakehouse-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.prestolakehouse</groupId>
+      <artifactId>iceberg-module</artifactId>
+    </dependency>
     <!-- The server's class loader supplies these. -->
     <dependency>
       <groupId>com.facebook.presto</groupId>

@@ -7,10 +7,12 @@ import com.facebook.presto.spi.connector.ConnectorContext;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
+import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
+import io.prestolakehouse.connector.security.LakehouseAccessControl;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.write.Writers;
 import java.util.stream.Stream;
@@ -29,6 +31,8 @@ record ConnectorModule(ConnectorContext context) implements Module {
                         SplitManager.class,
                         PageSourceProvider.class,
                         Writers.class,
+                        FilesToDelete.class,
+                        LakehouseAccessControl.class,
                         MetadataServices.class)
                 .forEach(type -> binder.bind(type).in(Scopes.SINGLETON));
     }

@@ -1,9 +1,13 @@
 package io.prestolakehouse.connector;
 
 import com.facebook.airlift.bootstrap.LifeCycleManager;
+import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableHandle;
+import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.facebook.presto.spi.Constraint;
 import com.facebook.presto.spi.connector.Connector;
+import com.facebook.presto.spi.connector.ConnectorAccessControl;
 import com.facebook.presto.spi.connector.ConnectorCapabilities;
 import com.facebook.presto.spi.connector.ConnectorCommitHandle;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
@@ -17,20 +21,28 @@ import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorMet
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorPageSourceProvider;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorSplitManager;
+import com.facebook.presto.spi.function.table.ConnectorTableFunction;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
+import com.facebook.presto.spi.statistics.TableStatistics;
 import com.facebook.presto.spi.transaction.IsolationLevel;
 import com.google.inject.Inject;
+import io.prestolakehouse.connector.function.FilesToDelete;
+import io.prestolakehouse.connector.function.FunctionPageSources;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.metadata.LakehouseMetadata;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.SqlProperties;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
+import io.prestolakehouse.connector.security.LakehouseAccessControl;
 import io.prestolakehouse.connector.write.Writers;
 import io.prestolakehouse.procedures.Procedures;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One catalog, as Presto sees it. */
 final class LakehouseConnector implements Connector {
@@ -44,6 +56,8 @@ final class LakehouseConnector implements Connector {
     private final PageSourceProvider pageSources;
     private final SessionProperties sessionProperties;
     private final Procedures procedures;
+    private final FilesToDelete filesToDelete;
+    private final LakehouseAccessControl accessControl;
 
     @Inject
     LakehouseConnector(
@@ -54,7 +68,9 @@ final class LakehouseConnector implements Connector {
             SplitManager splitManager,
             PageSourceProvider pageSources,
             SessionProperties sessionProperties,
-            Procedures procedures) {
+            Procedures procedures,
+            FilesToDelete filesToDelete,
+            LakehouseAccessControl accessControl) {
         this.lifeCycle = lifeCycle;
         this.services = services;
         this.transactions = transactions;
@@ -63,6 +79,8 @@ final class LakehouseConnector implements Connector {
         this.pageSources = pageSources;
         this.sessionProperties = sessionProperties;
         this.procedures = procedures;
+        this.filesToDelete = filesToDelete;
+        this.accessControl = accessControl;
     }
 
     @Override
@@ -79,6 +97,17 @@ final class LakehouseConnector implements Connector {
             @Override
             public RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
                 return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
+            }
+
+            @Override
+            public TableStatistics getTableStatistics(
+                    ConnectorSession session,
+                    ConnectorTableHandle table,
+                    Optional<ConnectorTableLayoutHandle> layout,
+                    List<ColumnHandle> columns,
+                    Constraint<ColumnHandle> constraint) {
+                accessControl.checkCanGetStatistics(session, ((LakehouseTableHandle) table).name());
+                return super.getTableStatistics(session, table, layout, columns, constraint);
             }
         };
     }
@@ -101,7 +130,7 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
-        return new ClassLoaderSafeConnectorPageSourceProvider(pageSources, LOADER);
+        return new ClassLoaderSafeConnectorPageSourceProvider(new FunctionPageSources(pageSources), LOADER);
     }
 
     @Override
@@ -131,8 +160,20 @@ final class LakehouseConnector implements Connector {
     }
 
     @Override
+    public Set<ConnectorTableFunction> getTableFunctions() {
+        return Set.of(filesToDelete);
+    }
+
+    /** The default tells Presto that there is nothing to check. */
+    @Override
+    public ConnectorAccessControl getAccessControl() {
+        return accessControl.restrictsAnything() ? accessControl : Connector.super.getAccessControl();
+    }
+
+    @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
-        return sessionProperties.all();
+        return Stream.concat(sessionProperties.all().stream(), procedures.sessionProperties().stream())
+                .toList();
     }
 
     @Override

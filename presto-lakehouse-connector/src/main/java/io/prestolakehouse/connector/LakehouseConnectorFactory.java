@@ -8,6 +8,7 @@ import com.facebook.presto.spi.connector.ConnectorFactory;
 import io.prestolakehouse.connector.handle.HandleResolver;
 import io.prestolakehouse.core.CoreModule;
 import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.security.SecurityModule;
 import io.prestolakehouse.hudi.HudiModule;
 import io.prestolakehouse.iceberg.IcebergModule;
 import io.prestolakehouse.procedures.ProceduresModule;
@@ -29,6 +30,7 @@ final class LakehouseConnectorFactory implements ConnectorFactory {
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
         return PluginLoader.call(() -> new Bootstrap(
                         new CoreModule(),
+                        new SecurityModule(),
                         new IcebergModule(),
                         new HudiModule(),
                         new ProceduresModule(),

@@ -1,13 +1,20 @@
 package io.prestolakehouse.procedures;
 
+import com.facebook.presto.common.type.SqlTimestamp;
+import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.collect.Maps;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
-/** The values that a procedure was called with, by name. NULL counts as left out. */
+/** The values that a procedure was called with, by name. NULL counts as left out, and a timestamp is an {@link Instant}. */
 public final class Arguments {
     static final String SCHEMA = "schema";
     static final String TABLE_NAME = "table_name";
@@ -15,9 +22,11 @@ public final class Arguments {
     private final String procedure;
     private final Map<String, Object> values;
 
-    Arguments(String procedure, Map<String, Object> values) {
+    /** Takes the values as {@link Type#getObjectValue} gives them. */
+    public Arguments(String procedure, Map<String, Object> values) {
         this.procedure = procedure;
-        this.values = Map.copyOf(values);
+        this.values = Map.copyOf(Maps.transformValues(
+                values, value -> value instanceof SqlTimestamp timestamp ? toInstant(timestamp) : value));
     }
 
     /** In lower case, as SQL reads an identifier. */
@@ -32,11 +41,38 @@ public final class Arguments {
                 .orElseThrow(() -> invalid(name + " must not be NULL or empty"));
     }
 
+    public <T> T required(String name, Class<T> type) {
+        return optional(name, type).orElseThrow(() -> invalid(name + " must not be NULL"));
+    }
+
     public <T> Optional<T> optional(String name, Class<T> type) {
         return Optional.ofNullable(values.get(name)).map(type::cast);
     }
 
+    /** Empty if the array was left out. */
+    public <T> List<T> list(String name, Class<T> elementType) {
+        List<T> elements = new ArrayList<>();
+        for (Object element : (List<?>) values.getOrDefault(name, List.of())) {
+            if (element == null) {
+                throw invalid(name + " must not hold NULL");
+            }
+            elements.add(elementType.cast(element));
+        }
+        return elements;
+    }
+
     public PrestoException invalid(String problem) {
         return new PrestoException(StandardErrorCode.INVALID_PROCEDURE_ARGUMENT, procedure + ": " + problem);
+    }
+
+    @Override
+    public String toString() {
+        return new TreeMap<>(values).toString();
+    }
+
+    /** As in time travel: an instant already under {@code legacy_timestamp}, and in UTC otherwise. */
+    @SuppressWarnings("deprecation") // deprecated, yet the default
+    private static Instant toInstant(SqlTimestamp timestamp) {
+        return Instant.ofEpochMilli(timestamp.isLegacyTimestamp() ? timestamp.getMillisUtc() : timestamp.getMillis());
     }
 }

@@ -1,13 +1,17 @@
 package io.prestolakehouse.procedures;
 
+import com.facebook.presto.common.type.SqlTimestamp;
 import com.facebook.presto.common.type.StandardTypes;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.procedure.Procedure;
+import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.security.AccessRules;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +22,11 @@ import org.jspecify.annotations.Nullable;
 /** Offers the {@link SystemProcedure}s to Presto, which calls a procedure through a method handle of exact types. */
 public final class Procedures {
     private final Set<SystemProcedure> procedures;
+    private final AccessRules rules;
 
     @Inject
-    public Procedures(Set<SystemProcedure> procedures) {
+    public Procedures(Set<SystemProcedure> procedures, AccessRules rules) {
+        this.rules = rules;
         this.procedures = procedures;
     }
 
@@ -30,17 +36,33 @@ public final class Procedures {
                 .collect(Collectors.toUnmodifiableSet());
     }
 
-    private static MethodHandle handle(SystemProcedure procedure) {
+    /** By name. */
+    public List<DeletingProcedure> deleting() {
+        return procedures.stream()
+                .filter(DeletingProcedure.class::isInstance)
+                .map(DeletingProcedure.class::cast)
+                .sorted(Comparator.comparing(DeletingProcedure::name))
+                .toList();
+    }
+
+    public List<PropertyMetadata<?>> sessionProperties() {
+        return procedures.stream()
+                .flatMap(procedure -> procedure.sessionProperties().stream())
+                .toList();
+    }
+
+    private MethodHandle handle(SystemProcedure procedure) {
         List<Class<?>> types = procedure.arguments().stream()
                 .<Class<?>>map(Procedures::javaType)
                 .toList();
         try {
             return MethodHandles.lookup()
-                    .findStatic(
+                    .findVirtual(
                             Procedures.class,
                             "call",
                             MethodType.methodType(
                                     void.class, SystemProcedure.class, ConnectorSession.class, Object[].class))
+                    .bindTo(this)
                     .bindTo(procedure)
                     .asCollector(Object[].class, types.size())
                     .asType(MethodType.methodType(void.class, ConnectorSession.class)
@@ -53,11 +75,15 @@ public final class Procedures {
     private static Class<?> javaType(Procedure.Argument argument) {
         return switch (argument.getType().getBase()) {
             case StandardTypes.VARCHAR -> String.class;
+            case StandardTypes.INTEGER -> Integer.class;
+            case StandardTypes.BIGINT -> Long.class;
+            case StandardTypes.TIMESTAMP -> SqlTimestamp.class;
+            case StandardTypes.ARRAY -> List.class;
             default -> throw new IllegalArgumentException("No procedure can take " + argument);
         };
     }
 
-    static void call(SystemProcedure procedure, ConnectorSession session, @Nullable Object[] values) {
+    void call(SystemProcedure procedure, ConnectorSession session, @Nullable Object[] values) {
         Map<String, Object> byName = new HashMap<>();
         for (int index = 0; index < values.length; index++) {
             Object value = values[index];
@@ -65,6 +91,10 @@ public final class Procedures {
                 byName.put(procedure.arguments().get(index).getName(), value);
             }
         }
-        PluginLoader.run(() -> procedure.call(session, new Arguments(procedure.name(), byName)));
+        Arguments arguments = new Arguments(procedure.name(), byName);
+        PluginLoader.run(() -> {
+            procedure.checkAccess(rules, session.getUser(), arguments);
+            procedure.call(session, arguments);
+        });
     }
 }

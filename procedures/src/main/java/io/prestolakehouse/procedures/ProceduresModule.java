@@ -4,14 +4,17 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.procedures.iceberg.IcebergProceduresModule;
 
 /** Lists the procedures. */
 public final class ProceduresModule implements Module {
     @Override
     public void configure(Binder binder) {
         binder.bind(Procedures.class).in(Scopes.SINGLETON);
+        binder.bind(SecondNames.class);
         Multibinder<SystemProcedure> procedures = Multibinder.newSetBinder(binder, SystemProcedure.class);
         procedures.addBinding().to(RegisterTable.class);
         procedures.addBinding().to(UnregisterTable.class);
+        binder.install(new IcebergProceduresModule());
     }
 }

@@ -12,6 +12,7 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.security.AccessRules;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.table.TableEntry;
@@ -29,9 +30,11 @@ final class RegisterTable implements SystemProcedure {
     private final TableCatalog catalog;
     private final TableFormats formats;
     private final Storage storage;
+    private final SecondNames secondNames;
 
     @Inject
-    RegisterTable(TableCatalog catalog, TableFormats formats, Storage storage) {
+    RegisterTable(TableCatalog catalog, TableFormats formats, Storage storage, SecondNames secondNames) {
+        this.secondNames = secondNames;
         this.catalog = catalog;
         this.formats = formats;
         this.storage = storage;
@@ -48,6 +51,12 @@ final class RegisterTable implements SystemProcedure {
     }
 
     @Override
+    public void checkAccess(AccessRules rules, String user, Arguments arguments) {
+        rules.checkOwnsSchema(
+                user, "register table " + arguments.table(), arguments.table().getSchemaName());
+    }
+
+    @Override
     public void call(ConnectorSession session, Arguments arguments) {
         SchemaTableName name = arguments.table();
         String given = arguments.text("metadata_location");
@@ -61,6 +70,7 @@ final class RegisterTable implements SystemProcedure {
             TableFormat format = recognise(location);
             String located = format.locate(
                     name, location, arguments.optional("metadata_file", String.class), session.getWarningCollector());
+            secondNames.check(session.getUser(), located);
             catalog.register(name, new TableEntry.Located(format.name(), located));
         } catch (RuntimeException e) {
             throw TableErrors.naming("register", name, e);

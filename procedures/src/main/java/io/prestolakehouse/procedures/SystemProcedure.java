@@ -3,6 +3,9 @@ package io.prestolakehouse.procedures;
 import com.facebook.presto.common.type.StandardTypes;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.procedure.Procedure;
+import com.facebook.presto.spi.session.PropertyMetadata;
+import io.prestolakehouse.core.security.AccessRules;
+import io.prestolakehouse.core.security.TablePrivilege;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,6 +15,15 @@ public interface SystemProcedure {
     String name();
 
     List<Procedure.Argument> arguments();
+
+    default List<PropertyMetadata<?>> sessionProperties() {
+        return List.of();
+    }
+
+    /** Runs before {@link #call}, since Presto checks nothing. Unless overridden, the user must own the table. */
+    default void checkAccess(AccessRules rules, String user, Arguments arguments) {
+        rules.check(user, TablePrivilege.OWNERSHIP, "call " + name() + " on table", arguments.table());
+    }
 
     void call(ConnectorSession session, Arguments arguments);
 

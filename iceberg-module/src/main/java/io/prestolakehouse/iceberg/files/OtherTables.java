@@ -60,7 +60,8 @@ public final class OtherTables {
         }
     }
 
-    private static void rethrowUnlessDamage(RuntimeException failure) {
+    /** A missing or corrupt file stays so, whereas storage that failed may answer the next time. */
+    public static void rethrowUnlessDamage(RuntimeException failure) {
         boolean passing = Throwables.getCausalChain(failure).stream()
                 .anyMatch(cause -> cause instanceof PrestoException known
                         && known.getErrorCode().equals(LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR.toErrorCode()));

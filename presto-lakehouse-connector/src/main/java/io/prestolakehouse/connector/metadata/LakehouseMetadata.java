@@ -23,9 +23,12 @@ import com.facebook.presto.spi.SystemTable;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
 import com.facebook.presto.spi.connector.ConnectorOutputMetadata;
 import com.facebook.presto.spi.connector.ConnectorTableVersion;
+import com.facebook.presto.spi.connector.TableFunctionApplicationResult;
+import com.facebook.presto.spi.function.table.ConnectorTableFunctionHandle;
 import com.facebook.presto.spi.statistics.ComputedStatistics;
 import io.airlift.slice.Slice;
 import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.function.FileListing;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
@@ -142,6 +145,12 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     @Override
     public ConnectorTableLayout getTableLayout(ConnectorSession session, ConnectorTableLayoutHandle layout) {
         return new ConnectorTableLayout(layout);
+    }
+
+    @Override
+    public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(
+            ConnectorSession session, ConnectorTableFunctionHandle function) {
+        return Optional.of(((FileListing) function).toScan(tables));
     }
 
     @Override

@@ -43,6 +43,19 @@ public final class OpenTables {
         return TableNames.parse(name).filter(handle -> findEntry(handle.name()).isPresent());
     }
 
+    /** The name in the catalog that a name in a statement stands for: {@code t} for {@code "t@1$files"}. */
+    public SchemaTableName entryName(SchemaTableName name) {
+        boolean plain = name.getTableName().chars().noneMatch(letter -> "@$.".indexOf(letter) >= 0);
+        return plain || catalog.findView(name).isPresent()
+                ? name
+                : find(name).map(LakehouseTableHandle::name).orElse(name);
+    }
+
+    /** Makes a handle stand for rows that no format provides, such as those of a table function. */
+    public void add(LakehouseTableHandle handle, Snapshot rows) {
+        snapshots.put(handle, rows);
+    }
+
     String format(SchemaTableName name) {
         return entry(name).format();
     }

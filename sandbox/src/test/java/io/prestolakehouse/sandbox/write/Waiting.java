@@ -9,10 +9,10 @@ import java.time.Instant;
 import java.util.function.BooleanSupplier;
 
 /** Waits for what a server does in the background. The limit is only there to end a test that hangs. */
-final class Waiting {
+public final class Waiting {
     private Waiting() {}
 
-    static void until(String what, BooleanSupplier condition) {
+    public static void until(String what, BooleanSupplier condition) {
         Instant limit = Instant.now().plusSeconds(90);
         while (!holds(condition)) {
             assertThat(Instant.now()).as("waiting until " + what).isBefore(limit);

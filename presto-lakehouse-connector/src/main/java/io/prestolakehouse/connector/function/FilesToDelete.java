@@ -1,0 +1,120 @@
+package io.prestolakehouse.connector.function;
+
+import com.facebook.presto.common.type.StandardTypes;
+import com.facebook.presto.common.type.TypeManager;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import com.facebook.presto.spi.function.table.AbstractConnectorTableFunction;
+import com.facebook.presto.spi.function.table.Argument;
+import com.facebook.presto.spi.function.table.ArgumentSpecification;
+import com.facebook.presto.spi.function.table.Descriptor;
+import com.facebook.presto.spi.function.table.ReturnTypeSpecification;
+import com.facebook.presto.spi.function.table.ScalarArgument;
+import com.facebook.presto.spi.function.table.ScalarArgumentSpecification;
+import com.facebook.presto.spi.function.table.TableFunctionAnalysis;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.google.inject.Inject;
+import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.security.AccessRules;
+import io.prestolakehouse.core.security.TablePrivilege;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.DeletingProcedure;
+import io.prestolakehouse.procedures.Procedures;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * {@code TABLE(system.files_to_delete(procedure, ...))}: what a procedure would delete if it were called with the
+ * remaining arguments.
+ */
+public final class FilesToDelete extends AbstractConnectorTableFunction {
+    static final String NAME = "files_to_delete";
+
+    private static final String PROCEDURE = "procedure";
+
+    private final List<DeletingProcedure> procedures;
+    private final AccessRules rules;
+
+    @Inject
+    public FilesToDelete(Procedures procedures, AccessRules rules, TypeManager typeManager, PrestoTypes types) {
+        super(
+                "system",
+                NAME,
+                specifications(procedures.deleting(), typeManager),
+                new ReturnTypeSpecification.DescribedTable(Descriptor.descriptor(
+                        FileRows.COLUMNS.stream().map(Field::name).toList(),
+                        FileRows.COLUMNS.stream()
+                                .map(column -> types.of(column.type()))
+                                .toList())));
+        this.procedures = procedures.deleting();
+        this.rules = rules;
+    }
+
+    @Override
+    public TableFunctionAnalysis analyze(
+            ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> given) {
+        Map<String, Object> values = new HashMap<>();
+        given.forEach((name, argument) -> {
+            ScalarArgument scalar = (ScalarArgument) argument;
+            if (scalar.getValue() != null) {
+                values.put(
+                        name.toLowerCase(Locale.ROOT),
+                        scalar.getType()
+                                .getObjectValue(
+                                        session.getSqlFunctionProperties(),
+                                        scalar.getNullableValue().asBlock(),
+                                        0));
+            }
+        });
+        Arguments arguments = new Arguments(NAME, values);
+        DeletingProcedure procedure = procedure(arguments);
+        for (String name : values.keySet()) {
+            if (!name.equals(PROCEDURE)
+                    && procedure.arguments().stream()
+                            .noneMatch(argument -> argument.getName().equals(name))) {
+                throw arguments.invalid(procedure.name() + " has no argument " + name);
+            }
+        }
+        rules.check(session.getUser(), TablePrivilege.SELECT, "list the files of table", arguments.table());
+        return TableFunctionAnalysis.builder()
+                .handle(new FileListing(
+                        arguments.table(),
+                        arguments.toString(),
+                        () -> PluginLoader.call(() -> procedure.filesToDelete(session, arguments))))
+                .build();
+    }
+
+    private DeletingProcedure procedure(Arguments arguments) {
+        String name = arguments.text(PROCEDURE);
+        return procedures.stream()
+                .filter(procedure -> procedure.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> arguments.invalid("procedure is '%s' but must be one of %s"
+                        .formatted(
+                                name,
+                                procedures.stream().map(DeletingProcedure::name).toList())));
+    }
+
+    /** All that any of the procedures takes. */
+    private static List<ArgumentSpecification> specifications(List<DeletingProcedure> procedures, TypeManager types) {
+        Map<String, ArgumentSpecification> byName = new LinkedHashMap<>();
+        Stream.concat(
+                        Stream.of(new Procedure.Argument(PROCEDURE, StandardTypes.VARCHAR)),
+                        procedures.stream().flatMap(procedure -> procedure.arguments().stream()))
+                .forEach(argument -> {
+                    // Presto turns the names in a call to upper case before it compares them.
+                    ScalarArgumentSpecification.Builder builder = ScalarArgumentSpecification.builder()
+                            .name(argument.getName().toUpperCase(Locale.ROOT))
+                            .type(types.getType(argument.getType()));
+                    byName.putIfAbsent(
+                            argument.getName(), (argument.isOptional() ? builder.defaultValue(null) : builder).build());
+                });
+        return List.copyOf(byName.values());
+    }
+}

@@ -1,0 +1,363 @@
+package io.prestolakehouse.connector.security;
+
+import static io.prestolakehouse.core.security.TablePrivilege.DELETE;
+import static io.prestolakehouse.core.security.TablePrivilege.GRANT_SELECT;
+import static io.prestolakehouse.core.security.TablePrivilege.INSERT;
+import static io.prestolakehouse.core.security.TablePrivilege.OWNERSHIP;
+import static io.prestolakehouse.core.security.TablePrivilege.SELECT;
+import static io.prestolakehouse.core.security.TablePrivilege.UPDATE;
+
+import com.facebook.presto.common.Subfield;
+import com.facebook.presto.common.resourceGroups.QueryType;
+import com.facebook.presto.spi.ColumnMetadata;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.connector.ConnectorAccessControl;
+import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import com.facebook.presto.spi.security.AccessControlContext;
+import com.facebook.presto.spi.security.AccessDeniedException;
+import com.facebook.presto.spi.security.ConnectorIdentity;
+import com.google.inject.Inject;
+import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.security.AccessRules;
+import io.prestolakehouse.core.security.TablePrivilege;
+import io.prestolakehouse.core.security.UniformRules;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Answers Presto's access checks from the catalog's {@link AccessRules}. What is not here, such as roles and grants, is
+ * denied. Presto asks about no procedure or table function, so those go to the rules themselves.
+ */
+public final class LakehouseAccessControl implements ConnectorAccessControl {
+    private static final String INFORMATION_SCHEMA = "information_schema";
+
+    private final AccessRules rules;
+    private final Transactions transactions;
+
+    @Inject
+    public LakehouseAccessControl(AccessRules rules, Transactions transactions) {
+        this.rules = rules;
+        this.transactions = transactions;
+    }
+
+    public boolean restrictsAnything() {
+        return rules != UniformRules.ALLOW_ALL;
+    }
+
+    /** Presto checks nothing for SHOW STATS. The planner of any other statement may be looking through a view. */
+    public void checkCanGetStatistics(ConnectorSession session, SchemaTableName table) {
+        if (session.getQueryType().equals(Optional.of(QueryType.DESCRIBE))) {
+            rules.check(session.getUser(), SELECT, "show statistics of table", table);
+        }
+    }
+
+    @Override
+    public void checkCanShowSchemas(
+            ConnectorTransactionHandle transaction, ConnectorIdentity identity, AccessControlContext context) {}
+
+    @Override
+    public Set<String> filterSchemas(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            Set<String> schemas) {
+        return schemas.stream()
+                .filter(schema -> schema.equals(INFORMATION_SCHEMA) || rules.showsSchema(identity.getUser(), schema))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void checkCanCreateSchema(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            String schema) {
+        rules.checkOwnsSchema(identity.getUser(), "create schema " + schema, schema);
+    }
+
+    @Override
+    public void checkCanDropSchema(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            String schema) {
+        rules.checkOwnsSchema(identity.getUser(), "drop schema " + schema, schema);
+    }
+
+    @Override
+    public void checkCanRenameSchema(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            String schema,
+            String newName) {
+        rules.checkOwnsSchema(identity.getUser(), "rename schema " + schema, schema);
+        rules.checkOwnsSchema(identity.getUser(), "rename a schema to " + newName, newName);
+    }
+
+    @Override
+    public void checkCanShowTablesMetadata(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            String schema) {}
+
+    @Override
+    public Set<SchemaTableName> filterTables(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            Set<SchemaTableName> tables) {
+        return tables.stream()
+                .filter(table -> isVisible(transaction, identity, table))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public void checkCanShowColumnsMetadata(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, SELECT, "show columns of table", table);
+    }
+
+    @Override
+    public List<ColumnMetadata> filterColumns(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table,
+            List<ColumnMetadata> columns) {
+        return isInformationSchema(table) || rules.allows(identity.getUser(), SELECT, subject(transaction, table))
+                ? columns
+                : List.of();
+    }
+
+    @Override
+    public void checkCanShowCreateTable(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, SELECT, "show create table for", table);
+    }
+
+    @Override
+    public void checkCanSelectFromColumns(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table,
+            Set<Subfield> columns) {
+        check(transaction, identity, SELECT, "select from table", table);
+    }
+
+    @Override
+    public void checkCanCreateViewWithSelectFromColumns(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table,
+            Set<String> columns) {
+        check(transaction, identity, SELECT, "select from table", table);
+        check(transaction, identity, GRANT_SELECT, "let others read through a view from table", table);
+    }
+
+    @Override
+    public void checkCanInsertIntoTable(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, INSERT, "insert into table", table);
+    }
+
+    @Override
+    public void checkCanDeleteFromTable(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, DELETE, "delete from table", table);
+    }
+
+    @Override
+    public void checkCanTruncateTable(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, DELETE, "truncate table", table);
+    }
+
+    @Override
+    public void checkCanUpdateTableColumns(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table,
+            Set<String> columns) {
+        check(transaction, identity, UPDATE, "update table", table);
+    }
+
+    @Override
+    public void checkCanCreateTable(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        rules.checkOwnsSchema(identity.getUser(), "create table " + table, table.getSchemaName());
+    }
+
+    @Override
+    public void checkCanDropTable(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, OWNERSHIP, "drop table", table);
+    }
+
+    @Override
+    public void checkCanRenameTable(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table,
+            SchemaTableName newName) {
+        check(transaction, identity, OWNERSHIP, "rename table", table);
+        rules.check(identity.getUser(), OWNERSHIP, "rename a table to", newName);
+    }
+
+    @Override
+    public void checkCanCreateView(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName view) {
+        rules.checkOwnsSchema(identity.getUser(), "create view " + view, view.getSchemaName());
+    }
+
+    @Override
+    public void checkCanDropView(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName view) {
+        check(transaction, identity, OWNERSHIP, "drop view", view);
+    }
+
+    @Override
+    public void checkCanRenameView(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName view,
+            SchemaTableName newName) {
+        check(transaction, identity, OWNERSHIP, "rename view", view);
+        rules.check(identity.getUser(), OWNERSHIP, "rename a view to", newName);
+    }
+
+    @Override
+    public void checkCanSetTableProperties(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table,
+            Map<String, Object> properties) {
+        check(transaction, identity, OWNERSHIP, "set properties of table", table);
+    }
+
+    @Override
+    public void checkCanAddColumn(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, OWNERSHIP, "add a column to table", table);
+    }
+
+    @Override
+    public void checkCanDropColumn(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, OWNERSHIP, "drop a column from table", table);
+    }
+
+    @Override
+    public void checkCanRenameColumn(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, OWNERSHIP, "rename a column in table", table);
+    }
+
+    @Override
+    public void checkCanAddConstraint(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, OWNERSHIP, "add a constraint to table", table);
+    }
+
+    @Override
+    public void checkCanDropConstraint(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            SchemaTableName table) {
+        check(transaction, identity, OWNERSHIP, "drop a constraint from table", table);
+    }
+
+    @Override
+    public void checkCanSetCatalogSessionProperty(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            AccessControlContext context,
+            String property) {
+        if (!rules.allowsSessionProperty(identity.getUser(), property)) {
+            AccessDeniedException.denySetCatalogSessionProperty(property);
+        }
+    }
+
+    private void check(
+            ConnectorTransactionHandle transaction,
+            ConnectorIdentity identity,
+            TablePrivilege privilege,
+            String action,
+            SchemaTableName table) {
+        boolean reads = privilege == SELECT || privilege == GRANT_SELECT;
+        if (!(reads && isInformationSchema(table))) {
+            rules.check(identity.getUser(), privilege, action, subject(transaction, table));
+        }
+    }
+
+    private boolean isVisible(
+            ConnectorTransactionHandle transaction, ConnectorIdentity identity, SchemaTableName table) {
+        SchemaTableName subject = subject(transaction, table);
+        return isInformationSchema(table)
+                || Arrays.stream(TablePrivilege.values())
+                        .anyMatch(privilege -> rules.allows(identity.getUser(), privilege, subject));
+    }
+
+    /** Whose rules hold for a name: those of {@code t} for {@code "t$files"}, if that is how the statement reads it. */
+    private SchemaTableName subject(ConnectorTransactionHandle transaction, SchemaTableName name) {
+        return PluginLoader.call(() -> transactions.get(transaction).tables().entryName(name));
+    }
+
+    /** Open to all, since Presto filters its rows by the other checks. */
+    private static boolean isInformationSchema(SchemaTableName table) {
+        return table.getSchemaName().equals(INFORMATION_SCHEMA);
+    }
+}

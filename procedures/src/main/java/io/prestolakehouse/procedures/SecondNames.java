@@ -1,0 +1,41 @@
+package io.prestolakehouse.procedures;
+
+import com.facebook.presto.spi.security.AccessDeniedException;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.security.AccessRules;
+import io.prestolakehouse.core.security.TablePrivilege;
+import io.prestolakehouse.core.security.UniformRules;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.table.TableFormat;
+
+/** Access rules go by name, so only a table's owner may register its files under another. */
+record SecondNames(TableCatalog catalog, Storage storage, AccessRules rules) {
+    @Inject
+    SecondNames {}
+
+    /** @param located from {@link TableFormat#locate} */
+    void check(String user, String located) {
+        String directory = directory(located);
+        boolean taken = rules != UniformRules.ALLOW_ALL
+                && catalog.listSchemas().stream()
+                        .flatMap(schema -> catalog.listTables(schema).stream())
+                        .filter(name -> !rules.allows(user, TablePrivilege.OWNERSHIP, name))
+                        .flatMap(name -> catalog.findTable(name).stream())
+                        .anyMatch(entry -> directory(entry.location()).equals(directory));
+        if (taken) {
+            throw new AccessDeniedException(
+                    "%s belongs to a table of this catalog that user %s does not own".formatted(located, user));
+        }
+    }
+
+    /** A catalog keeps either a table's directory or one of several files in the same directory. */
+    private String directory(String location) {
+        String canonical = storage.canonical(location);
+        return storage.stat(location).filter(StorageEntry::directory).isPresent()
+                ? canonical
+                : Locations.parent(canonical);
+    }
+}

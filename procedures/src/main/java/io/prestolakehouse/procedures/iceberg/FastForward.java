@@ -1,0 +1,37 @@
+package io.prestolakehouse.procedures.iceberg;
+
+import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
+import static io.prestolakehouse.procedures.SystemProcedure.required;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.google.inject.Inject;
+import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.SystemProcedure;
+import java.util.List;
+
+/** Moves a branch on to a branch or tag that descends from it, and makes the branch if there is none. */
+record FastForward(IcebergTables tables) implements SystemProcedure {
+    @Inject
+    FastForward {}
+
+    @Override
+    public String name() {
+        return "fast_forward";
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(required("branch", VARCHAR), required("to", VARCHAR));
+    }
+
+    @Override
+    public void call(ConnectorSession session, Arguments arguments) {
+        String branch = arguments.text("branch");
+        String to = arguments.text("to");
+        tables.open(arguments.table())
+                .change(table ->
+                        table.manageSnapshots().fastForwardBranch(branch, to).commit());
+    }
+}

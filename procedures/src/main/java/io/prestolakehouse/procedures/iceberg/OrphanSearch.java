@@ -1,0 +1,179 @@
+package io.prestolakehouse.procedures.iceberg;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.table.TableFormats;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.iceberg.MetadataFiles;
+import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.files.OtherTables;
+import io.prestolakehouse.iceberg.files.ReachableFiles;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * One search for a table's orphan files. It lists the files, then the running writes, and reads the metadata last. In
+ * that order a write that commits meanwhile is seen either running or committed.
+ */
+final class OrphanSearch {
+    private static final String VERSION_HINT = "version-hint.text";
+
+    private final IcebergTables tables;
+    private final TableFormats formats;
+    private final IcebergTable table;
+    private final Instant cutoff;
+    private final Storage storage;
+    private final TableDirectories directories;
+    private final Garbage garbage;
+    private final RunningWrites writes;
+
+    OrphanSearch(IcebergTables tables, TableFormats formats, IcebergTable table, Instant cutoff) {
+        this.tables = tables;
+        this.formats = formats;
+        this.table = table;
+        this.cutoff = cutoff;
+        this.storage = table.services().storage();
+        this.directories = TableDirectories.of(table);
+        this.garbage = new Garbage(storage);
+        this.writes = new RunningWrites(storage);
+    }
+
+    Garbage run() {
+        checkOnlyIcebergIsAtRoot();
+        String root = storage.canonical(directories.root());
+        String data = storage.canonical(directories.data());
+        collect(directories.root(), root, file -> true);
+        if (!isWithin(data, root)) {
+            // Nothing says that a directory elsewhere is this table's alone.
+            collect(directories.data(), data, RunningWrites::isNamedAfterAWrite);
+        }
+        writes.findIn(directories.metadata());
+        for (TableDirectories other : otherTables()) {
+            keepDirectoriesOf(other, root, data);
+        }
+        String metadata = storage.canonical(directories.metadata());
+        garbage.keepIf((canonical, file) -> writes.mayNeed(file, Locations.isInside(canonical, metadata)));
+
+        IcebergTable latest = tables.open(table.name());
+        if (!Objects.equals(latest.metadata().uuid(), table.metadata().uuid())
+                || !latest.location().equals(table.location())) {
+            throw Commits.conflict(table.name(), "Its name now belongs to another table");
+        }
+        Garbage.checkAllowed(latest);
+        garbage.keepUsedBy(latest);
+        keepUsedByNewerMetadata(latest);
+        garbage.keepUsedByOthersThan(latest);
+        return garbage;
+    }
+
+    private void checkOnlyIcebergIsAtRoot() {
+        for (TableFormat format : formats.all()) {
+            if (!format.name().equals(EmbeddedCatalog.NATIVE_FORMAT)
+                    && format.isAt(Locations.withoutClosingSlash(directories.root()))) {
+                throw new PrestoException(
+                        StandardErrorCode.NOT_SUPPORTED,
+                        "Table %s shares its directory %s with a %s table, whose files would pass for orphans"
+                                .formatted(table.name(), directories.root(), format.name()));
+            }
+        }
+    }
+
+    private void collect(String directory, String canonicalDirectory, Predicate<StorageEntry> eligible) {
+        for (StorageEntry entry : storage.list(directory)) {
+            String canonical = storage.canonical(entry.location());
+            boolean link = !canonical.equals(Locations.child(canonicalDirectory, entry.name()));
+            if (link || isHidden(entry)) {
+                continue;
+            }
+            if (entry.directory()) {
+                if (!writes.noteIfJournal(entry) && !holdsAnotherTable(entry, canonical)) {
+                    collect(entry.location(), canonical, eligible);
+                }
+            } else if (entry.modified().isBefore(cutoff)
+                    && !entry.name().equals(VERSION_HINT)
+                    && eligible.test(entry)) {
+                garbage.add(canonical, entry);
+            }
+        }
+    }
+
+    /** Other tools keep their books under such names. A partition's directory may start the same way. */
+    private static boolean isHidden(StorageEntry entry) {
+        return (entry.name().startsWith(".") || entry.name().startsWith("_"))
+                && !(entry.directory() && entry.name().contains("="));
+    }
+
+    /** Also one that this catalog does not know. */
+    private boolean holdsAnotherTable(StorageEntry directory, String canonical) {
+        return !canonical.equals(storage.canonical(directories.metadata()))
+                && formats.all().stream().anyMatch(format -> format.isAt(directory.location()));
+    }
+
+    private List<TableDirectories> otherTables() {
+        TableCatalog catalog = table.services().catalog();
+        return catalog.listSchemas().stream()
+                .flatMap(schema -> catalog.listTables(schema).stream())
+                .filter(name -> !name.equals(table.name()))
+                .flatMap(name -> catalog
+                        .findTable(name)
+                        .filter(entry -> entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT))
+                        .flatMap(entry -> readUnlessDamaged(name, entry.location()))
+                        .stream())
+                .map(TableDirectories::of)
+                .toList();
+    }
+
+    /** Leaves alone the directories of another table that lie within the search, unless both have the same root. */
+    private void keepDirectoriesOf(TableDirectories other, String root, String data) {
+        List<String> theirs = other.canonical(storage);
+        if (theirs.get(0).equals(root)) {
+            writes.findIn(other.metadata());
+            return;
+        }
+        for (String directory : theirs) {
+            if (isWithin(directory, root) || isWithin(directory, data)) {
+                garbage.keepIf((canonical, file) -> Locations.isInside(canonical, directory));
+            }
+        }
+    }
+
+    /**
+     * A metadata file with a higher number than the catalog's is a commit on its way, or shows that the table lives on
+     * in another catalog since it was registered here.
+     */
+    private void keepUsedByNewerMetadata(IcebergTable latest) {
+        long version = MetadataFiles.version(Locations.name(latest.metadata().metadataFileLocation()));
+        for (StorageEntry file : storage.list(directories.metadata())) {
+            if (file.name().contains(".metadata.json") && MetadataFiles.version(file.name()) > version) {
+                readUnlessDamaged(table.name(), file.location())
+                        .ifPresent(newer ->
+                                ReachableFiles.forEach(newer, garbage::keep, OtherTables::rethrowUnlessDamage));
+            }
+        }
+    }
+
+    private Optional<IcebergTable> readUnlessDamaged(SchemaTableName name, String metadataFile) {
+        try {
+            return Optional.of(
+                    new IcebergTable(name, IcebergTables.readMetadata(storage, metadataFile), table.services()));
+        } catch (PrestoException e) {
+            OtherTables.rethrowUnlessDamage(e);
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isWithin(String location, String directory) {
+        return location.equals(directory) || Locations.isInside(location, directory);
+    }
+}

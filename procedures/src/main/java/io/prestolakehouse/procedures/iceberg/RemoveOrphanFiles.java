@@ -1,0 +1,70 @@
+package io.prestolakehouse.procedures.iceberg;
+
+import static com.facebook.presto.common.type.StandardTypes.TIMESTAMP;
+import static io.prestolakehouse.procedures.SystemProcedure.optional;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.facebook.presto.spi.session.PropertyMetadata;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableFormats;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.DeletingProcedure;
+import io.prestolakehouse.procedures.SystemProcedure;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Deletes old files in a table's directories that nothing refers to, such as those of a write that crashed. */
+final class RemoveOrphanFiles implements DeletingProcedure {
+    private static final String NAME = "remove_orphan_files";
+    private static final long DEFAULT_AGE_MILLIS = TimeUnit.DAYS.toMillis(3);
+
+    private final IcebergTables tables;
+    private final TableFormats formats;
+    private final MinimumAge minimumAge;
+
+    @Inject
+    RemoveOrphanFiles(IcebergTables tables, TableFormats formats, CleanupConfig config) {
+        this.tables = tables;
+        this.formats = formats;
+        this.minimumAge = new MinimumAge(NAME, CleanupConfig.ORPHAN_MIN_AGE, config.getOrphanMinAge());
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(optional(MinimumAge.OLDER_THAN, TIMESTAMP));
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> sessionProperties() {
+        return List.of(minimumAge.sessionProperty());
+    }
+
+    @Override
+    public Collection<StorageEntry> filesToDelete(ConnectorSession session, Arguments arguments) {
+        return find(session, arguments).files();
+    }
+
+    @Override
+    public void call(ConnectorSession session, Arguments arguments) {
+        find(session, arguments).delete(arguments.table());
+    }
+
+    private Garbage find(ConnectorSession session, Arguments arguments) {
+        IcebergTable table = tables.open(arguments.table());
+        Garbage.checkAllowed(table);
+        Instant cutoff = minimumAge.cutoff(session, arguments, DEFAULT_AGE_MILLIS);
+        return TableErrors.reading(table.name(), () -> new OrphanSearch(tables, formats, table, cutoff).run());
+    }
+}

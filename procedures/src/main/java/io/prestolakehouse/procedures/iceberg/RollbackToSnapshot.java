@@ -1,0 +1,37 @@
+package io.prestolakehouse.procedures.iceberg;
+
+import static com.facebook.presto.common.type.StandardTypes.BIGINT;
+import static io.prestolakehouse.procedures.SystemProcedure.required;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.google.inject.Inject;
+import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.SystemProcedure;
+import java.util.List;
+
+/** Takes the main branch back to one of its ancestors. */
+record RollbackToSnapshot(IcebergTables tables) implements SystemProcedure {
+    @Inject
+    RollbackToSnapshot {}
+
+    @Override
+    public String name() {
+        return "rollback_to_snapshot";
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(required("snapshot_id", BIGINT));
+    }
+
+    @Override
+    public void call(ConnectorSession session, Arguments arguments) {
+        long id = arguments.required("snapshot_id", Long.class);
+        tables.open(arguments.table())
+                .change(table -> table.manageSnapshots()
+                        .rollbackTo(Snapshots.existing(arguments.table(), table, id))
+                        .commit());
+    }
+}

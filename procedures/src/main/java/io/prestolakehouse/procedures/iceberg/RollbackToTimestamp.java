@@ -1,0 +1,51 @@
+package io.prestolakehouse.procedures.iceberg;
+
+import static com.facebook.presto.common.type.StandardTypes.TIMESTAMP;
+import static io.prestolakehouse.procedures.SystemProcedure.required;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.google.common.collect.Streams;
+import com.google.inject.Inject;
+import io.prestolakehouse.iceberg.IcebergErrorCode;
+import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.SystemProcedure;
+import java.time.Instant;
+import java.util.List;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** Takes the main branch back to its last ancestor from before a time. */
+record RollbackToTimestamp(IcebergTables tables) implements SystemProcedure {
+    @Inject
+    RollbackToTimestamp {}
+
+    @Override
+    public String name() {
+        return "rollback_to_timestamp";
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(required("timestamp", TIMESTAMP));
+    }
+
+    @Override
+    public void call(ConnectorSession session, Arguments arguments) {
+        Instant time = arguments.required("timestamp", Instant.class);
+        tables.open(arguments.table()).change(table -> {
+            if (Streams.stream(SnapshotUtil.currentAncestors(table))
+                    .noneMatch(snapshot -> snapshot.timestampMillis() < time.toEpochMilli())) {
+                throw new PrestoException(
+                        IcebergErrorCode.ICEBERG_INVALID_TABLE_TIMESTAMP,
+                        "Cannot roll back, no valid snapshot older than %s in table %s. See \"%s$history\""
+                                .formatted(
+                                        time,
+                                        arguments.table(),
+                                        arguments.table().getTableName()));
+            }
+            table.manageSnapshots().rollbackToTime(time.toEpochMilli()).commit();
+        });
+    }
+}

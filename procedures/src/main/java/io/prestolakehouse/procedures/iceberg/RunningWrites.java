@@ -1,0 +1,58 @@
+package io.prestolakehouse.procedures.iceberg;
+
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.write.WriteJournal;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/** The writes of this connector that have not ended, on any coordinator. Each keeps a {@link WriteJournal} open. */
+final class RunningWrites {
+    private static final String JOURNAL_PREFIX = "write-";
+    private static final String JOURNAL_MARKER = "open";
+
+    /** A write's id is that of its query and eight hex digits. */
+    private static final Pattern NAMED_AFTER_A_WRITE = Pattern.compile("\\d{8}_\\d{6}_\\d+_[a-z0-9]+-[0-9a-f]{8}-.*");
+
+    /** Far longer than a commit keeps trying. It ends the hold of a journal that a dead coordinator left open. */
+    private static final long LONGEST_COMMIT_MILLIS = TimeUnit.DAYS.toMillis(1);
+
+    private final Storage storage;
+    private final Map<String, Instant> startsById = new HashMap<>();
+    private final Instant earliestCommit = Instant.now().minusMillis(LONGEST_COMMIT_MILLIS);
+
+    RunningWrites(Storage storage) {
+        this.storage = storage;
+    }
+
+    static boolean isNamedAfterAWrite(StorageEntry file) {
+        return NAMED_AFTER_A_WRITE.matcher(file.name()).matches();
+    }
+
+    void findIn(String metadataDirectory) {
+        storage.list(metadataDirectory).stream().filter(StorageEntry::directory).forEach(this::noteIfJournal);
+    }
+
+    /** Returns whether the directory is the journal of a running write. */
+    boolean noteIfJournal(StorageEntry directory) {
+        if (!directory.name().startsWith(JOURNAL_PREFIX)) {
+            return false;
+        }
+        Optional<StorageEntry> marker = storage.stat(Locations.child(directory.location(), JOURNAL_MARKER));
+        marker.ifPresent(open -> startsById.put(directory.name().substring(JOURNAL_PREFIX.length()), open.modified()));
+        return marker.isPresent();
+    }
+
+    /** Data and delete files carry their write's id. The manifests of its commit do not, and are told by their age. */
+    boolean mayNeed(StorageEntry file, boolean inMetadataDirectory) {
+        boolean ofRecentCommit = inMetadataDirectory && file.modified().isAfter(earliestCommit);
+        return startsById.entrySet().stream()
+                .anyMatch(write -> file.name().contains(write.getKey())
+                        || (ofRecentCommit && !file.modified().isBefore(write.getValue())));
+    }
+}

@@ -1,0 +1,46 @@
+package io.prestolakehouse.procedures.iceberg;
+
+import static com.facebook.presto.common.type.StandardTypes.BIGINT;
+import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
+import static io.prestolakehouse.procedures.SystemProcedure.optional;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.table.Version;
+import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.SystemProcedure;
+import java.util.List;
+import java.util.Optional;
+
+/** Points the main branch at any snapshot, which need not be an ancestor. */
+record SetCurrentSnapshot(IcebergTables tables) implements SystemProcedure {
+    @Inject
+    SetCurrentSnapshot {}
+
+    @Override
+    public String name() {
+        return "set_current_snapshot";
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(optional("snapshot_id", BIGINT), optional("ref", VARCHAR));
+    }
+
+    @Override
+    public void call(ConnectorSession session, Arguments arguments) {
+        Optional<Long> id = arguments.optional("snapshot_id", Long.class);
+        Optional<String> ref = arguments.optional("ref", String.class);
+        if (id.isPresent() == ref.isPresent()) {
+            throw arguments.invalid("Either snapshot_id or ref must be provided, not both");
+        }
+        Version version =
+                id.map(number -> Version.number(number, false)).orElseGet(() -> Version.name(ref.orElseThrow(), false));
+        tables.open(arguments.table())
+                .change(table -> table.manageSnapshots()
+                        .setCurrentSnapshot(Snapshots.resolve(arguments.table(), table, version))
+                        .commit());
+    }
+}
