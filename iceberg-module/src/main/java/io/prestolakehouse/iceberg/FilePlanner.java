@@ -78,7 +78,7 @@ public final class FilePlanner {
 
         PinnedTable(IcebergTable table, Snapshot snapshot) {
             super(
-                    new StaticTableOperations(table.metadata(), new ManifestIO(table.fileIo()), null),
+                    new StaticTableOperations(table.metadata(), table.fileIo(), null),
                     table.name().toString(),
                     report -> {});
             this.snapshot = snapshot;

@@ -18,9 +18,11 @@ import io.prestolakehouse.iceberg.files.DroppedTable;
 import io.prestolakehouse.iceberg.inspect.MetadataTables;
 import io.prestolakehouse.iceberg.write.Branch;
 import io.prestolakehouse.iceberg.write.WritableIcebergTable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -40,7 +42,7 @@ public final class IcebergTable implements Table {
         this.metadata = metadata;
         this.services = services;
         this.relocation = Relocation.detect(metadata, services.storage());
-        this.fileIo = new StorageFileIO(services.storage(), this::actualLocation);
+        this.fileIo = new ManifestIO(new StorageFileIO(services.storage(), this::actualLocation));
     }
 
     public SchemaTableName name() {
@@ -61,6 +63,11 @@ public final class IcebergTable implements Table {
 
     public History history() {
         return new History(name, metadata);
+    }
+
+    /** Fails if the snapshot's manifest list is damaged. */
+    public List<ManifestFile> manifests(org.apache.iceberg.Snapshot snapshot) {
+        return new Manifests(snapshot, fileIo, metadata.specsById()).list();
     }
 
     public boolean isMoved() {

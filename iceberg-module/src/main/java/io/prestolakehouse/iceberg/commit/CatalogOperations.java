@@ -15,7 +15,9 @@ import io.prestolakehouse.core.storage.StorageFileIO;
 import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.write.CommitGate;
 import io.prestolakehouse.iceberg.IcebergServices;
+import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.iceberg.ManifestIO;
 import io.prestolakehouse.iceberg.MetadataFiles;
 import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import java.util.List;
@@ -26,6 +28,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
@@ -41,6 +44,7 @@ final class CatalogOperations implements TableOperations {
     private static final Logger LOG = Logger.get(CatalogOperations.class);
 
     private final SchemaTableName name;
+    private final IcebergServices services;
     private final TableCatalog catalog;
     private final Storage storage;
     private final FileIO fileIo;
@@ -61,7 +65,8 @@ final class CatalogOperations implements TableOperations {
         this.known = known;
         this.catalog = services.catalog();
         this.storage = services.storage();
-        this.fileIo = new StorageFileIO(storage);
+        this.services = services;
+        this.fileIo = new ManifestIO(new StorageFileIO(storage));
         this.gate = gate;
         this.check = check;
     }
@@ -100,6 +105,7 @@ final class CatalogOperations implements TableOperations {
         }
         if (base != null) {
             check.accept(base);
+            checkParents(base, next);
         }
         Attempt attempt =
                 new Attempt(Optional.ofNullable(base).map(TableMetadata::metadataFileLocation), write(base, next));
@@ -142,6 +148,15 @@ final class CatalogOperations implements TableOperations {
     @Override
     public LocationProvider locationProvider() {
         return LocationProviders.locationsFor(known.location(), known.properties());
+    }
+
+    /** A snapshot built on a manifest list that has lost entries would make the loss permanent. */
+    private void checkParents(TableMetadata base, TableMetadata next) {
+        for (MetadataUpdate.AddSnapshot added : Iterables.filter(next.changes(), MetadataUpdate.AddSnapshot.class)) {
+            Optional.ofNullable(added.snapshot().parentId())
+                    .map(base::snapshot)
+                    .ifPresent(new IcebergTable(name, base, services)::manifests);
+        }
     }
 
     private Optional<TableMetadata> latest() {

@@ -54,7 +54,7 @@ public final class ReachableFiles {
 
     private List<ManifestFile> manifests(Snapshot snapshot) {
         try {
-            return snapshot.allManifests(table.fileIo());
+            return table.manifests(snapshot);
         } catch (RuntimeException e) {
             onUnreadable.accept(e);
             return List.of();

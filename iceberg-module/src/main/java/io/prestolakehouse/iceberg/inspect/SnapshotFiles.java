@@ -20,7 +20,7 @@ import org.apache.iceberg.Snapshot;
 /** The manifests and data files of one snapshot, or of a table before its first. */
 record SnapshotFiles(IcebergTable table, Optional<Snapshot> snapshot) {
     Stream<ManifestFile> manifests() {
-        return snapshot.stream().flatMap(chosen -> chosen.allManifests(table.fileIo()).stream());
+        return snapshot.stream().flatMap(chosen -> table.manifests(chosen).stream());
     }
 
     /** With their statistics, one manifest in memory at a time. */

@@ -3,11 +3,14 @@ package io.prestolakehouse.iceberg.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.primitives.Bytes;
 import io.prestolakehouse.core.write.WriteKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -136,6 +139,21 @@ class CommitOutcomesTest {
         }
         assertThatThrownBy(insert::commit).hasMessageContaining("belongs to another table");
         assertThat(fixture.rows()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void nothingIsBuiltOnACutManifestList(boolean atTheEndOfItsHeader) throws IOException {
+        fixture.insert(1);
+        Path list = Path.of(fixture.table().currentSnapshot().manifestListLocation());
+        byte[] whole = Files.readAllBytes(list);
+        // An Avro file's header and each of its blocks end with the same 16 bytes.
+        int headerEnd = Bytes.indexOf(whole, Arrays.copyOfRange(whole, whole.length - 16, whole.length)) + 16;
+        Files.write(list, Arrays.copyOf(whole, atTheEndOfItsHeader ? headerEnd : whole.length - 20));
+        assertThatThrownBy(() -> fixture.insert(2)).hasMessageContaining(list.toString());
+
+        Files.write(list, whole);
+        assertThat(fixture.rows()).containsExactly("1:0");
     }
 
     private static RuntimeException lostConnection() {
