@@ -3,6 +3,7 @@ package io.prestolakehouse.iceberg;
 import com.google.common.collect.ImmutableList;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import java.util.List;
 
 /** Iceberg's hidden columns. */
 public final class HiddenColumns {
@@ -19,4 +20,10 @@ public final class HiddenColumns {
             ImmutableList.of(DATA_SEQUENCE_NUMBER, DELETED, DELETE_FILE_PATH, ROW_ID, LAST_UPDATED_SEQUENCE_NUMBER);
 
     private HiddenColumns() {}
+
+    static boolean showDeletedRows(List<Field> columns) {
+        // A statement that changes rows asks for their positions, and must never get hold of a deleted one.
+        return (columns.contains(DELETED) || columns.contains(DELETE_FILE_PATH))
+                && !columns.contains(Field.ROW_POSITION);
+    }
 }

@@ -19,6 +19,7 @@ import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.core.write.TableWrite;
 import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.iceberg.ddl.IcebergProperties;
+import io.prestolakehouse.iceberg.deletes.SharedDeletes;
 import io.prestolakehouse.iceberg.write.IcebergRowWriter;
 import io.prestolakehouse.iceberg.write.TableCreation;
 import io.prestolakehouse.iceberg.write.WriteSettings;
@@ -46,7 +47,7 @@ public final class IcebergFormat implements TableFormat {
 
     @Override
     public Map<Switch, Boolean> switches() {
-        return Map.of();
+        return Map.of(SharedDeletes.SWITCH, true);
     }
 
     @Override
@@ -80,7 +81,12 @@ public final class IcebergFormat implements TableFormat {
     @Override
     public RowChanges rowChanges(TaskRequest request) {
         return new IcebergRowChanges(
-                services.files(), request.scanDetails(), request.task(), request.columns(), request.context());
+                services.files(),
+                request.scanDetails(),
+                request.task(),
+                request.columns(),
+                services.sharedDeletes(),
+                request.context());
     }
 
     @Override

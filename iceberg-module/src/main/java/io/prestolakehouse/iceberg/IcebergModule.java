@@ -11,6 +11,7 @@ import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.writer.WriterConfig;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
+import io.prestolakehouse.iceberg.deletes.SharedDeletes;
 
 /** Adds Iceberg to the connector's formats. */
 public final class IcebergModule implements Module {
@@ -20,6 +21,7 @@ public final class IcebergModule implements Module {
         configBinder(binder).bindConfig(WriterConfig.class);
         binder.bind(IcebergServices.class).in(Scopes.SINGLETON);
         binder.bind(IcebergTables.class).in(Scopes.SINGLETON);
+        binder.bind(SharedDeletes.class).in(Scopes.SINGLETON);
         binder.bind(TableLocks.class).in(Scopes.SINGLETON);
         binder.bind(DataSinks.class).in(Scopes.SINGLETON);
         binder.bind(Views.class).to(IcebergViews.class).in(Scopes.SINGLETON);

@@ -17,14 +17,19 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
 import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.iceberg.deletes.DeleteIndex;
 import io.prestolakehouse.iceberg.deletes.DeleteLoader;
 import io.prestolakehouse.iceberg.deletes.DeletedRows;
+import io.prestolakehouse.iceberg.deletes.JoinKey;
+import io.prestolakehouse.iceberg.deletes.SharedDeletes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataColumns;
 
 /** Iceberg's part in reading a task on a worker: its deletes, and the columns that no file holds as they are. */
@@ -33,27 +38,36 @@ public final class IcebergRowChanges implements RowChanges {
     private final ScanTask task;
     private final TaskDetails details;
     private final boolean showsDeletedRows;
-    private final DeleteLoader deletes;
+    /** By the delete file's location where the query asks for that; otherwise there is one for all. */
+    private final Map<String, DeleteLoader> deletes;
+
     private final Optional<DeleteLoader> laterDeletes;
     private final List<RowFilter> extraFilters = new ArrayList<>();
 
     public IcebergRowChanges(
-            DataFiles files, String scanDetails, ScanTask task, List<Field> columns, QueryContext context) {
+            DataFiles files,
+            String scanDetails,
+            ScanTask task,
+            List<Field> columns,
+            SharedDeletes shared,
+            QueryContext context) {
         this.mapping = Json.read(scanDetails, FieldMapping.class);
         this.task = task;
         this.details = Json.read(task.details(), TaskDetails.class);
-        // A statement that changes rows asks for their positions, and must never get hold of a deleted one.
-        this.showsDeletedRows =
-                (columns.contains(HiddenColumns.DELETED) || columns.contains(HiddenColumns.DELETE_FILE_PATH))
-                        && !columns.contains(Field.ROW_POSITION);
-        this.deletes = new DeleteLoader(
-                files,
-                mapping,
-                details.deletes(),
-                showsDeletedRows && columns.contains(HiddenColumns.DELETE_FILE_PATH),
-                context);
-        this.laterDeletes =
-                details.laterDeletes().map(later -> new DeleteLoader(files, mapping, later, false, context));
+        this.showsDeletedRows = HiddenColumns.showDeletedRows(columns);
+        this.deletes = showsDeletedRows && columns.contains(HiddenColumns.DELETE_FILE_PATH)
+                ? DeleteLoader.apart(files, mapping, details.deletes(), context)
+                : Map.of(
+                        "",
+                        new DeleteLoader(
+                                files,
+                                mapping,
+                                details.deletes(),
+                                shared.indexFor(details.snapshot(), context),
+                                context));
+        this.laterDeletes = details.laterDeletes()
+                .map(later -> new DeleteLoader(files, mapping, later, new DeleteIndex(), context));
+        details.joinKeys().forEach(key -> key.countOpening(context));
     }
 
     public void alsoApply(RowFilter filter) {
@@ -62,7 +76,7 @@ public final class IcebergRowChanges implements RowChanges {
 
     @Override
     public boolean loadMore() {
-        return deletes.loadMore() || laterDeletes.map(DeleteLoader::loadMore).orElse(false);
+        return loaders().anyMatch(DeleteLoader::loadMore);
     }
 
     @Override
@@ -74,16 +88,16 @@ public final class IcebergRowChanges implements RowChanges {
     public List<RowFilter> rowFilters() {
         List<RowFilter> filters = new ArrayList<>(extraFilters);
         if (!showsDeletedRows) {
-            deletes.loaded().forEach(loaded -> filters.add(loaded.filter()));
+            deletes.values().forEach(loader -> filters.addAll(loader.filters()));
         }
-        laterDeletes.ifPresent(later -> filters.add(new DeletedRows(later.loaded())));
+        laterDeletes.ifPresent(later -> filters.add(new DeletedRows(Map.of("", later))));
         return filters;
     }
 
     @Override
     public Optional<DerivedColumn> derivedColumn(Field column) {
         if (column.equals(HiddenColumns.DELETED) || column.equals(HiddenColumns.DELETE_FILE_PATH)) {
-            DeletedRows deleted = new DeletedRows(showsDeletedRows ? deletes.loaded() : List.of());
+            DeletedRows deleted = new DeletedRows(showsDeletedRows ? deletes : Map.of());
             return Optional.of(new DerivedColumn(
                     deleted.columns(), column.equals(HiddenColumns.DELETED) ? deleted::flags : deleted::deleteFiles));
         }
@@ -109,7 +123,10 @@ public final class IcebergRowChanges implements RowChanges {
                                     .mapToObj(page::getBlock)
                                     .toArray(Block[]::new))));
         }
-        return Optional.empty();
+        return details.joinKeys().stream()
+                .filter(key -> key.fieldId() == column.id())
+                .findFirst()
+                .map(JoinKey::column);
     }
 
     @Override
@@ -119,14 +136,16 @@ public final class IcebergRowChanges implements RowChanges {
 
     @Override
     public long retainedBytes() {
-        return deletes.retainedBytes()
-                + laterDeletes.map(DeleteLoader::retainedBytes).orElse(0L);
+        return loaders().mapToLong(DeleteLoader::retainedBytes).sum();
     }
 
     @Override
     public void close() {
-        deletes.close();
-        laterDeletes.ifPresent(DeleteLoader::close);
+        loaders().forEach(DeleteLoader::close);
+    }
+
+    private Stream<DeleteLoader> loaders() {
+        return Stream.concat(deletes.values().stream(), laterDeletes.stream());
     }
 
     /** A row that was copied from another file stores its lineage; a new one inherits it from its file's metadata. */

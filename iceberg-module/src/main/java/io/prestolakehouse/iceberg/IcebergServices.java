@@ -6,6 +6,7 @@ import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
+import io.prestolakehouse.iceberg.deletes.SharedDeletes;
 
 /** What the parts of this module need from outside it. */
 public record IcebergServices(
@@ -14,7 +15,8 @@ public record IcebergServices(
         TableCatalog catalog,
         DataFiles files,
         DataSinks sinks,
-        TableLocks locks) {
+        TableLocks locks,
+        SharedDeletes sharedDeletes) {
     @Inject
     public IcebergServices {}
 }

@@ -7,6 +7,7 @@ import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.JoinableDeletes;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.iceberg.ddl.Partitioning;
 import java.util.List;
@@ -28,7 +29,21 @@ final class IcebergSnapshot implements Snapshot {
     private final DataType.Struct schema;
     private final Supplier<String> scanDetails;
 
+    /** The sets of deletes that joins apply. */
+    private final List<String> leftOut;
+
+    private final Supplier<Optional<JoinableDeletes>> deletes;
+
     IcebergSnapshot(IcebergTable table, Optional<org.apache.iceberg.Snapshot> snapshot, Schema schema) {
+        this(table, snapshot, schema, List.of());
+    }
+
+    private IcebergSnapshot(
+            IcebergTable table, Optional<org.apache.iceberg.Snapshot> snapshot, Schema schema, List<String> leftOut) {
+        this.leftOut = leftOut;
+        this.deletes = Suppliers.memoize(() -> snapshot.<JoinableDeletes>map(chosen ->
+                        new DeleteSets(table, chosen, sets -> new IcebergSnapshot(table, snapshot, schema, sets)))
+                .filter(sets -> sets.rowsAtMost() > 0));
         this.table = table;
         this.snapshot = snapshot;
         this.schema = IcebergTypes.toStruct(schema);
@@ -37,7 +52,10 @@ final class IcebergSnapshot implements Snapshot {
 
     @Override
     public String description() {
-        return snapshot.map(chosen -> "snapshot " + chosen.snapshotId()).orElse("no snapshot");
+        String strategy =
+                leftOut.isEmpty() ? ", deletes in the scan" : ", joined with " + String.join(" and ", leftOut);
+        return snapshot.map(chosen -> "snapshot " + chosen.snapshotId()).orElse("no snapshot")
+                + (deletes.get().isPresent() ? strategy : "");
     }
 
     @Override
@@ -58,6 +76,11 @@ final class IcebergSnapshot implements Snapshot {
     }
 
     @Override
+    public Optional<JoinableDeletes> joinableDeletes(List<Field> columns) {
+        return HiddenColumns.showDeletedRows(columns) ? Optional.empty() : deletes.get();
+    }
+
+    @Override
     public OptionalLong splitBytes() {
         return OptionalLong.of(
                 table.metadata().propertyAsLong(TableProperties.SPLIT_SIZE, TableProperties.SPLIT_SIZE_DEFAULT));
@@ -73,8 +96,11 @@ final class IcebergSnapshot implements Snapshot {
         if (snapshot.isEmpty()) {
             return Stream.empty();
         }
+        ScanTasks tasks = new ScanTasks(table, schema);
+        String identity =
+                table.metadata().metadataFileLocation() + "@" + snapshot.get().snapshotId();
         return FilePlanner.plan(
                         table, snapshot.get(), context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS)
-                .map(new ScanTasks(table, schema)::from);
+                .map(task -> tasks.forQuery(task, identity, leftOut));
     }
 }

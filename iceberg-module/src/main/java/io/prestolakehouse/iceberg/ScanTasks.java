@@ -11,9 +11,10 @@ import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.table.JoinableDeletes;
 import io.prestolakehouse.iceberg.deletes.Deletes;
+import io.prestolakehouse.iceberg.deletes.JoinKey;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,14 +22,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionField;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -37,11 +36,12 @@ import org.apache.iceberg.util.ContentFileUtil;
 public final class ScanTasks {
     private final IcebergTable table;
     private final DataType.Struct shownSchema;
-    private final Map<Integer, Field> keyColumns = new HashMap<>();
+    private final DeleteGroups groups;
 
     public ScanTasks(IcebergTable table, DataType.Struct shownSchema) {
         this.table = table;
         this.shownSchema = shownSchema;
+        this.groups = new DeleteGroups(table.metadata());
     }
 
     /** Tells apart the deletes that apply to a file. Several deletion vectors can share a location. */
@@ -56,16 +56,82 @@ public final class ScanTasks {
     }
 
     ScanTask from(FileScanTask task, Optional<Deletes> laterDeletes) {
+        return task(
+                task,
+                Map.of(),
+                new TaskDetails(deletes(task), firstRowId(task), laterDeletes, Optional.empty(), List.of()));
+    }
+
+    /**
+     * A task that shares delete files with the others of its snapshot.
+     *
+     * @param joined the sets of deletes for which it gives keys in place of applying them
+     */
+    ScanTask forQuery(FileScanTask task, String snapshot, List<String> joined) {
+        DeleteFile[] oneOfSet = new DeleteFile[joined.size()];
+        List<DeleteFile> applied = new ArrayList<>();
+        for (DeleteFile file : task.deletes()) {
+            int index = joined.isEmpty()
+                    ? -1
+                    : groups.set(file).map(joined::indexOf).orElse(-1);
+            if (index < 0) {
+                applied.add(file);
+            } else {
+                oneOfSet[index] = file;
+            }
+        }
+        String path = task.file().location();
+        Map<Integer, Value> constants =
+                new HashMap<>(Map.of(JoinableDeletes.ORDER.id(), Value.of(DeleteGroups.sequenceNumber(task.file()))));
+        List<JoinKey> keys = new ArrayList<>();
+        for (int index = 0; index < oneOfSet.length; index++) {
+            int id = JoinableDeletes.keyFor(index).id();
+            DeleteFile file = oneOfSet[index];
+            if (file == null) {
+                constants.put(id, JoinKey.matchingNothing(path));
+            } else {
+                keys.add(new JoinKey(id, groups.scope(file), groups.keyColumns(file), Optional.of(path)));
+            }
+        }
+        return task(
+                task,
+                constants,
+                new TaskDetails(
+                        deletes(task, applied),
+                        firstRowId(task),
+                        Optional.empty(),
+                        Optional.of(snapshot).filter(identity -> !applied.isEmpty()),
+                        keys));
+    }
+
+    /** A delete file as rows of {@link JoinableDeletes}. It is not split, so that it is opened once. */
+    ScanTask ofDeleteFile(DeleteFile file) {
+        DataFile rows = dataFile(file);
+        // A position delete, unlike an equality delete, also reaches the data files of its own commit.
+        long order = DeleteGroups.sequenceNumber(file) + (file.content() == FileContent.EQUALITY_DELETES ? 0 : 1);
+        JoinKey key =
+                new JoinKey(JoinableDeletes.KEY.id(), groups.scope(file), groups.keyColumns(file), Optional.empty());
+        return new ScanTask(
+                Optional.of(rows),
+                Map.of(Field.PATH.id(), Value.of(rows.location()), JoinableDeletes.ORDER.id(), Value.of(order)),
+                Map.of(),
+                false,
+                Json.write(new TaskDetails(
+                        Deletes.NONE, OptionalLong.empty(), Optional.empty(), Optional.empty(), List.of(key))));
+    }
+
+    private ScanTask task(FileScanTask task, Map<Integer, Value> moreConstants, TaskDetails details) {
         DataFile file = dataFile(task.file());
         Map<Integer, Value> constants = identityPartitionValues(task);
+        constants.putAll(moreConstants);
         constants.put(Field.PATH.id(), Value.of(file.location()));
-        constants.put(
-                HiddenColumns.DATA_SEQUENCE_NUMBER.id(),
-                IcebergTypes.toValue(DataType.LONG, task.file().dataSequenceNumber()));
-        Long firstRowId = task.file().firstRowId();
-        TaskDetails details = new TaskDetails(
-                deletes(task), firstRowId == null ? OptionalLong.empty() : OptionalLong.of(firstRowId), laterDeletes);
+        constants.put(HiddenColumns.DATA_SEQUENCE_NUMBER.id(), Value.of(DeleteGroups.sequenceNumber(task.file())));
         return new ScanTask(Optional.of(file), constants, Map.of(), true, Json.write(details));
+    }
+
+    private static OptionalLong firstRowId(FileScanTask task) {
+        Long firstRowId = task.file().firstRowId();
+        return firstRowId == null ? OptionalLong.empty() : OptionalLong.of(firstRowId);
     }
 
     /** The manifest's value counts, not the file's: one adopted from Hive does not have the column at all. */
@@ -90,13 +156,17 @@ public final class ScanTasks {
     }
 
     public Deletes deletes(FileScanTask task) {
+        return deletes(task, task.deletes());
+    }
+
+    private Deletes deletes(FileScanTask task, List<DeleteFile> files) {
         List<DataFile> positions = new ArrayList<>();
         Optional<Deletes.Vector> vector = Optional.empty();
-        Map<Set<Integer>, List<DataFile>> byKey = new LinkedHashMap<>();
-        for (DeleteFile file : task.deletes()) {
+        Map<String, List<DeleteFile>> bySet = new LinkedHashMap<>();
+        for (DeleteFile file : files) {
             if (file.content() == FileContent.EQUALITY_DELETES) {
-                byKey.computeIfAbsent(new TreeSet<>(file.equalityFieldIds()), key -> new ArrayList<>())
-                        .add(dataFile(file));
+                bySet.computeIfAbsent(groups.set(file).orElseThrow(), set -> new ArrayList<>())
+                        .add(file);
             } else if (ContentFileUtil.isDV(file)) {
                 vector = Optional.of(new Deletes.Vector(
                         location(file),
@@ -107,40 +177,16 @@ public final class ScanTasks {
                 positions.add(dataFile(file));
             }
         }
-        List<Deletes.ByKey> equalities = byKey.entrySet().stream()
-                .map(group -> new Deletes.ByKey(
-                        group.getKey().stream()
-                                .map(id -> keyColumns.computeIfAbsent(id, this::keyColumn))
-                                .toList(),
-                        group.getValue()))
-                .toList();
-        return new Deletes(task.file().location(), positions, vector, equalities);
-    }
-
-    /** From the newest schema that has the field: a key column still deletes after it was dropped. */
-    private Field keyColumn(int id) {
-        return table.metadata().schemas().stream()
-                .sorted(Comparator.comparingInt(Schema::schemaId).reversed())
-                .flatMap(schema -> pathTo(id, IcebergTypes.toStruct(schema)).stream())
-                .findFirst()
-                .orElseThrow(() -> new PrestoException(
-                        IcebergErrorCode.ICEBERG_INVALID_METADATA,
-                        "An equality delete is keyed on field id " + id
-                                + ", which is no primitive column or struct field in any of the table's schemas"));
-    }
-
-    private static Optional<Field> pathTo(int id, DataType.Struct struct) {
-        for (Field field : struct.fields()) {
-            if (field.id() == id && field.type() instanceof DataType.Scalar) {
-                return Optional.of(field);
-            }
-            Optional<Field> inside =
-                    field.type() instanceof DataType.Struct inner ? pathTo(id, inner) : Optional.empty();
-            if (inside.isPresent()) {
-                return Optional.of(field.withType(new DataType.Struct(List.of(inside.get()))));
-            }
-        }
-        return Optional.empty();
+        List<Deletes.ByKey> equalities = new ArrayList<>();
+        // Those of one set that reach one data file all have the same scope.
+        bySet.forEach((set, same) -> equalities.add(new Deletes.ByKey(
+                set + " " + groups.scope(same.get(0)),
+                groups.keyColumns(same.get(0)),
+                same.stream()
+                        .map(file -> new Deletes.KeyFile(dataFile(file), DeleteGroups.sequenceNumber(file)))
+                        .toList())));
+        return new Deletes(
+                task.file().location(), DeleteGroups.sequenceNumber(task.file()), positions, vector, equalities);
     }
 
     private DataFile dataFile(ContentFile<?> file) {

@@ -1,6 +1,8 @@
 package io.prestolakehouse.iceberg;
 
 import io.prestolakehouse.iceberg.deletes.Deletes;
+import io.prestolakehouse.iceberg.deletes.JoinKey;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -9,5 +11,11 @@ import java.util.OptionalLong;
  *
  * @param firstRowId absent where rows have no lineage
  * @param laterDeletes for a changelog: if present, the task's rows are just those that these delete
+ * @param snapshot the same for the tasks that may share their delete files in memory
  */
-public record TaskDetails(Deletes deletes, OptionalLong firstRowId, Optional<Deletes> laterDeletes) {}
+public record TaskDetails(
+        Deletes deletes,
+        OptionalLong firstRowId,
+        Optional<Deletes> laterDeletes,
+        Optional<String> snapshot,
+        List<JoinKey> joinKeys) {}

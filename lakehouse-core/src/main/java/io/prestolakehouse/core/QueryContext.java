@@ -2,16 +2,28 @@ package io.prestolakehouse.core;
 
 import com.facebook.presto.common.RuntimeMetric;
 import com.facebook.presto.common.RuntimeStats;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** What one query has switched on, and where its work is counted. Safe to use from any thread. */
 public final class QueryContext {
+    private final Optional<String> queryId;
     private final Predicate<Switch> switches;
     private final RuntimeStats statistics;
 
     public QueryContext(Predicate<Switch> switches, RuntimeStats statistics) {
+        this(Optional.empty(), switches, statistics);
+    }
+
+    public QueryContext(Optional<String> queryId, Predicate<Switch> switches, RuntimeStats statistics) {
+        this.queryId = queryId;
         this.switches = switches;
         this.statistics = statistics;
+    }
+
+    /** Absent for work that shares nothing with other splits. */
+    public Optional<String> queryId() {
+        return queryId;
     }
 
     public boolean isOn(Switch optimisation) {

@@ -4,12 +4,18 @@ import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
 
 import com.facebook.presto.common.type.TypeManager;
 import com.facebook.presto.spi.connector.ConnectorContext;
+import com.facebook.presto.spi.function.FunctionMetadataManager;
+import com.facebook.presto.spi.function.StandardFunctionResolution;
+import com.facebook.presto.spi.relation.RowExpressionService;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.connector.plan.DeleteJoinConfig;
+import io.prestolakehouse.connector.plan.DeletesAsJoins;
+import io.prestolakehouse.connector.plan.PlanRules;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
 import io.prestolakehouse.connector.security.LakehouseAccessControl;
@@ -21,8 +27,13 @@ import java.util.stream.Stream;
 record ConnectorModule(ConnectorContext context) implements Module {
     @Override
     public void configure(Binder binder) {
+        binder.bind(StandardFunctionResolution.class).toInstance(context.getStandardFunctionResolution());
+        binder.bind(FunctionMetadataManager.class).toInstance(context.getFunctionMetadataManager());
+        binder.bind(RowExpressionService.class).toInstance(context.getRowExpressionService());
         binder.bind(TypeManager.class).toInstance(context.getTypeManager());
         configBinder(binder).bindConfig(ScanConfig.class);
+        configBinder(binder).bindConfig(DeleteJoinConfig.class);
+        binder.bind(DeletesAsJoins.class).in(Scopes.SINGLETON);
         Stream.of(
                         LakehouseConnector.class,
                         Transactions.class,
@@ -31,6 +42,7 @@ record ConnectorModule(ConnectorContext context) implements Module {
                         SplitManager.class,
                         PageSourceProvider.class,
                         Writers.class,
+                        PlanRules.class,
                         FilesToDelete.class,
                         LakehouseAccessControl.class,
                         MetadataServices.class)

@@ -13,6 +13,7 @@ import com.facebook.presto.spi.connector.ConnectorCommitHandle;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
 import com.facebook.presto.spi.connector.ConnectorPageSinkProvider;
 import com.facebook.presto.spi.connector.ConnectorPageSourceProvider;
+import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
 import com.facebook.presto.spi.connector.ConnectorSplitManager;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import com.facebook.presto.spi.connector.EmptyConnectorCommitHandle;
@@ -34,6 +35,7 @@ import io.prestolakehouse.connector.metadata.LakehouseMetadata;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.SqlProperties;
 import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.connector.plan.PlanRules;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
 import io.prestolakehouse.connector.security.LakehouseAccessControl;
@@ -52,6 +54,7 @@ final class LakehouseConnector implements Connector {
     private final MetadataServices services;
     private final Transactions transactions;
     private final Writers writers;
+    private final PlanRules planRules;
     private final SplitManager splitManager;
     private final PageSourceProvider pageSources;
     private final SessionProperties sessionProperties;
@@ -65,6 +68,7 @@ final class LakehouseConnector implements Connector {
             MetadataServices services,
             Transactions transactions,
             Writers writers,
+            PlanRules planRules,
             SplitManager splitManager,
             PageSourceProvider pageSources,
             SessionProperties sessionProperties,
@@ -75,6 +79,7 @@ final class LakehouseConnector implements Connector {
         this.services = services;
         this.transactions = transactions;
         this.writers = writers;
+        this.planRules = planRules;
         this.splitManager = splitManager;
         this.pageSources = pageSources;
         this.sessionProperties = sessionProperties;
@@ -131,6 +136,11 @@ final class LakehouseConnector implements Connector {
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return new ClassLoaderSafeConnectorPageSourceProvider(new FunctionPageSources(pageSources), LOADER);
+    }
+
+    @Override
+    public ConnectorPlanOptimizerProvider getConnectorPlanOptimizerProvider() {
+        return planRules;
     }
 
     @Override

@@ -7,12 +7,15 @@ import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
+import io.prestolakehouse.connector.plan.DeleteJoinConfig;
+import io.prestolakehouse.connector.plan.DeleteStrategy;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.table.TableFormats;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -25,7 +28,7 @@ public final class SessionProperties {
     private final List<PropertyMetadata<?>> properties;
 
     @Inject
-    public SessionProperties(ScanConfig config, TableFormats formats) {
+    public SessionProperties(ScanConfig config, DeleteJoinConfig deletes, TableFormats formats) {
         Map<Switch, Boolean> switches = new LinkedHashMap<>();
         Switch.SHARED.forEach(optimisation -> switches.put(optimisation, true));
         switches.put(Switch.STRUCT_PRUNING, config.isStructPruningEnabled());
@@ -41,6 +44,7 @@ public final class SessionProperties {
                 "The least share of a full split that a small one counts as, above 0 and up to 1",
                 0.05,
                 false));
+        all.addAll(DeleteStrategy.sessionProperties(deletes));
         formats.all().forEach(format -> all.addAll(format.sessionProperties()));
         this.properties = all.addAll(StockSessionProperties.all()).build();
     }
@@ -52,7 +56,9 @@ public final class SessionProperties {
     public static QueryContext context(ConnectorSession session, RuntimeStats statistics) {
         Map<Switch, Boolean> known = new ConcurrentHashMap<>();
         return new QueryContext(
-                optimisation -> known.computeIfAbsent(optimisation, key -> isOn(session, key)), statistics);
+                Optional.of(session.getQueryId()),
+                optimisation -> known.computeIfAbsent(optimisation, key -> isOn(session, key)),
+                statistics);
     }
 
     public static boolean isOn(ConnectorSession session, Switch optimisation) {

@@ -13,14 +13,14 @@ final class StockSessionProperties {
     private static final String DESCRIPTION = "Accepted for compatibility; has no effect";
 
     private static final String BOOLEANS = """
-            aggregate_push_down_enabled cache_enabled delete_as_join_rewrite_enabled merge_on_read_enabled
+            aggregate_push_down_enabled cache_enabled merge_on_read_enabled
             orc_bloom_filters_enabled orc_lazy_read_small_ranges orc_optimized_writer_enabled
             orc_optimized_writer_validate orc_use_column_names orc_zstd_jni_decompression_enabled
             parquet_batch_read_optimization_enabled parquet_batch_reader_verification_enabled parquet_use_column_names
             pushdown_filter_enabled range_filters_on_subscripts_enabled read_null_masked_parquet_encrypted_value_enabled
             """;
     private static final String INTEGERS = """
-            delete_as_join_rewrite_max_delete_columns max_partitions_per_writer orc_optimized_writer_max_stripe_rows
+            max_partitions_per_writer orc_optimized_writer_max_stripe_rows
             rows_for_metadata_optimization_threshold statistics_kll_sketch_k_parameter
             """;
     private static final String DOUBLES =

@@ -2,166 +2,130 @@ package io.prestolakehouse.iceberg.deletes;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import com.facebook.presto.common.Page;
-import com.facebook.presto.common.block.Block;
-import com.google.common.collect.Lists;
-import io.prestolakehouse.core.Counter;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.prestolakehouse.core.QueryContext;
-import io.prestolakehouse.core.filter.ColumnFilter;
-import io.prestolakehouse.core.filter.TableFilter;
-import io.prestolakehouse.core.filter.ValueRange;
-import io.prestolakehouse.core.scan.ConditionFilter;
-import io.prestolakehouse.core.scan.DataFile;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.DroppedPositions;
-import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.scan.RowFilter;
-import io.prestolakehouse.core.scan.ScanRequest;
-import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
-import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.storage.StorageInput;
-import io.prestolakehouse.iceberg.IcebergTypes;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import java.util.function.LongSupplier;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
-import org.jspecify.annotations.Nullable;
 
-/** Reads the deletes of one data file, a batch at a time, into filters for its rows. */
+/** Gets the deletes of one data file into a {@link DeleteIndex}, a batch at a time, and makes filters of them. */
 public final class DeleteLoader implements AutoCloseable {
-    private static final Field FILE_PATH = IcebergTypes.toField(MetadataColumns.DELETE_FILE_PATH);
-    private static final Field POSITION = IcebergTypes.toField(MetadataColumns.DELETE_FILE_POS);
-    private static final FieldMapping POSITION_FILE_MAPPING =
-            new FieldMapping(true, FieldMapping.entries(new DataType.Struct(List.of(FILE_PATH, POSITION))));
-    private static final Counter DELETE_FILES_OPENED = Counter.of("deleteFilesOpened");
-
     private final DataFiles files;
-    private final String recordedPath;
+    private final Deletes deletes;
+    private final DeleteIndex index;
     private final QueryContext context;
-    private final List<Loaded> loaded = new ArrayList<>();
-    private final Deque<BooleanSupplier> waiting = new ArrayDeque<>();
-    private @Nullable PageStream current;
+    private final AtomicLong charge;
+    private final List<DeleteFileRead> waiting = new ArrayList<>();
+    private final DroppedPositions positions = new DroppedPositions();
+    private boolean loaded;
 
-    /** A filter, and the first of the delete files that went into it. */
-    public record Loaded(String location, RowFilter filter, LongSupplier retainedBytes) {}
-
-    /** Unless {@code apart}, deletes of one kind share a filter, so a row costs the same however many files there are. */
-    public DeleteLoader(DataFiles files, FieldMapping mapping, Deletes deletes, boolean apart, QueryContext context) {
+    public DeleteLoader(
+            DataFiles files, FieldMapping mapping, Deletes deletes, DeleteIndex index, QueryContext context) {
         this.files = files;
-        this.recordedPath = deletes.recordedPath();
+        this.deletes = deletes;
+        this.index = index;
         this.context = context;
-        deletes.vector().ifPresent(vector -> {
-            DroppedPositions positions = new DroppedPositions();
-            loaded.add(new Loaded(vector.location(), positions, positions::retainedBytes));
-            waiting.add(() -> readVector(vector, positions));
-        });
-        for (List<DataFile> group : groups(deletes.positionFiles(), apart)) {
-            ScanRequest request = positionsOfThisFile();
-            DroppedPositions positions = new DroppedPositions();
-            loaded.add(new Loaded(group.get(0).location(), positions, positions::retainedBytes));
-            group.forEach(file -> waiting.add(() -> readMore(file, request, page -> addPositions(page, positions))));
-        }
-        for (Deletes.ByKey byKey : deletes.equalities()) {
-            // A key column that a delete file lacks must fail the read, not delete the rows where it is NULL.
-            ScanRequest request = ScanRequest.of(
-                    byKey.keyColumns().stream().map(DeleteLoader::required).toList(), mapping);
-            for (List<DataFile> group : groups(byKey.files(), apart)) {
-                DeletedKeys keys = new DeletedKeys(byKey.keyColumns());
-                loaded.add(new Loaded(group.get(0).location(), keys, keys::retainedBytes));
-                group.forEach(file -> waiting.add(() -> readMore(file, request, keys::add)));
-            }
-        }
+        this.charge = index.join();
+        deletes.positionFiles().forEach(file -> waiting.add(index.readPositions(file)));
+        deletes.equalities()
+                .forEach(group -> group.files().forEach(file -> waiting.add(index.readKeys(group, file, mapping))));
     }
 
     /** All positions that a file's deletion vector or position deletes name. */
-    public static DroppedPositions positionsOf(DataFiles files, Deletes deletes, QueryContext context) {
-        Deletes positional = new Deletes(deletes.recordedPath(), deletes.positionFiles(), deletes.vector(), List.of());
-        try (DeleteLoader loader = new DeleteLoader(files, POSITION_FILE_MAPPING, positional, false, context)) {
+    public static DroppedPositions positionsOf(
+            DataFiles files, Deletes deletes, DeleteIndex index, QueryContext context) {
+        Deletes positional = new Deletes(
+                deletes.recordedPath(), deletes.sequenceNumber(), deletes.positionFiles(), deletes.vector(), List.of());
+        try (DeleteLoader loader =
+                new DeleteLoader(files, DeleteColumns.POSITION_FILE_MAPPING, positional, index, context)) {
             boolean more = true;
             while (more) {
                 more = loader.loadMore();
             }
-            DroppedPositions all = new DroppedPositions();
-            loader.loaded.forEach(part -> all.addAll((DroppedPositions) part.filter()));
-            return all;
+            return loader.positions;
         }
+    }
+
+    /** A loader for each delete file by its location, for who must know which file deleted a row. */
+    public static Map<String, DeleteLoader> apart(
+            DataFiles files, FieldMapping mapping, Deletes all, QueryContext context) {
+        Map<String, Deletes> parts = new LinkedHashMap<>();
+        String path = all.recordedPath();
+        long sequenceNumber = all.sequenceNumber();
+        all.vector()
+                .ifPresent(vector -> parts.put(
+                        vector.location(), new Deletes(path, sequenceNumber, List.of(), all.vector(), List.of())));
+        all.positionFiles()
+                .forEach(file -> parts.put(
+                        file.location(),
+                        new Deletes(path, sequenceNumber, List.of(file), Optional.empty(), List.of())));
+        for (Deletes.ByKey group : all.equalities()) {
+            for (Deletes.KeyFile file : group.files()) {
+                parts.put(
+                        file.file().location(),
+                        new Deletes(
+                                path,
+                                sequenceNumber,
+                                List.of(),
+                                Optional.empty(),
+                                List.of(new Deletes.ByKey(group.group(), group.keyColumns(), List.of(file)))));
+            }
+        }
+        return ImmutableMap.copyOf(Maps.transformValues(
+                parts, part -> new DeleteLoader(files, mapping, part, new DeleteIndex(), context)));
     }
 
     /** Does one step, and returns whether there is more. */
     public boolean loadMore() {
-        if (!waiting.isEmpty() && !waiting.element().getAsBoolean()) {
-            waiting.remove();
+        waiting.removeIf(DeleteFileRead::isDone);
+        if (!waiting.isEmpty()) {
+            // Splits that start together thus read different files, and wait for each other only at the end.
+            DeleteFileRead next =
+                    waiting.stream().filter(read -> !read.isBusy()).findFirst().orElse(waiting.get(0));
+            charge.addAndGet(next.step(files, context));
+            return true;
         }
-        return !waiting.isEmpty();
+        if (!loaded) {
+            deletes.vector().ifPresent(this::readVector);
+            deletes.positionFiles().forEach(file -> index.positions(file).copyTo(deletes.recordedPath(), positions));
+            loaded = true;
+        }
+        return false;
     }
 
-    public List<Loaded> loaded() {
-        return loaded;
+    /** Once all is loaded. */
+    public List<RowFilter> filters() {
+        Stream<RowFilter> byKey =
+                deletes.equalities().stream().map(group -> index.keys(group).filter(deletes.sequenceNumber()));
+        return Stream.concat(positions.isEmpty() ? Stream.empty() : Stream.of(positions), byKey)
+                .toList();
     }
 
     public long retainedBytes() {
-        return loaded.stream()
-                        .mapToLong(part -> part.retainedBytes().getAsLong())
-                        .sum()
-                + (current == null ? 0 : current.retainedBytes());
+        return charge.get() + positions.retainedBytes();
     }
 
     @Override
     public void close() {
-        if (current != null) {
-            current.close();
-            current = null;
-        }
+        index.leave(charge);
     }
 
-    private static List<List<DataFile>> groups(List<DataFile> files, boolean apart) {
-        return Lists.partition(files, apart ? 1 : Math.max(1, files.size()));
-    }
-
-    /** Returns whether the file has more. */
-    private boolean readMore(DataFile file, ScanRequest request, Consumer<Page> target) {
-        if (current == null) {
-            context.count(DELETE_FILES_OPENED, 1);
-            current = files.read(file, request, context);
-        }
-        Optional<Page> page = current.next();
-        if (page.isEmpty()) {
-            close();
-        }
-        page.filter(rows -> rows.getPositionCount() > 0).ifPresent(target);
-        return page.isPresent();
-    }
-
-    private ScanRequest positionsOfThisFile() {
-        Value path = Value.of(recordedPath);
-        TableFilter.Condition thisFile =
-                new TableFilter.Condition(FILE_PATH, new ColumnFilter(List.of(ValueRange.closed(path, path)), false));
-        return ScanRequest.of(List.of(POSITION), POSITION_FILE_MAPPING)
-                .withFilter(new TableFilter(List.of(thisFile)))
-                .withRowFilters(List.of(new ConditionFilter(thisFile)));
-    }
-
-    private static void addPositions(Page page, DroppedPositions positions) {
-        Block block = page.getBlock(0);
-        for (int row = 0; row < page.getPositionCount(); row++) {
-            positions.add(block.getLong(row));
-        }
-    }
-
-    /** Returns that there is no more, since a vector is read in one step. */
-    private boolean readVector(Deletes.Vector source, DroppedPositions positions) {
-        context.count(DELETE_FILES_OPENED, 1);
+    private void readVector(Deletes.Vector source) {
+        context.count(DeleteColumns.FILES_OPENED, 1);
         try (StorageInput input = files.openBytes(source.location(), context)) {
             checkState(source.offset() + source.length() <= input.length(), "it ends inside a deletion vector");
             byte[] bytes = new byte[source.length()];
@@ -173,25 +137,13 @@ public final class DeleteLoader implements AutoCloseable {
                     .withPath(source.location())
                     .withFileSizeInBytes(input.length())
                     .withRecordCount(source.deletedRows())
-                    .withReferencedDataFile(recordedPath)
+                    .withReferencedDataFile(deletes.recordedPath())
                     .withContentOffset(source.offset())
                     .withContentSizeInBytes(source.length())
                     .build();
             PositionDeleteIndex.deserialize(bytes, description).forEach(positions::add);
-            return false;
         } catch (RuntimeException e) {
             throw DataFiles.failure(source.location(), e);
         }
-    }
-
-    private static Field required(Field field) {
-        return Field.of(
-                field.id(),
-                field.name(),
-                field.type()
-                        .withChildren(field.type().children().stream()
-                                .map(DeleteLoader::required)
-                                .toList()),
-                true);
     }
 }

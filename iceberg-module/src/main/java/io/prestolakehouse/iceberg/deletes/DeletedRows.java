@@ -8,17 +8,23 @@ import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Turns deletes round: tells which rows they delete, and as a filter keeps just those. */
 public final class DeletedRows implements RowFilter {
-    private final List<DeleteLoader.Loaded> deletes;
+    private final List<Loaded> deletes = new ArrayList<>();
 
-    public DeletedRows(List<DeleteLoader.Loaded> deletes) {
-        this.deletes = deletes;
+    private record Loaded(String location, RowFilter filter) {}
+
+    /** Takes loaders that have finished, each by the name that {@link #deleteFiles} gives for it. */
+    public DeletedRows(Map<String, DeleteLoader> loaders) {
+        loaders.forEach(
+                (location, loader) -> loader.filters().forEach(filter -> deletes.add(new Loaded(location, filter))));
     }
 
     @Override

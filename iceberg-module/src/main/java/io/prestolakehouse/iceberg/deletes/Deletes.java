@@ -9,16 +9,27 @@ import java.util.Optional;
  * The deletes that apply to one data file, as the coordinator tells a worker.
  *
  * @param recordedPath the data file as position deletes name it, which in a moved table is not where it lies
+ * @param sequenceNumber the data file's data sequence number
  */
 public record Deletes(
-        String recordedPath, List<DataFile> positionFiles, Optional<Vector> vector, List<ByKey> equalities) {
+        String recordedPath,
+        long sequenceNumber,
+        List<DataFile> positionFiles,
+        Optional<Vector> vector,
+        List<ByKey> equalities) {
+    public static final Deletes NONE = new Deletes("", 0, List.of(), Optional.empty(), List.of());
+
     /** A deletion vector: a blob inside a Puffin file. */
     public record Vector(String location, long offset, int length, long deletedRows) {}
 
     /**
-     * Equality delete files with the same key.
+     * Equality delete files with the same key and scope.
      *
+     * @param group names the key and the scope; such files delete from the same data files but for sequence numbers
      * @param keyColumns for each field of the key, its top-level column cut down to that field
      */
-    public record ByKey(List<Field> keyColumns, List<DataFile> files) {}
+    public record ByKey(String group, List<Field> keyColumns, List<KeyFile> files) {}
+
+    /** It deletes from data files with a lower data sequence number. */
+    public record KeyFile(DataFile file, long sequenceNumber) {}
 }

@@ -6,6 +6,7 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.ScanTasks;
+import io.prestolakehouse.iceberg.deletes.DeleteIndex;
 import io.prestolakehouse.iceberg.deletes.DeleteLoader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,8 +37,10 @@ import org.apache.iceberg.util.ContentFileUtil;
 record DeleteFiles(IcebergTable table, String writeId, PendingWrite owner, QueryContext context) {
     void write(Map<FileScanTask, DroppedPositions> files, RowChangeCommit commit) {
         ScanTasks tasks = new ScanTasks(table, new DataType.Struct(List.of()));
+        DeleteIndex earlierDeletes = new DeleteIndex();
         files.forEach((task, positions) -> {
-            positions.addAll(DeleteLoader.positionsOf(table.services().files(), tasks.deletes(task), context));
+            positions.addAll(
+                    DeleteLoader.positionsOf(table.services().files(), tasks.deletes(task), earlierDeletes, context));
             task.deletes().stream()
                     .filter(earlier ->
                             earlier.content() == FileContent.POSITION_DELETES && ContentFileUtil.isFileScoped(earlier))

@@ -2,11 +2,8 @@ package io.prestolakehouse.iceberg.write;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
-import io.airlift.slice.Slice;
-import io.airlift.slice.Slices;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
-import io.prestolakehouse.core.scan.DroppedPositions;
 import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Value;
@@ -14,10 +11,9 @@ import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.data.DataSink;
+import io.prestolakehouse.iceberg.deletes.DeletedPositions;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.PartitionSpec;
 
@@ -33,7 +29,8 @@ public final class IcebergRowWriter implements RowWriter {
     private final WriteDetails details;
     private final Optional<OwnTask> ownTask;
     private final QueryContext context;
-    private final Map<Slice, DroppedPositions> deleted = new HashMap<>();
+    private final DeletedPositions deleted = new DeletedPositions();
+    private long deletedBytes;
     private Optional<DataSink> sink = Optional.empty();
 
     public IcebergRowWriter(IcebergServices services, WritePlan plan, Optional<OwnTask> ownTask, QueryContext context) {
@@ -52,16 +49,7 @@ public final class IcebergRowWriter implements RowWriter {
 
     @Override
     public void delete(Block paths, Block positions) {
-        Slice path = Slices.EMPTY_SLICE;
-        DroppedPositions ofFile = null;
-        for (int row = 0; row < paths.getPositionCount(); row++) {
-            int length = paths.getSliceLength(row);
-            if (ofFile == null || length != path.length() || !paths.bytesEqual(row, 0, path, 0, length)) {
-                path = Slices.copyOf(paths.getSlice(row, 0, length));
-                ofFile = deleted.computeIfAbsent(path, key -> new DroppedPositions());
-            }
-            ofFile.add(positions.getLong(row));
-        }
+        deletedBytes += deleted.add(paths, positions);
     }
 
     @Override
@@ -69,11 +57,11 @@ public final class IcebergRowWriter implements RowWriter {
         List<Fragment> fragments = new ArrayList<>();
         deleted.forEach((path, positions) -> {
             if (details.copyOnWrite() && ownTask.isPresent()) {
-                new FileRewrite(services.files(), plan.columns(), details.lineage(), context)
+                new FileRewrite(services, plan.columns(), details.lineage(), context)
                         .copyOtherRows(ownTask.get(), positions, sink());
-                fragments.add(new Fragment(Fragment.Kind.REWRITTEN, path.toStringUtf8(), ""));
+                fragments.add(new Fragment(Fragment.Kind.REWRITTEN, path, ""));
             } else {
-                fragments.add(new Fragment(Fragment.Kind.DELETED_ROWS, path.toStringUtf8(), positions.encode()));
+                fragments.add(new Fragment(Fragment.Kind.DELETED_ROWS, path, positions.encode()));
             }
         });
         List<org.apache.iceberg.DataFile> files = sink.map(DataSink::finish).orElse(List.of());
@@ -93,10 +81,7 @@ public final class IcebergRowWriter implements RowWriter {
 
     @Override
     public long retainedBytes() {
-        return sink.map(DataSink::retainedBytes).orElse(0L)
-                + deleted.values().stream()
-                        .mapToLong(DroppedPositions::retainedBytes)
-                        .sum();
+        return sink.map(DataSink::retainedBytes).orElse(0L) + deletedBytes;
     }
 
     @Override

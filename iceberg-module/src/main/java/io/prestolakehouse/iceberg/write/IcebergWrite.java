@@ -104,7 +104,7 @@ final class IcebergWrite implements TableWrite {
         if (files.isEmpty()) {
             return;
         }
-        FileRewrite rewrite = new FileRewrite(table.services().files(), plan.columns(), details.lineage(), context);
+        FileRewrite rewrite = new FileRewrite(table.services(), plan.columns(), details.lineage(), context);
         ScanTasks tasks = new ScanTasks(table, new DataType.Struct(plan.columns()));
         String scanDetails = NameMappings.scanDetails(table.metadata());
         DataSink sink = table.services().sinks().open(details.layout().orElseThrow(), context);

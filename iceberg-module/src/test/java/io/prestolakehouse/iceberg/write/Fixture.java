@@ -36,6 +36,7 @@ import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
+import io.prestolakehouse.iceberg.deletes.SharedDeletes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
@@ -87,7 +88,8 @@ final class Fixture implements AutoCloseable {
                 unreliable(),
                 new DataFiles(storage),
                 new DataSinks(storage, new WriterConfig()),
-                new TableLocks());
+                new TableLocks(),
+                new SharedDeletes());
         real.createSchema("s", Optional.empty());
         DataType.Struct schema = new DataType.Struct(
                 List.of(Field.optional(1, "id", DataType.LONG), Field.optional(2, "n", DataType.LONG)));

@@ -6,6 +6,7 @@ import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -23,6 +24,11 @@ public interface Snapshot {
 
     /** The ids of the columns that the table is partitioned by. */
     Set<Integer> partitionColumns();
+
+    /** Empty if a scan that uses these columns has no deletes that it could leave to a join. */
+    default Optional<JoinableDeletes> joinableDeletes(List<Field> columns) {
+        return Optional.empty();
+    }
 
     /** The size of split that the table asks for, if any. */
     default OptionalLong splitBytes() {

@@ -5,13 +5,24 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.table.TableView;
+import java.util.Optional;
 
 /** A table as a query names it. The transaction turns it into the same snapshot each time. */
 public record LakehouseTableHandle(
         @JsonProperty("name") SchemaTableName name,
-        @JsonProperty("view") TableView view) implements ConnectorTableHandle {
+        @JsonProperty("view") TableView view,
+        @JsonProperty("deleteJoin") Optional<DeleteJoin> deleteJoin)
+        implements ConnectorTableHandle {
     @JsonCreator
     public LakehouseTableHandle {}
+
+    public LakehouseTableHandle(SchemaTableName name, TableView view) {
+        this(name, view, Optional.empty());
+    }
+
+    public LakehouseTableHandle as(DeleteJoin side) {
+        return new LakehouseTableHandle(name, view, Optional.of(side));
+    }
 
     @Override
     public String toString() {

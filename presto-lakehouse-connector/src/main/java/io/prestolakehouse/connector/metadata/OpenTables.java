@@ -11,6 +11,7 @@ import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.table.TableFormats;
 import io.prestolakehouse.core.table.TableView;
 import io.prestolakehouse.core.write.WritableTable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -68,6 +69,16 @@ public final class OpenTables {
     }
 
     public Snapshot snapshot(LakehouseTableHandle handle) {
+        if (handle.deleteJoin().isPresent()) {
+            Snapshot whole = snapshot(new LakehouseTableHandle(handle.name(), handle.view()));
+            return snapshots.computeIfAbsent(
+                    handle,
+                    key -> TableErrors.reading(
+                            handle.name(),
+                            () -> handle.deleteJoin()
+                                    .orElseThrow()
+                                    .sideOf(whole.joinableDeletes(List.of()).orElseThrow())));
+        }
         Table table = table(handle.name());
         return snapshots.computeIfAbsent(
                 handle, key -> TableErrors.reading(handle.name(), () -> table.snapshot(handle.view())));

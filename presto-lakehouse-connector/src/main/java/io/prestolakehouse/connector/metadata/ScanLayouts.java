@@ -28,10 +28,10 @@ import java.util.Map;
 import java.util.Set;
 
 /** Decides which part of a query's constraint a scan takes on. */
-final class ScanLayouts {
+public final class ScanLayouts {
     private ScanLayouts() {}
 
-    static ConnectorTableLayoutResult choose(
+    public static ConnectorTableLayoutResult choose(
             ConnectorSession session,
             OpenTables tables,
             LakehouseTableHandle table,
@@ -54,12 +54,18 @@ final class ScanLayouts {
                 }
             });
         }
+        // Presto may have left part of the original filter above the joins, but the deletes were pruned by all of it.
+        table.deleteJoin()
+                .filter(join -> !join.readsDeletes())
+                .ifPresent(join -> join.filter().conditions().stream()
+                        .filter(condition -> !conditions.contains(condition))
+                        .forEach(conditions::add));
         String format = tables.format(table.name());
         String description = "%s, %s %s%s"
                 .formatted(
                         table,
                         format,
-                        snapshot.description(),
+                        TableErrors.reading(table.name(), snapshot::description),
                         shown.isEmpty() ? "" : ", filter " + String.join(" and ", shown));
         String details = TableErrors.reading(table.name(), snapshot::scanDetails);
         return new ConnectorTableLayoutResult(

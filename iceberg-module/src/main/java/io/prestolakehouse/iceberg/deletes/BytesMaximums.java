@@ -7,30 +7,37 @@ import io.airlift.slice.SizeOf;
 import io.airlift.slice.Slice;
 import io.airlift.slice.XxHash64;
 
-/** A set of byte strings without an object for each: they lie end to end, and an open-addressed table points at them. */
-final class BytesSet {
+/**
+ * The greatest number seen for each of many byte strings, without an object for each: the entries lie end to end, and an
+ * open-addressed table points at them.
+ */
+final class BytesMaximums {
     private static final int MOST_BYTES = 1 << 30;
+    private static final int HEADER_BYTES = Integer.BYTES + Long.BYTES;
 
-    private final DynamicSliceOutput entries = new DynamicSliceOutput(1024);
+    /** Each is a length, a number and the bytes. */
+    private final DynamicSliceOutput entries = new DynamicSliceOutput(256);
     /** An entry's hash in the high half and its offset plus one in the low half; 0 is a free slot. */
-    private long[] slots = new long[64];
+    private long[] slots = new long[16];
 
     private int size;
 
-    /** Adds the first {@code length} bytes. */
-    void add(Slice bytes, int length) {
+    /** For the first {@code length} bytes. */
+    void put(Slice bytes, int length, long number) {
         int hash = hash(bytes, length);
         int slot = find(bytes, length, hash);
         if (slots[slot] != 0) {
+            entries.getUnderlyingSlice().setLong(offset(slot) + Integer.BYTES, Math.max(number, numberAt(slot)));
             return;
         }
         if (entries.size() > MOST_BYTES - length) {
             throw new PrestoException(
                     StandardErrorCode.GENERIC_INSUFFICIENT_RESOURCES,
-                    "The equality deletes of one data file exceed 1 GB of keys. Compact the table");
+                    "The equality deletes of one partition exceed 1 GB of keys. Set the session property delete_strategy to 'join'");
         }
         slots[slot] = (long) hash << 32 | (entries.size() + 1);
         entries.writeInt(length);
+        entries.writeLong(number);
         entries.writeBytes(bytes, 0, length);
         size++;
         if (size > slots.length / 2) {
@@ -38,12 +45,22 @@ final class BytesSet {
         }
     }
 
-    boolean contains(Slice bytes, int length) {
-        return slots[find(bytes, length, hash(bytes, length))] != 0;
+    /** The lowest long for bytes that were never put. */
+    long get(Slice bytes, int length) {
+        int slot = find(bytes, length, hash(bytes, length));
+        return slots[slot] == 0 ? Long.MIN_VALUE : numberAt(slot);
     }
 
     long retainedBytes() {
         return entries.getRetainedSize() + SizeOf.sizeOf(slots);
+    }
+
+    private int offset(int slot) {
+        return (int) slots[slot] - 1;
+    }
+
+    private long numberAt(int slot) {
+        return entries.getUnderlyingSlice().getLong(offset(slot) + Integer.BYTES);
     }
 
     /** The slot that holds these bytes, or the free one where they belong. */
@@ -51,12 +68,9 @@ final class BytesSet {
         Slice stored = entries.getUnderlyingSlice();
         int mask = slots.length - 1;
         int slot = hash & mask;
-        while (slots[slot] != 0) {
-            int offset = (int) slots[slot] - 1;
-            if ((int) (slots[slot] >>> 32) == hash
-                    && stored.equals(offset + Integer.BYTES, stored.getInt(offset), bytes, 0, length)) {
-                break;
-            }
+        while (slots[slot] != 0
+                && !((int) (slots[slot] >>> 32) == hash
+                        && stored.equals(offset(slot) + HEADER_BYTES, stored.getInt(offset(slot)), bytes, 0, length))) {
             slot = (slot + 1) & mask;
         }
         return slot;

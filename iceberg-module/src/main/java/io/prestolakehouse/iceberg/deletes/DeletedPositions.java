@@ -1,0 +1,44 @@
+package io.prestolakehouse.iceberg.deletes;
+
+import com.facebook.presto.common.block.Block;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.prestolakehouse.core.scan.DroppedPositions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/** Positions by the path of their data file. Serves one thread at a time. */
+public final class DeletedPositions {
+    private static final long BYTES_PER_PATH = 256;
+
+    private final Map<Slice, DroppedPositions> byPath = new HashMap<>();
+
+    /** Returns by how many bytes this grew. It is quickest when equal paths stand together. */
+    public long add(Block paths, Block positions) {
+        long growth = 0;
+        int row = 0;
+        while (row < paths.getPositionCount()) {
+            Slice path = Slices.copyOf(paths.getSlice(row, 0, paths.getSliceLength(row)));
+            growth += byPath.containsKey(path) ? 0 : BYTES_PER_PATH + path.length();
+            DroppedPositions ofFile = byPath.computeIfAbsent(path, key -> new DroppedPositions());
+            growth -= ofFile.isEmpty() ? 0 : ofFile.retainedBytes();
+            do {
+                ofFile.add(positions.getLong(row++));
+            } while (row < paths.getPositionCount()
+                    && paths.getSliceLength(row) == path.length()
+                    && paths.bytesEqual(row, 0, path, 0, path.length()));
+            growth += ofFile.retainedBytes();
+        }
+        return growth;
+    }
+
+    public void forEach(BiConsumer<String, DroppedPositions> action) {
+        byPath.forEach((path, positions) -> action.accept(path.toStringUtf8(), positions));
+    }
+
+    synchronized void copyTo(String path, DroppedPositions target) {
+        Optional.ofNullable(byPath.get(Slices.utf8Slice(path))).ifPresent(target::addAll);
+    }
+}

@@ -1,0 +1,31 @@
+package io.prestolakehouse.iceberg.deletes;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A worker's {@link DeleteIndex} for each query and snapshot. Presto does not tell a worker that a query has ended, so
+ * an index stays for a while after its last split began, but gives way to any other need for memory.
+ */
+public final class SharedDeletes {
+    public static final Switch SWITCH =
+            new Switch("delete_sharing_enabled", "Read each delete file once on a worker, not once for each split");
+
+    private final Cache<List<String>, DeleteIndex> indexes = CacheBuilder.newBuilder()
+            .expireAfterAccess(Duration.ofMinutes(2))
+            .softValues()
+            .build();
+
+    public DeleteIndex indexFor(Optional<String> snapshot, QueryContext context) {
+        if (snapshot.isEmpty() || context.queryId().isEmpty() || !context.isOn(SWITCH)) {
+            return new DeleteIndex();
+        }
+        return indexes.asMap()
+                .computeIfAbsent(List.of(context.queryId().get(), snapshot.get()), key -> new DeleteIndex());
+    }
+}

@@ -1,0 +1,35 @@
+package io.prestolakehouse.connector.plan;
+
+import com.facebook.presto.spi.ConnectorPlanOptimizer;
+import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
+import com.facebook.presto.spi.plan.PlanNode;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.PluginLoader;
+import java.util.List;
+import java.util.Set;
+
+/** The rules that Presto runs on plans with scans of this catalog, once their filters are pushed down. */
+public final class PlanRules implements ConnectorPlanOptimizerProvider {
+    private final List<ConnectorPlanOptimizer> inOrder;
+
+    @Inject
+    public PlanRules(DeletesAsJoins deletesAsJoins) {
+        this.inOrder = List.of(deletesAsJoins);
+    }
+
+    @Override
+    public Set<ConnectorPlanOptimizer> getLogicalPlanOptimizers() {
+        return Set.of((plan, session, variables, ids) -> PluginLoader.call(() -> {
+            PlanNode result = plan;
+            for (ConnectorPlanOptimizer rule : inOrder) {
+                result = rule.optimize(result, session, variables, ids);
+            }
+            return result;
+        }));
+    }
+
+    @Override
+    public Set<ConnectorPlanOptimizer> getPhysicalPlanOptimizers() {
+        return Set.of();
+    }
+}
