@@ -42,7 +42,7 @@ import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 
 /**
  * Merges one file slice in steps: each log block, then each batch of a pass over the base file. That pass ignores the
- * query's filter, and makes records only of the rows whose keys are in the logs.
+ * query's filter, and makes records only of the rows that the logs name.
  */
 final class SliceMerge implements AutoCloseable {
     private static final Counter LOG_FILES_READ = Counter.of("hudiLogFilesRead");
@@ -59,6 +59,7 @@ final class SliceMerge implements AutoCloseable {
     private final FieldMapping baseMapping;
     private final MergeContext context;
     private final Deque<HoodieLogBlock> blocks;
+    private final Optional<LoggedPositions> positions;
     private final Schema schema;
     private final List<Field> fields;
     private final LogBuffer buffer;
@@ -87,6 +88,8 @@ final class SliceMerge implements AutoCloseable {
         this.baseMapping = scan.schema().mappingAt(slice.instant());
         this.context = new MergeContext(mount, config);
         this.blocks = LogBlocks.find(mount, context, slice.logs(), scan.visible());
+        this.positions =
+                request.task().baseFile().isPresent() ? LoggedPositions.of(blocks, slice.instant()) : Optional.empty();
         request.context().count(LOG_FILES_READ, slice.logs().size());
 
         TableSchema table = blocks.stream().anyMatch(SliceMerge::hasOperationField)
@@ -108,8 +111,11 @@ final class SliceMerge implements AutoCloseable {
         String spillDirectory = System.getProperty("java.io.tmpdir");
         context.properties().setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(memoryBytes));
         context.properties().setProperty(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spillDirectory);
-        this.buffer =
-                new LogBuffer(context, new BlockRecords(mount, files, request, context, table, fields), spillDirectory);
+        this.buffer = new LogBuffer(
+                context,
+                new BlockRecords(mount, files, request, context, table, fields),
+                positions.isPresent(),
+                spillDirectory);
     }
 
     /** Returns whether there is more to do. */
@@ -158,6 +164,7 @@ final class SliceMerge implements AutoCloseable {
         return nextBlock
                 + buffer.retainedBytes()
                 + dropped.retainedBytes()
+                + positions.map(LoggedPositions::retainedBytes).orElse(0L)
                 + basePass.map(pass -> pass.pages().retainedBytes()).orElse(0L);
     }
 
@@ -177,27 +184,33 @@ final class SliceMerge implements AutoCloseable {
         List<Field> read = fields.stream()
                 .filter(field -> whole || deciding.contains(field.name()))
                 .toList();
-        List<RowFilter> byKey = fields.stream()
-                .filter(field -> narrow
-                        && context.keyFields().equals(List.of(field.name()))
-                        && field.type().equals(DataType.STRING))
-                .<RowFilter>map(key -> new LoggedKeys(key, buffer.keys(), buffer.size()))
-                .toList();
         ScanRequest scan = ScanRequest.of(
                         Stream.concat(read.stream(), Stream.of(Field.ROW_POSITION))
                                 .toList(),
                         baseMapping)
-                .withRowFilters(byKey)
+                .withRowFilters(narrow ? loggedRows() : List.of())
                 .withValuesOf(request.task());
         return new BasePass(files.read(file, scan, request.context()), read, whole);
     }
 
+    private List<RowFilter> loggedRows() {
+        if (positions.isPresent()) {
+            return List.of(positions.get());
+        }
+        return fields.stream()
+                .filter(field -> context.keyFields().equals(List.of(field.name()))
+                        && field.type().equals(DataType.STRING))
+                .<RowFilter>map(key -> new LoggedKeys(key, buffer.keys(), buffer.size()))
+                .toList();
+    }
+
     private void mergeBaseRows(BasePass pass, Page page) throws IOException {
         IndexedRecord[] rows = AvroRecords.records(schema, pass.fields(), page);
-        Block positions = page.getBlock(pass.fields().size());
+        Block rowPositions = page.getBlock(pass.fields().size());
         for (int row = 0; row < rows.length; row++) {
-            if (!buffer.mergeBaseRow(rows[row], pass.whole())) {
-                dropped.add(positions.getLong(row));
+            long position = rowPositions.getLong(row);
+            if (!buffer.mergeBaseRow(rows[row], position, pass.whole())) {
+                dropped.add(position);
             }
         }
         request.context().count(BASE_ROWS_COMPARED, rows.length);

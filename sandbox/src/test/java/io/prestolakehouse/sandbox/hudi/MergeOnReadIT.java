@@ -257,7 +257,9 @@ class MergeOnReadIT {
     @CsvSource({"6, true, avro", "8, true, parquet", "9, false, avro"})
     void randomChangesGiveWhatHudisReaderGives(int version, boolean metaFields, String blockFormat) throws IOException {
         Random random = new Random(version);
+        // Hudi's Avro reader merges by key alone. SparkTablesIT has repeated keys with positions.
         TestTable table = TestTable.mergeOnRead(version)
+                .set("hoodie.write.record.positions", false)
                 .set("hoodie.combine.before.upsert", false)
                 .set("hoodie.populate.meta.fields", metaFields)
                 .set("hoodie.logfile.data.block.format", blockFormat);

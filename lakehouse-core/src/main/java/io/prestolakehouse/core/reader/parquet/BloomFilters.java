@@ -56,7 +56,7 @@ final class BloomFilters {
             case BOOLEAN, INT96 -> false;
             case FLOAT, DOUBLE -> !Double.isNaN(((Value.OfDouble) value).value());
             case BYTE_ARRAY -> leaf.conversion() == Conversion.NONE;
-            case INT32, INT64, FIXED_LEN_BYTE_ARRAY -> true;
+            case INT32, INT64, FIXED_LEN_BYTE_ARRAY -> leaf.rebase().isEmpty();
         };
     }
 

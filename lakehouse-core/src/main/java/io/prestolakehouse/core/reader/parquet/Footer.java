@@ -50,7 +50,7 @@ final class Footer {
         long footerStart = file.length() - TRAILER_BYTES - length;
         metadata = Util.readFileMetaData(file.read(footerStart, length).asStream(), length);
         refuseIf(metadata.isSetEncryption_algorithm(), file, "it is encrypted");
-        schema = new ParquetSchema(metadata.getSchema());
+        schema = new ParquetSchema(metadata.getSchema(), new LegacyCalendar(metadata, file.location()));
 
         long position = 0;
         for (RowGroup group : metadata.getRow_groups()) {

@@ -1,6 +1,8 @@
 package io.prestolakehouse.core.reader.parquet;
 
 import io.prestolakehouse.core.schema.DataType;
+import java.util.Optional;
+import java.util.function.LongUnaryOperator;
 import org.apache.parquet.format.Type;
 
 /**
@@ -8,6 +10,7 @@ import org.apache.parquet.format.Type;
  *
  * @param index its place among a row group's chunks
  * @param width the bytes in one plain value, or 0 for booleans and byte arrays
+ * @param rebase what follows the conversion if the file has a {@link LegacyCalendar}
  * @param slotDefinition the definition level from which an entry is a position in this leaf's block, if only a NULL
  */
 record Leaf(
@@ -16,6 +19,7 @@ record Leaf(
         int width,
         DataType type,
         Conversion conversion,
+        Optional<LongUnaryOperator> rebase,
         int slotDefinition,
         int maxDefinition,
         int maxRepetition) {
@@ -35,7 +39,22 @@ record Leaf(
     ValueBuffer convert(ValueBuffer physical) {
         ValueBuffer stored = conversion.targetFor(physical);
         conversion.move(physical, stored);
+        rebase(stored, 0);
         return stored;
+    }
+
+    /** Brings converted values, from {@code start} on, into Presto's calendar. */
+    void rebase(ValueBuffer stored, int start) {
+        rebase.ifPresent(operator -> {
+            for (int place = start; place < stored.size(); place++) {
+                if (stored instanceof IntValues days) {
+                    days.array()[place] = Math.toIntExact(operator.applyAsLong(days.array()[place]));
+                } else {
+                    long[] timestamps = ((LongValues) stored).array();
+                    timestamps[place] = operator.applyAsLong(timestamps[place]);
+                }
+            }
+        });
     }
 
     boolean isNullable() {

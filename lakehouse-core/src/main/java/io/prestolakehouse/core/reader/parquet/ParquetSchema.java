@@ -18,9 +18,11 @@ final class ParquetSchema {
     private static final int MAX_DEPTH = 300;
 
     private final List<Leaf> leaves = new ArrayList<>();
+    private final LegacyCalendar calendar;
     private final SchemaNode root;
 
-    ParquetSchema(List<SchemaElement> elements) {
+    ParquetSchema(List<SchemaElement> elements, LegacyCalendar calendar) {
+        this.calendar = calendar;
         Iterator<SchemaElement> remaining = elements.iterator();
         Element message = Element.parse(remaining, 0);
         check(!remaining.hasNext(), "the schema has fields outside its root");
@@ -104,6 +106,7 @@ final class ParquetSchema {
                 LeafTypes.width(source),
                 reading.type(),
                 reading.conversion(),
+                calendar.rebase(reading),
                 slot.definition(),
                 definition,
                 slot.repetition());

@@ -96,6 +96,12 @@ final class StatisticsReader {
         } else {
             ValueDecoders.of(leaf, Encoding.PLAIN, input, physical).read(1);
         }
+        // Rebasing does not keep the order of timestamps on a Julian leap day, and may refuse them.
+        if (leaf.rebase().isPresent()
+                && physical instanceof LongValues timestamps
+                && timestamps.array()[0] < 0) {
+            return Optional.empty();
+        }
         return Optional.of(Blocks.read(leaf.type(), leaf.convert(physical).build(1, Optional.empty()), 0));
     }
 

@@ -29,6 +29,8 @@ final class ValueCollector {
     private @Nullable ValueDecoder decoder;
     /** Values to step over before the next read. Those at the end of a page are never touched. */
     private int toSkip;
+    /** How many of the batch's values are in stored form. */
+    private int settled;
 
     ValueCollector(Leaf leaf, QueryContext context) {
         this.leaf = leaf;
@@ -88,6 +90,7 @@ final class ValueCollector {
             return dictionary.orElseThrow().encode(ids, positions, nulls);
         }
         settle();
+        settled = 0;
         return stored.build(positions, nulls);
     }
 
@@ -110,8 +113,10 @@ final class ValueCollector {
 
     /** Brings everything read so far into stored form. */
     private void settle() {
-        dictionary.ifPresent(entries -> entries.resolve(ids, stored));
         leaf.conversion().move(physical, stored);
+        leaf.rebase(stored, settled);
+        dictionary.ifPresent(entries -> entries.resolve(ids, stored));
+        settled = stored.size();
     }
 
     private ValueDecoder decoder() {

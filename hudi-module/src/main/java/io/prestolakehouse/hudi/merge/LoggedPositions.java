@@ -1,0 +1,55 @@
+package io.prestolakehouse.hudi.merge;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.scan.RowFilter;
+import io.prestolakehouse.core.schema.Field;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/**
+ * Keeps the base rows that log blocks name by their position in the file. Only positions tell apart the rows of a base
+ * file that holds a key twice.
+ */
+final class LoggedPositions implements RowFilter {
+    private final Roaring64NavigableMap positions = new Roaring64NavigableMap();
+
+    private LoggedPositions() {}
+
+    /** Empty unless every block has positions, and has them for the base file of this instant. */
+    static Optional<LoggedPositions> of(Collection<HoodieLogBlock> blocks, String baseInstant) throws IOException {
+        LoggedPositions all = new LoggedPositions();
+        for (HoodieLogBlock block : blocks) {
+            Roaring64NavigableMap own = block.getRecordPositions();
+            if (own.isEmpty() || !baseInstant.equals(block.getBaseFileInstantTimeOfPositions())) {
+                return Optional.empty();
+            }
+            all.positions.or(own);
+        }
+        return Optional.of(all);
+    }
+
+    long retainedBytes() {
+        return positions.getLongSizeInBytes();
+    }
+
+    @Override
+    public List<Field> columns() {
+        return List.of(Field.ROW_POSITION);
+    }
+
+    @Override
+    public int select(Page rows, int[] kept) {
+        Block rowPositions = rows.getBlock(0);
+        int count = 0;
+        for (int row = 0; row < rows.getPositionCount(); row++) {
+            kept[count] = row;
+            count += positions.contains(rowPositions.getLong(row)) ? 1 : 0;
+        }
+        return count;
+    }
+}
