@@ -12,6 +12,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.RowFilter;
@@ -30,6 +31,7 @@ import io.prestolakehouse.hudi.merge.ScanDetails;
 import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.plan.SlicePlanner;
 import io.prestolakehouse.hudi.timeline.Timeline;
+import io.prestolakehouse.hudi.timeline.TimelineFiles;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -39,6 +41,7 @@ import java.util.Optional;
 /** Apache Hudi's copy-on-write and merge-on-read tables. */
 public final class HudiFormat implements TableFormat {
     private final Storage storage;
+    private final Storage planningStorage;
     private final DataFiles files;
     private final HudiConfig config;
 
@@ -49,8 +52,9 @@ public final class HudiFormat implements TableFormat {
             .build(CacheLoader.from(json -> Json.read(json, ScanDetails.class)));
 
     @Inject
-    public HudiFormat(Storage storage, DataFiles files, HudiConfig config) {
+    public HudiFormat(Storage storage, MetadataCache cache, DataFiles files, HudiConfig config) {
         this.storage = storage;
+        this.planningStorage = cache.storage(TimelineFiles::isCompleted);
         this.files = files;
         this.config = config;
     }
@@ -101,7 +105,7 @@ public final class HudiFormat implements TableFormat {
 
     @Override
     public Table open(SchemaTableName name, TableEntry entry) {
-        Mount mount = Mount.of(name, entry.location(), storage, storage::open);
+        Mount mount = Mount.of(name, entry.location(), planningStorage, planningStorage::open);
         return mount.call(
                 () -> new HudiTable(new Timeline(mount, MetaClients.open(mount)), ZoneId.of(config.getTimelineZone())));
     }

@@ -3,13 +3,18 @@ package io.prestolakehouse.iceberg;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.cache.PlanningScope;
 import io.prestolakehouse.core.filter.TableFilter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
@@ -22,6 +27,12 @@ import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.metrics.CounterResult;
+import org.apache.iceberg.metrics.MetricsReport;
+import org.apache.iceberg.metrics.MetricsReporter;
+import org.apache.iceberg.metrics.ScanMetricsResult;
+import org.apache.iceberg.metrics.ScanReport;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -29,43 +40,96 @@ import org.jspecify.annotations.Nullable;
 public final class FilePlanner {
     private FilePlanner() {}
 
-    /** The caller closes the stream. */
+    /** The caller closes the stream. The work is counted in the caller's {@link PlanningScope}. */
     public static Stream<FileScanTask> plan(IcebergTable table, Snapshot snapshot, TableFilter filter) {
+        return plan(table, snapshot, filter, List.of());
+    }
+
+    /** The same, with the files keeping their statistics of the named columns. */
+    static Stream<FileScanTask> plan(
+            IcebergTable table, Snapshot snapshot, TableFilter filter, List<String> statisticsOf) {
+        QueryContext query = PlanningScope.current();
         Schema schema = table.metadata().schema();
-        PinnedTable pinned = new PinnedTable(table, snapshot);
-        Manifests manifests = new Manifests(snapshot, pinned.io(), pinned.specs());
-        if (manifests.list().isEmpty()) {
-            return Stream.empty();
-        }
-        // With residuals, the library would test the filter against delete files' statistics. Those of an equality
-        // delete file cover columns besides its key, so it could be dropped although it deletes a wanted row.
-        TableScan scan =
-                pinned.newScan().filter(Filters.forStatistics(filter, schema)).ignoreResiduals();
-        CloseableIterable<FileScanTask> tasks = manifests.reading(scan::planFiles);
-        Iterator<FileScanTask> planned = manifests.reading(tasks::iterator);
-        Iterator<FileScanTask> explained = new AbstractIterator<>() {
-            @Override
-            protected @Nullable FileScanTask computeNext() {
-                return manifests.reading(planned::hasNext) ? planned.next() : endOfData();
-            }
-        };
+        FileIO files = table.fileIo();
+        Manifests manifests = new Manifests(snapshot, files, table.metadata().specsById());
+        Expression wanted = Filters.forStatistics(filter, schema);
+        WindowedTasks tasks = new WindowedTasks(manifests, window -> {
+            // With residuals, the library would test the filter against delete files' statistics. Those of an equality
+            // delete file cover columns besides its key, so it could be dropped although it deletes a wanted row.
+            TableScan scan = new PinnedTable(table, window, files, report -> count(report, query))
+                    .newScan()
+                    .filter(wanted)
+                    .ignoreResiduals();
+            return (statisticsOf.isEmpty() ? scan : scan.includeColumnStats(statisticsOf)).planFiles();
+        });
         Expression partitionsOnly = Filters.forPartitionsOnly(filter, schema);
         Map<Integer, Evaluator> evaluators = new HashMap<>();
-        return Streams.stream(explained)
-                .filter(task -> evaluators
-                        .computeIfAbsent(task.spec().specId(), id -> evaluator(task.spec(), partitionsOnly))
-                        .eval(task.file().partition()))
-                .onClose(() -> {
-                    try {
-                        tasks.close();
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                });
+        return Streams.stream(tasks)
+                .filter(task -> {
+                    boolean mayMatch = evaluators
+                            .computeIfAbsent(task.spec().specId(), id -> evaluator(task.spec(), partitionsOnly))
+                            .eval(task.file().partition());
+                    query.count(Counter.FILES_SKIPPED, mayMatch ? 0 : 1);
+                    return mayMatch;
+                })
+                .onClose(tasks::closeWindow);
+    }
+
+    private static void count(MetricsReport report, QueryContext query) {
+        if (report instanceof ScanReport scan) {
+            ScanMetricsResult metrics = scan.scanMetrics();
+            query.count(
+                    Counter.MANIFESTS_SKIPPED,
+                    value(metrics.skippedDataManifests()) + value(metrics.skippedDeleteManifests()));
+            query.count(Counter.FILES_SKIPPED, value(metrics.skippedDataFiles()));
+        }
+    }
+
+    private static long value(@Nullable CounterResult counter) {
+        return counter == null ? 0 : counter.value();
     }
 
     private static Evaluator evaluator(PartitionSpec spec, Expression rows) {
         return new Evaluator(spec.partitionType(), Projections.inclusive(spec).project(rows));
+    }
+
+    /** Plans a {@link ManifestWindow} only when those before it are used up. */
+    private static final class WindowedTasks extends AbstractIterator<FileScanTask> {
+        private final Manifests manifests;
+        private final Iterator<Snapshot> windows;
+        private final Function<Snapshot, CloseableIterable<FileScanTask>> planner;
+        private CloseableIterable<FileScanTask> window = CloseableIterable.empty();
+        private Iterator<FileScanTask> tasks = Collections.emptyIterator();
+
+        WindowedTasks(Manifests manifests, Function<Snapshot, CloseableIterable<FileScanTask>> planner) {
+            this.manifests = manifests;
+            this.windows =
+                    ManifestWindow.of(manifests.snapshot(), manifests.list()).iterator();
+            this.planner = planner;
+        }
+
+        @Override
+        protected @Nullable FileScanTask computeNext() {
+            while (!manifests.reading(tasks::hasNext)) {
+                closeWindow();
+                if (!windows.hasNext()) {
+                    return endOfData();
+                }
+                window = manifests.reading(() -> planner.apply(windows.next()));
+                tasks = manifests.reading(window::iterator);
+            }
+            return tasks.next();
+        }
+
+        void closeWindow() {
+            CloseableIterable<FileScanTask> closing = window;
+            window = CloseableIterable.empty();
+            try {
+                closing.close();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     /**
@@ -76,11 +140,11 @@ public final class FilePlanner {
     private static final class PinnedTable extends BaseTable {
         private final Snapshot snapshot;
 
-        PinnedTable(IcebergTable table, Snapshot snapshot) {
+        PinnedTable(IcebergTable table, Snapshot snapshot, FileIO files, MetricsReporter reporter) {
             super(
-                    new StaticTableOperations(table.metadata(), table.fileIo(), null),
+                    new StaticTableOperations(table.metadata(), files, null),
                     table.name().toString(),
-                    report -> {});
+                    reporter);
             this.snapshot = snapshot;
         }
 

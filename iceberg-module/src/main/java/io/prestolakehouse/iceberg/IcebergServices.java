@@ -1,6 +1,7 @@
 package io.prestolakehouse.iceberg;
 
 import com.google.inject.Inject;
+import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.storage.Storage;
@@ -12,6 +13,7 @@ import io.prestolakehouse.iceberg.deletes.SharedDeletes;
 public record IcebergServices(
         IcebergConfig config,
         Storage storage,
+        MetadataCache cache,
         TableCatalog catalog,
         DataFiles files,
         DataSinks sinks,
@@ -19,4 +21,9 @@ public record IcebergServices(
         SharedDeletes sharedDeletes) {
     @Inject
     public IcebergServices {}
+
+    /** For reading what a table's metadata names. Iceberg never writes a file twice, so all of it can be cached. */
+    Storage cachedStorage() {
+        return cache.storage(location -> true);
+    }
 }

@@ -93,14 +93,18 @@ final class IcebergSnapshot implements Snapshot {
 
     @Override
     public Stream<ScanTask> plan(TableFilter filter, QueryContext context) {
+        return planWithBounds(filter, List.of(), context);
+    }
+
+    @Override
+    public Stream<ScanTask> planWithBounds(TableFilter filter, List<Field> columns, QueryContext context) {
         if (snapshot.isEmpty()) {
             return Stream.empty();
         }
-        ScanTasks tasks = new ScanTasks(table, schema);
-        String identity =
-                table.metadata().metadataFileLocation() + "@" + snapshot.get().snapshotId();
-        return FilePlanner.plan(
-                        table, snapshot.get(), context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS)
-                .map(task -> tasks.forQuery(task, identity, leftOut));
+FileBounds bounds = new FileBounds(table.metadata().schema(), columns);
+ScanTasks tasks = new ScanTasks(table, schema);
+String identity = table.metadata().metadataFileLocation() + "@" + snapshot.get().snapshotId();
+return FilePlanner.plan(table, snapshot.get(), context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS, bounds.columnNames())
+.map(task -> tasks.forQuery(task, identity, leftOut).withBounds(bounds.of(task.file())));
     }
 }

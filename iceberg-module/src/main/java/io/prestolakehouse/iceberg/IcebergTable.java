@@ -35,14 +35,14 @@ public final class IcebergTable implements Table {
     private final TableMetadata metadata;
     private final IcebergServices services;
     private final Optional<Relocation> relocation;
-    private final FileIO fileIo;
+    private final FileIO files;
 
     public IcebergTable(SchemaTableName name, TableMetadata metadata, IcebergServices services) {
         this.name = name;
         this.metadata = metadata;
         this.services = services;
         this.relocation = Relocation.detect(metadata, services.storage());
-        this.fileIo = new ManifestIO(new StorageFileIO(services.storage(), this::actualLocation));
+this.files = new StorageFileIO(services.cachedStorage(), this::actualLocation);
     }
 
     public SchemaTableName name() {
@@ -57,8 +57,8 @@ public final class IcebergTable implements Table {
         return services;
     }
 
-    public FileIO fileIo() {
-        return fileIo;
+    /** Its reads are counted in the caller's {@link io.prestolakehouse.core.cache.PlanningScope}. */
+ public FileIO fileIo() { return new ManifestIO(files);
     }
 
     public History history() {
@@ -67,7 +67,7 @@ public final class IcebergTable implements Table {
 
     /** Fails if the snapshot's manifest list is damaged. */
     public List<ManifestFile> manifests(org.apache.iceberg.Snapshot snapshot) {
-        return new Manifests(snapshot, fileIo, metadata.specsById()).list();
+        return new Manifests(snapshot, fileIo(), metadata.specsById()).list();
     }
 
     public boolean isMoved() {

@@ -39,7 +39,7 @@ public final class IcebergTables {
     }
 
     IcebergTable open(SchemaTableName name, String metadataLocation) {
-        IcebergTable table = new IcebergTable(name, readMetadata(services.storage(), metadataLocation), services);
+        IcebergTable table = new IcebergTable(name, readMetadata(services.cachedStorage(), metadataLocation), services);
         if (table.metadata().formatVersion() > NEWEST_FORMAT_VERSION) {
             throw new PrestoException(
                     NOT_SUPPORTED,

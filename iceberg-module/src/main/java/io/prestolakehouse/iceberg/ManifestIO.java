@@ -3,6 +3,9 @@ package io.prestolakehouse.iceberg;
 import static com.google.common.base.Preconditions.checkState;
 import static java.lang.Math.toIntExact;
 
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.cache.PlanningScope;
 import io.prestolakehouse.core.scan.DataFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -32,6 +35,9 @@ public final class ManifestIO implements FileIO {
 
     private final FileIO files;
 
+    /** The library reads manifests on threads of its own. */
+    private final QueryContext query = PlanningScope.current();
+
     public ManifestIO(FileIO files) {
         this.files = files;
     }
@@ -43,12 +49,13 @@ public final class ManifestIO implements FileIO {
                 .filter(Objects::nonNull)
                 .mapToLong(Integer::longValue)
                 .sum();
-        return new Checked(files.newInputFile(manifest), manifest.length(), entries);
+        query.count(Counter.MANIFESTS_OPENED, 1);
+        return new Checked(files.newInputFile(manifest), manifest.length(), entries, query);
     }
 
     @Override
     public InputFile newInputFile(ManifestListFile list) {
-        return new Checked(files.newInputFile(list), 0, 0);
+        return new Checked(files.newInputFile(list), 0, 0, query);
     }
 
     @Override
@@ -92,11 +99,12 @@ public final class ManifestIO implements FileIO {
         return entries;
     }
 
-    private record Checked(InputFile file, long recordedLength, long recordedEntries) implements InputFile {
+    private record Checked(InputFile file, long recordedLength, long recordedEntries, QueryContext query)
+            implements InputFile {
         @Override
         public SeekableInputStream newStream() {
             byte[] bytes;
-            try (InputStream stream = file.newStream()) {
+            try (InputStream stream = PlanningScope.call(query, file::newStream)) {
                 bytes = stream.readAllBytes();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

@@ -5,6 +5,8 @@ import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
+import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.core.cache.MetadataCacheConfig;
 import io.prestolakehouse.core.catalog.CatalogConfig;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.catalog.TableCatalog;
@@ -20,6 +22,8 @@ public final class CoreModule implements Module {
         configBinder(binder).bindConfig(CatalogConfig.class);
         binder.bind(Storage.class).to(LocalStorage.class).in(Scopes.SINGLETON);
         binder.bind(TableCatalog.class).to(EmbeddedCatalog.class).in(Scopes.SINGLETON);
+        configBinder(binder).bindConfig(MetadataCacheConfig.class);
+        binder.bind(MetadataCache.class).in(Scopes.SINGLETON);
         binder.bind(DataFiles.class).in(Scopes.SINGLETON);
         binder.bind(TableFormats.class).in(Scopes.SINGLETON);
     }

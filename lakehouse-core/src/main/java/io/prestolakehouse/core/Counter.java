@@ -4,6 +4,14 @@ import com.facebook.presto.common.RuntimeUnit;
 
 /** Something a scan counts. It shows in the query's runtime statistics under {@link #metricName}. */
 public record Counter(String metricName, RuntimeUnit unit) {
+    public static final Counter MANIFESTS_OPENED = of("manifestsOpened");
+    public static final Counter MANIFESTS_SKIPPED = of("manifestsSkipped");
+    public static final Counter METADATA_REQUESTS = of("metadataRequests");
+    public static final Counter METADATA_BYTES_READ = new Counter("lakehouse.metadataBytesRead", RuntimeUnit.BYTE);
+    public static final Counter METADATA_CACHE_HITS = of("metadataCacheHits");
+    public static final Counter METADATA_CACHE_MISSES = of("metadataCacheMisses");
+    public static final Counter FILES_SKIPPED = of("filesSkipped");
+    public static final Counter FILES_SKIPPED_BY_DYNAMIC_FILTER = of("filesSkippedByDynamicFilter");
     public static final Counter FILES_PLANNED = of("filesPlanned");
     public static final Counter SPLITS_PLANNED = of("splitsPlanned");
     public static final Counter DATA_FILES_OPENED = of("dataFilesOpened");

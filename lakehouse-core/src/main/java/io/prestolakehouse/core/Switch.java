@@ -6,6 +6,14 @@ import com.google.common.collect.ImmutableList;
 public record Switch(String sessionProperty, String description) {
     public static final Switch FILE_PRUNING =
             new Switch("file_pruning_enabled", "Skip files by their partition values and statistics");
+    public static final Switch IMPLIED_RANGES =
+            new Switch("implied_ranges_enabled", "Push filters through date, year, casts and LIKE");
+    public static final Switch DYNAMIC_FILTERS =
+            new Switch("dynamic_filters_enabled", "Skip files and rows by the keys of a join's other side");
+    public static final Switch COMBINED_SPLITS =
+            new Switch("combined_splits_enabled", "Read several small files in one split");
+    public static final Switch METADATA_CACHE =
+            new Switch("metadata_cache_enabled", "Take immutable metadata files from the cache");
     public static final Switch ROW_GROUP_STATISTICS =
             new Switch("row_group_statistics_enabled", "Skip Parquet row groups and ORC stripes by their statistics");
     public static final Switch DICTIONARY_PRUNING =
@@ -26,6 +34,10 @@ public record Switch(String sessionProperty, String description) {
     /** The switches of the code that all formats share. */
     public static final ImmutableList<Switch> SHARED = ImmutableList.of(
             FILE_PRUNING,
+            IMPLIED_RANGES,
+            DYNAMIC_FILTERS,
+            COMBINED_SPLITS,
+            METADATA_CACHE,
             ROW_GROUP_STATISTICS,
             DICTIONARY_PRUNING,
             BLOOM_FILTERS,

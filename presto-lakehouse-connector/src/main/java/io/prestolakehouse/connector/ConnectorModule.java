@@ -30,10 +30,11 @@ record ConnectorModule(ConnectorContext context) implements Module {
         binder.bind(StandardFunctionResolution.class).toInstance(context.getStandardFunctionResolution());
         binder.bind(FunctionMetadataManager.class).toInstance(context.getFunctionMetadataManager());
         binder.bind(RowExpressionService.class).toInstance(context.getRowExpressionService());
+        PlanRules.bindRules(binder);
         binder.bind(TypeManager.class).toInstance(context.getTypeManager());
         configBinder(binder).bindConfig(ScanConfig.class);
         configBinder(binder).bindConfig(DeleteJoinConfig.class);
-        binder.bind(DeletesAsJoins.class).in(Scopes.SINGLETON);
+        
         Stream.of(
                         LakehouseConnector.class,
                         Transactions.class,

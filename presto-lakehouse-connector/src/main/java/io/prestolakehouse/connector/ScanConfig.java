@@ -6,6 +6,7 @@ import com.facebook.airlift.configuration.ConfigDescription;
 /** Catalog properties for reading any format. */
 public class ScanConfig {
     private boolean structPruningEnabled = true;
+    private boolean partitionFilterRequired;
 
     public boolean isStructPruningEnabled() {
         return structPruningEnabled;
@@ -15,6 +16,17 @@ public class ScanConfig {
     @ConfigDescription("Read only the fields of a struct that a query uses")
     public ScanConfig setStructPruningEnabled(boolean structPruningEnabled) {
         this.structPruningEnabled = structPruningEnabled;
+        return this;
+    }
+
+    public boolean isPartitionFilterRequired() {
+        return partitionFilterRequired;
+    }
+
+    @Config("lakehouse.require-partition-filter")
+    @ConfigDescription("Refuse to scan a partitioned table without a filter on a partition column")
+    public ScanConfig setPartitionFilterRequired(boolean partitionFilterRequired) {
+        this.partitionFilterRequired = partitionFilterRequired;
         return this;
     }
 }

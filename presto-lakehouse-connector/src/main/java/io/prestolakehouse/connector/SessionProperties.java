@@ -11,6 +11,7 @@ import io.prestolakehouse.connector.plan.DeleteJoinConfig;
 import io.prestolakehouse.connector.plan.DeleteStrategy;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.cache.PlanningScope;
 import io.prestolakehouse.core.table.TableFormats;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,11 +19,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** What {@code SET SESSION lakehouse.name} can change. */
 public final class SessionProperties {
     private static final String TARGET_SPLIT_SIZE = "target_split_size_bytes";
 
+    private static final String REQUIRE_PARTITION_FILTER = "require_partition_filter";
     private static final String LEAST_SPLIT_WEIGHT = "minimum_assigned_split_weight";
 
     private final List<PropertyMetadata<?>> properties;
@@ -39,6 +42,11 @@ public final class SessionProperties {
                 optimisation.sessionProperty(), optimisation.description(), on, false)));
         all.add(PropertyMetadata.longProperty(
                 TARGET_SPLIT_SIZE, "Bytes of a file that one split reads; 0 leaves it to the table", 0L, false));
+        all.add(PropertyMetadata.booleanProperty(
+                REQUIRE_PARTITION_FILTER,
+                "Refuse to scan a partitioned table without a filter on a partition column",
+                config.isPartitionFilterRequired(),
+                false));
         all.add(PropertyMetadata.doubleProperty(
                 LEAST_SPLIT_WEIGHT,
                 "The least share of a full split that a small one counts as, above 0 and up to 1",
@@ -63,6 +71,15 @@ public final class SessionProperties {
 
     public static boolean isOn(ConnectorSession session, Switch optimisation) {
         return session.getProperty(optimisation.sessionProperty(), Boolean.class);
+    }
+
+    /** Runs work that reads tables' metadata, with the session's switches and counted for its query. */
+    public static <T> T planning(ConnectorSession session, Supplier<T> work) {
+        return PlanningScope.call(context(session, session.getRuntimeStats()), work);
+    }
+
+    public static boolean requiresPartitionFilter(ConnectorSession session) {
+        return session.getProperty(REQUIRE_PARTITION_FILTER, Boolean.class);
     }
 
     public static OptionalLong targetSplitBytes(ConnectorSession session) {

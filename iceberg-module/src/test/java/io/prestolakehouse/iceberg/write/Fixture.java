@@ -9,6 +9,8 @@ import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.Streams;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.core.cache.MetadataCacheConfig;
 import io.prestolakehouse.core.catalog.CatalogConfig;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.catalog.TableCatalog;
@@ -85,6 +87,7 @@ final class Fixture implements AutoCloseable {
         this.services = new IcebergServices(
                 new IcebergConfig(),
                 storage,
+                new MetadataCache(storage, new MetadataCacheConfig()),
                 unreliable(),
                 new DataFiles(storage),
                 new DataSinks(storage, new WriterConfig()),

@@ -3,6 +3,7 @@ package io.prestolakehouse.core.filter;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.Value;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -37,6 +38,22 @@ public record ColumnFilter(
         List<Value> values =
                 ranges.stream().flatMap(range -> range.singleValue().stream()).toList();
         return values.size() == ranges.size() ? Optional.of(values) : Optional.empty();
+    }
+
+    /** The values that match both filters. */
+    public ColumnFilter intersect(ColumnFilter other) {
+        List<ValueRange> common = new ArrayList<>();
+        int mine = 0;
+        int theirs = 0;
+        while (mine < ranges.size() && theirs < other.ranges.size()) {
+            ranges.get(mine).intersect(other.ranges.get(theirs)).ifPresent(common::add);
+            if (ranges.get(mine).endsFirst(other.ranges.get(theirs))) {
+                mine++;
+            } else {
+                theirs++;
+            }
+        }
+        return new ColumnFilter(common, nullAllowed && other.nullAllowed);
     }
 
     private boolean overlaps(Optional<Value> min, Optional<Value> max) {

@@ -36,4 +36,22 @@ public record ValueRange(
     public boolean startsAfter(Value value) {
         return low.isPresent() && Value.compare(value, low.get()) < (lowInclusive ? 0 : 1);
     }
+
+    /** The values in both ranges, if there can be any. */
+    Optional<ValueRange> intersect(ValueRange other) {
+        ValueRange from = low.isEmpty() || other.startsAfter(low.get()) ? other : this;
+        ValueRange to = endsFirst(other) ? this : other;
+        boolean empty = from.low.filter(to::endsBefore).isPresent()
+                || to.high.filter(from::startsAfter).isPresent();
+        return empty
+                ? Optional.empty()
+                : Optional.of(new ValueRange(from.low, from.lowInclusive, to.high, to.highInclusive));
+    }
+
+    /** Whether this range ends no later than the other. */
+    boolean endsFirst(ValueRange other) {
+        return other.high.isEmpty()
+                || endsBefore(other.high.get())
+                || (high.isPresent() && !other.endsBefore(high.get()));
+    }
 }

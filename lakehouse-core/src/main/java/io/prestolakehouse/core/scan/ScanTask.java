@@ -2,6 +2,7 @@ package io.prestolakehouse.core.scan;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.filter.ValueRange;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import java.util.Map;
@@ -16,13 +17,28 @@ import java.util.Optional;
  * @param fallbacks by field id, the value of a field that the file lacks; it goes before the field's own default
  * @param splittable whether parts of the base file can be read apart, which they cannot if the task adds rows
  * @param details what the format needs to know about this task on a worker, opaque to shared code
+ * @param bounds by field id, a closed range that holds every value but NULL; only for some columns, or none
  */
 public record ScanTask(
         @JsonProperty("baseFile") Optional<DataFile> baseFile,
         @JsonProperty("constants") Map<Integer, Value> constants,
         @JsonProperty("fallbacks") Map<Integer, Value> fallbacks,
         @JsonProperty("splittable") boolean splittable,
-        @JsonProperty("details") String details) {
+        @JsonProperty("details") String details,
+        @JsonProperty("bounds") Map<Integer, ValueRange> bounds) {
     @JsonCreator
     public ScanTask {}
+
+    public ScanTask(
+            Optional<DataFile> baseFile,
+            Map<Integer, Value> constants,
+            Map<Integer, Value> fallbacks,
+            boolean splittable,
+            String details) {
+        this(baseFile, constants, fallbacks, splittable, details, Map.of());
+    }
+
+    public ScanTask withBounds(Map<Integer, ValueRange> newBounds) {
+        return new ScanTask(baseFile, constants, fallbacks, splittable, details, newBounds);
+    }
 }

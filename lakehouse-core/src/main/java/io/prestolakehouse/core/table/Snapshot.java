@@ -43,4 +43,9 @@ public interface Snapshot {
      * filter only ever saves work here: the scan applies it to the rows.
      */
     Stream<ScanTask> plan(TableFilter filter, QueryContext context);
+
+    /** The same, with {@link ScanTask#bounds} for these columns where the table's metadata has them. */
+    default Stream<ScanTask> planWithBounds(TableFilter filter, List<Field> columns, QueryContext context) {
+        return plan(filter, context);
+    }
 }

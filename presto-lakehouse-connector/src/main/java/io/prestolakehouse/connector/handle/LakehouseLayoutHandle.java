@@ -24,6 +24,6 @@ public record LakehouseLayoutHandle(
 
     @Override
     public String toString() {
-        return description;
+        return description + PlanningReports.describe(this);
     }
 }

@@ -1,5 +1,7 @@
 package io.prestolakehouse.connector.handle;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.HostAddress;
 import com.facebook.presto.spi.NodeProvider;
@@ -15,19 +17,31 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /**
- * A scan task, or one range of its base file.
+ * What one driver reads, one part after another: a range of a large file, or any number of small ones.
  *
- * @param bytes how much of the base file that is
  * @param weight the share of a full-sized split, so that a worker can queue more of the small ones
  */
 public record LakehouseSplit(
-        @JsonProperty("task") ScanTask task,
-        @JsonProperty("range") ByteRange range,
-        @JsonProperty("bytes") long bytes,
-        @JsonProperty("weight") double weight)
-        implements ConnectorSplit {
+        @JsonProperty("parts") List<Part> parts,
+        @JsonProperty("weight") double weight) implements ConnectorSplit {
+    /**
+     * A scan task, or one range of its base file.
+     *
+     * @param bytes how much of the base file that is
+     */
+    public record Part(
+            @JsonProperty("task") ScanTask task,
+            @JsonProperty("range") ByteRange range,
+            @JsonProperty("bytes") long bytes) {
+        @JsonCreator
+        public Part {}
+    }
+
     @JsonCreator
-    public LakehouseSplit {}
+    public LakehouseSplit {
+        checkArgument(!parts.isEmpty(), "a split has no parts");
+        parts = List.copyOf(parts);
+    }
 
     @Override
     public NodeSelectionStrategy getNodeSelectionStrategy() {
@@ -47,22 +61,25 @@ public record LakehouseSplit(
 
     @Override
     public Map<String, String> getInfoMap() {
+        Part first = parts.get(0);
         return Map.of(
-                "path",
-                task.baseFile().map(DataFile::location).orElse(""),
-                "start",
-                Long.toString(range.start()),
-                "length",
-                Long.toString(bytes));
+                "path", first.task().baseFile().map(DataFile::location).orElse(""),
+                "start", Long.toString(first.range().start()),
+                "length", Long.toString(bytes()),
+                "files", Integer.toString(parts.size()));
     }
 
     @Override
     public OptionalLong getSplitSizeInBytes() {
-        return OptionalLong.of(bytes);
+        return OptionalLong.of(bytes());
     }
 
     @Override
     public SplitWeight getSplitWeight() {
         return SplitWeight.fromProportion(weight);
+    }
+
+    private long bytes() {
+        return parts.stream().mapToLong(Part::bytes).sum();
     }
 }

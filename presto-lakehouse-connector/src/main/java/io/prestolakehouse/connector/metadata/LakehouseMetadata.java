@@ -109,17 +109,18 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     @Override
     public @Nullable ConnectorTableHandle getTableHandle(
             ConnectorSession session, SchemaTableName name, Optional<ConnectorTableVersion> version) {
-        return descriptions.find(session, name, version).orElse(null);
+        return SessionProperties.planning(session, () -> descriptions.find(session, name, version))
+                .orElse(null);
     }
 
     @Override
     public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle table) {
-        return descriptions.describe((LakehouseTableHandle) table);
+        return SessionProperties.planning(session, () -> descriptions.describe((LakehouseTableHandle) table));
     }
 
     @Override
     public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle table) {
-        return descriptions.columnHandles((LakehouseTableHandle) table);
+        return SessionProperties.planning(session, () -> descriptions.columnHandles((LakehouseTableHandle) table));
     }
 
     @Override
@@ -139,7 +140,9 @@ public final class LakehouseMetadata implements ConnectorMetadata {
             ConnectorTableHandle table,
             Constraint<ColumnHandle> constraint,
             Optional<Set<ColumnHandle>> desiredColumns) {
-        return ScanLayouts.choose(session, tables, (LakehouseTableHandle) table, constraint.getSummary());
+        return SessionProperties.planning(
+                session,
+                () -> ScanLayouts.choose(session, tables, (LakehouseTableHandle) table, constraint.getSummary()));
     }
 
     @Override

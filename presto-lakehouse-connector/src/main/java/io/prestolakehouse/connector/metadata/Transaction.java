@@ -5,6 +5,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.core.write.TableWrite;
@@ -23,6 +24,7 @@ public final class Transaction {
     private final Map<String, PendingWrite> writes = new HashMap<>();
 
     private final Map<SchemaTableName, Set<TableFilter>> scans = new HashMap<>();
+    private final Map<SchemaTableName, Set<Field>> joinKeys = new HashMap<>();
     private boolean ended;
 
     Transaction(OpenTables tables, Storage storage) {
@@ -42,6 +44,21 @@ public final class Transaction {
         }
         scans.computeIfAbsent(table, key -> new HashSet<>()).add(filter);
         return write.plan().wholeFiles();
+    }
+
+    /** Whether the statement writes to the table. */
+    public synchronized boolean changes(ConnectorSession session, SchemaTableName table) {
+        PendingWrite write = writes.get(session.getQueryId());
+        return write != null && write.plan().table().equals(table);
+    }
+
+    /** Notes that a dynamic filter will test the column. */
+    public synchronized void noteJoinKey(SchemaTableName table, Field column) {
+        joinKeys.computeIfAbsent(table, key -> new HashSet<>()).add(column);
+    }
+
+    public synchronized List<Field> joinKeys(SchemaTableName table) {
+        return List.copyOf(joinKeys.getOrDefault(table, Set.of()));
     }
 
     synchronized List<TableFilter> scansOf(SchemaTableName table) {

@@ -3,6 +3,7 @@ package io.prestolakehouse.connector.plan;
 import com.facebook.presto.spi.ConnectorPlanOptimizer;
 import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
 import com.facebook.presto.spi.plan.PlanNode;
+import com.google.inject.Binder;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.PluginLoader;
 import java.util.List;
@@ -11,10 +12,17 @@ import java.util.Set;
 /** The rules that Presto runs on plans with scans of this catalog, once their filters are pushed down. */
 public final class PlanRules implements ConnectorPlanOptimizerProvider {
     private final List<ConnectorPlanOptimizer> inOrder;
+    private final JoinKeys joinKeys;
 
     @Inject
-    public PlanRules(DeletesAsJoins deletesAsJoins) {
-        this.inOrder = List.of(deletesAsJoins);
+    PlanRules(ImpliedRanges impliedRanges, DeletesAsJoins deletesAsJoins, JoinKeys joinKeys) { this.inOrder = List.of(impliedRanges, deletesAsJoins);
+        this.joinKeys = joinKeys;
+    }
+
+    public static void bindRules(Binder binder) {
+        binder.bind(ImpliedRanges.class);
+        binder.bind(DeletesAsJoins.class);
+binder.bind(JoinKeys.class);
     }
 
     @Override
@@ -30,6 +38,6 @@ public final class PlanRules implements ConnectorPlanOptimizerProvider {
 
     @Override
     public Set<ConnectorPlanOptimizer> getPhysicalPlanOptimizers() {
-        return Set.of();
+        return Set.of(joinKeys);
     }
 }

@@ -10,24 +10,28 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.SplitContext;
 import com.facebook.presto.spi.connector.ConnectorPageSourceProvider;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import com.google.common.collect.Iterables;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseSplit;
+import io.prestolakehouse.connector.handle.RowId;
 import io.prestolakehouse.connector.types.EngineBlocks;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.types.SessionClock;
 import io.prestolakehouse.connector.write.Writers;
+import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.scan.TaskScan;
-import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.table.TableFormats;
 import io.prestolakehouse.core.write.RowWriter;
@@ -79,33 +83,55 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
         List<LakehouseColumnHandle> handles =
                 columnHandles.stream().map(LakehouseColumnHandle.class::cast).toList();
         SchemaTableName table = layout.table().name();
-        ScanTask task = split.task();
+
         QueryContext context = SessionProperties.context(session, new RuntimeStats());
 
         ScanColumns columns = new ScanColumns(
                 table, handles, new EngineBlocks(types, SessionClock.of(session)), context.isOn(Switch.STRUCT_PRUNING));
-        TableFormat.TaskRequest request = new TableFormat.TaskRequest(
-                table,
-                layout.scanDetails(),
-                task,
-                TaskScan.columnsToAdd(task, columns.fields(), layout.filter()),
-                context);
-        RowChanges changes =
-                TableErrors.reading(table, () -> formats.named(layout.format()).rowChanges(request));
+        Optional<RowId> rowId =
+                handles.stream().flatMap(column -> column.rowId().stream()).findFirst();
+        // What a statement changes does not depend on when a dynamic filter arrives.
+        DynamicFilter dynamic = rowId.isEmpty() && context.isOn(Switch.DYNAMIC_FILTERS)
+                ? DynamicFilter.of(splitContext, SessionClock.of(session))
+                : DynamicFilter.NONE;
+        List<LakehouseSplit.Part> parts = split.parts().stream()
+                .filter(part -> dynamic.mayMatch(part.task()))
+                .toList();
+        context.count(Counter.FILES_SKIPPED_BY_DYNAMIC_FILTER, split.parts().size() - parts.size());
+        TableFilter filter = dynamic.narrow(layout.filter());
         PageSource scan = new PageSource(
                 table,
-                new TaskScan(files, task, split.range(), changes, columns.fields(), layout.filter(), context),
+                new PartsScan(parts, part -> open(layout, part, columns.fields(), filter, context)),
                 columns,
                 context,
                 statistics);
+        if (rowId.isEmpty() || rowId.get().kind() == WriteKind.MERGE) {
+            return scan;
+        }
+        LakehouseSplit.Part own = Iterables.getOnlyElement(parts);
+        return writers.changing(
+                scan,
+                rowId.get(),
+                own.range().equals(ByteRange.WHOLE_FILE)
+                        ? Optional.of(new RowWriter.OwnTask(layout.scanDetails(), own.task()))
+                        : Optional.empty(),
+                session);
+    }
 
-        Optional<RowWriter.OwnTask> ownTask = Optional.of(new RowWriter.OwnTask(layout.scanDetails(), task))
-                .filter(own -> split.range().equals(ByteRange.WHOLE_FILE));
-        return handles.stream()
-                .flatMap(column -> column.rowId().stream())
-                .filter(rowId -> rowId.kind() != WriteKind.MERGE)
-                .findFirst()
-                .map(rowId -> writers.changing(scan, rowId, ownTask, session))
-                .orElse(scan);
+    private PageStream open(
+            LakehouseLayoutHandle layout,
+            LakehouseSplit.Part part,
+            List<Field> columns,
+            TableFilter filter,
+            QueryContext context) {
+        ScanTask task = part.task();
+        RowChanges changes = formats.named(layout.format())
+                .rowChanges(new TableFormat.TaskRequest(
+                        layout.table().name(),
+                        layout.scanDetails(),
+                        task,
+                        TaskScan.columnsToAdd(task, columns, filter),
+                        context));
+        return new TaskScan(files, task, part.range(), changes, columns, filter, context);
     }
 }

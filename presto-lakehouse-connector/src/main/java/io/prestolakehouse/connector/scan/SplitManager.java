@@ -3,16 +3,21 @@ package io.prestolakehouse.connector.scan;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorSplitSource;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.connector.ConnectorSplitManager;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
+import io.prestolakehouse.connector.handle.PlanningReports;
 import io.prestolakehouse.connector.metadata.Transaction;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.Snapshot;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -40,15 +45,23 @@ public final class SplitManager implements ConnectorSplitManager, AutoCloseable 
         LakehouseLayoutHandle layout = (LakehouseLayoutHandle) layoutHandle;
         Transaction current = transactions.get(transaction);
         Snapshot snapshot = current.tables().snapshot(layout.table());
-        boolean wholeFiles = current.startScan(session, layout.table().name(), layout.filter());
-        QueryContext context = SessionProperties.context(session, session.getRuntimeStats());
+        SchemaTableName table = layout.table().name();
+        if (SessionProperties.requiresPartitionFilter(session)) {
+            PartitionFilterCheck.check(table, snapshot, layout.filter());
+        }
+        boolean wholeFiles = current.startScan(session, table, layout.filter());
+        QueryContext context =
+                PlanningReports.start(layout, SessionProperties.context(session, session.getRuntimeStats()));
         long splitBytes = SessionProperties.targetSplitBytes(session)
                 .orElse(snapshot.splitBytes().orElse(DEFAULT_SPLIT_BYTES));
+        boolean combines = context.isOn(Switch.COMBINED_SPLITS) && !current.changes(session, table);
+        List<Field> joinKeys = context.isOn(Switch.DYNAMIC_FILTERS) ? current.joinKeys(table) : List.of();
         return new SplitSource(
-                layout.table().name(),
-                () -> snapshot.plan(layout.filter(), context),
-                new Splitter(
-                        layout.filter(), splitBytes, wholeFiles, SessionProperties.leastSplitWeight(session), context),
+                table,
+                () -> snapshot.planWithBounds(layout.filter(), joinKeys, context),
+                new Splitter(layout.filter(), splitBytes, wholeFiles, context),
+                new SplitPacker(splitBytes, combines, SessionProperties.leastSplitWeight(session), context),
+                context,
                 planners);
     }
 

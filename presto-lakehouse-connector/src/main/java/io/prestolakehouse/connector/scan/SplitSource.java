@@ -7,6 +7,8 @@ import com.facebook.presto.spi.connector.ConnectorPartitionHandle;
 import com.google.common.collect.Iterators;
 import io.prestolakehouse.connector.handle.LakehouseSplit;
 import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.cache.PlanningScope;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.table.TableErrors;
 import java.util.ArrayList;
@@ -20,18 +22,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands out a scan's splits as Presto asks for them, planning no further ahead than one batch. */
 final class SplitSource implements ConnectorSplitSource {
+    private static final int FIRST_BATCH_PARTS = 32;
+
     private final SchemaTableName table;
     private final Supplier<Stream<ScanTask>> planner;
     private final Splitter splitter;
+    private final SplitPacker packer;
+    private final QueryContext context;
     private final Executor executor;
     private @Nullable Stream<ScanTask> tasks;
     private @Nullable Iterator<LakehouseSplit> splits;
+    private long partsHandedOut;
     private volatile boolean finished;
 
-    SplitSource(SchemaTableName table, Supplier<Stream<ScanTask>> planner, Splitter splitter, Executor executor) {
+    SplitSource(
+            SchemaTableName table,
+            Supplier<Stream<ScanTask>> planner,
+            Splitter splitter,
+            SplitPacker packer,
+            QueryContext context,
+            Executor executor) {
         this.table = table;
         this.planner = planner;
         this.splitter = splitter;
+        this.packer = packer;
+        this.context = context;
         this.executor = executor;
     }
 
@@ -41,7 +56,8 @@ final class SplitSource implements ConnectorSplitSource {
         executor.execute(() -> {
             // Not supplyAsync: Presto would take the CompletionException around our error for an internal one.
             try {
-                batch.complete(PluginLoader.call(() -> TableErrors.reading(table, () -> nextBatch(maxSize))));
+                batch.complete(PluginLoader.call(() ->
+                        TableErrors.reading(table, () -> PlanningScope.call(context, () -> nextBatch(maxSize)))));
             } catch (RuntimeException | Error e) {
                 batch.completeExceptionally(e);
             }
@@ -68,12 +84,17 @@ final class SplitSource implements ConnectorSplitSource {
         }
         if (splits == null) {
             tasks = planner.get();
-            splits = Iterators.concat(Iterators.transform(tasks.iterator(), splitter::split));
+            splits = packer.pack(Iterators.concat(Iterators.transform(tasks.iterator(), splitter::split)));
         }
-        while (batch.size() < maxSize && !finished && splits.hasNext()) {
-            batch.add(splits.next());
+        // Batches start small, so that the first rows do not wait for planning. They are measured in files, so that
+        // combining does not make them reach further ahead.
+        long end = partsHandedOut + Math.min(maxSize, Math.max(FIRST_BATCH_PARTS, partsHandedOut));
+        while (partsHandedOut < end && !finished && splits.hasNext()) {
+            LakehouseSplit split = splits.next();
+            batch.add(split);
+            partsHandedOut += split.parts().size();
         }
-        boolean last = batch.size() < maxSize;
+        boolean last = partsHandedOut < end;
         if (last) {
             finished = true;
             release();

@@ -15,11 +15,11 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.stream.LongStream;
 
-/** Cuts a scan task into splits. */
-record Splitter(TableFilter filter, long splitBytes, boolean wholeFiles, double leastWeight, QueryContext context) {
-
-    Iterator<LakehouseSplit> split(ScanTask task) {
+/** Cuts a scan task into parts of at most a split's size. */
+record Splitter(TableFilter filter, long splitBytes, boolean wholeFiles, QueryContext context) {
+    Iterator<LakehouseSplit.Part> split(ScanTask task) {
         if (context.isOn(Switch.FILE_PRUNING) && !filter.mayMatch(task.constants())) {
+            context.count(Counter.FILES_SKIPPED, 1);
             return Collections.emptyIterator();
         }
         long length = task.baseFile().map(DataFile::length).orElse(0L);
@@ -31,18 +31,13 @@ record Splitter(TableFilter filter, long splitBytes, boolean wholeFiles, double 
                 ? Math.max(1, LongMath.divide(length, splitBytes, RoundingMode.CEILING))
                 : 1;
         context.count(Counter.FILES_PLANNED, 1);
-        context.count(Counter.SPLITS_PLANNED, count);
         long bytes = length / count;
-        // The size of a task with added rows is not known here.
-        double weight =
-                task.splittable() ? Math.max(leastWeight, Math.min(1, (double) bytes / Math.max(1, splitBytes))) : 1;
         // The last range is open, so that no row is lost if the recorded length is too small.
         return LongStream.range(0, count)
-                .mapToObj(index -> new LakehouseSplit(
+                .mapToObj(index -> new LakehouseSplit.Part(
                         task,
                         new ByteRange(index * bytes, index == count - 1 ? Long.MAX_VALUE : (index + 1) * bytes),
-                        bytes,
-                        weight))
+                        bytes))
                 .iterator();
     }
 }

@@ -56,6 +56,16 @@ public record SessionClock(ZoneRules zone) {
         return LongMath.saturatedAdd(value, nearbyOffsets(value).max().orElseThrow());
     }
 
+    /** A value at or below all that show as {@code reading} or later; the very lowest if the offset is fixed. */
+    public long lowestValue(long reading) {
+        return reading - nearbyOffsets(reading).max().orElseThrow();
+    }
+
+    /** A value above all that show as earlier than {@code reading}; the very lowest such if the offset is fixed. */
+    public long highestValue(long reading) {
+        return reading - nearbyOffsets(reading).min().orElseThrow();
+    }
+
     private LongStream nearbyOffsets(long value) {
         return LongStream.of(-NEARBY_MILLIS, 0, NEARBY_MILLIS)
                 .map(distance -> offsetAt(LongMath.saturatedAdd(value, distance)));

@@ -1,0 +1,57 @@
+package io.prestolakehouse.core.cache;
+
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.storage.StorageInput;
+import java.util.List;
+import java.util.Optional;
+
+/** Counts the looks, listings and reads of planning in the {@link PlanningScope}. */
+final class CountedStorage extends ForwardingStorage {
+    CountedStorage(Storage storage) {
+        super(storage);
+    }
+
+    @Override
+    public StorageInput open(String location) {
+        return new Input(super.open(location), PlanningScope.current());
+    }
+
+    @Override
+    public Optional<StorageEntry> stat(String location) {
+        PlanningScope.current().count(Counter.METADATA_REQUESTS, 1);
+        return super.stat(location);
+    }
+
+    @Override
+    public List<StorageEntry> list(String directory) {
+        PlanningScope.current().count(Counter.METADATA_REQUESTS, 1);
+        return super.list(directory);
+    }
+
+    private record Input(StorageInput input, QueryContext query) implements StorageInput {
+        @Override
+        public String location() {
+            return input.location();
+        }
+
+        @Override
+        public long length() {
+            return input.length();
+        }
+
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int length) {
+            query.count(Counter.METADATA_REQUESTS, 1);
+            query.count(Counter.METADATA_BYTES_READ, length);
+            input.readFully(position, buffer, offset, length);
+        }
+
+        @Override
+        public void close() {
+            input.close();
+        }
+    }
+}

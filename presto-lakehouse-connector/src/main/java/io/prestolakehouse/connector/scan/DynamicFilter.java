@@ -1,0 +1,61 @@
+package io.prestolakehouse.connector.scan;
+
+import com.facebook.presto.common.predicate.TupleDomain;
+import com.facebook.presto.spi.SplitContext;
+import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
+import io.prestolakehouse.connector.types.PushedFilter;
+import io.prestolakehouse.connector.types.SessionClock;
+import io.prestolakehouse.core.filter.ColumnBounds;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.filter.ValueRange;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Field;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The keys that a join's other side turned out to have. The join tests every row again, so this only saves work. */
+record DynamicFilter(TableFilter keys) {
+    static final DynamicFilter NONE = new DynamicFilter(TableFilter.ALL_ROWS);
+
+    static DynamicFilter of(SplitContext split, SessionClock clock) {
+        List<TableFilter.Condition> conditions = new ArrayList<>();
+        split.getDynamicFilterPredicate()
+                .flatMap(TupleDomain::getDomains)
+                .orElse(Map.of())
+                .forEach((column, domain) -> {
+                    Field field = ((LakehouseColumnHandle) column).field();
+                    PushedFilter.of(field.type(), domain, clock)
+                            .ifPresent(pushed -> conditions.add(new TableFilter.Condition(field, pushed.filter())));
+                });
+        return new DynamicFilter(new TableFilter(conditions));
+    }
+
+    /** False if the task's constants or bounds show that none of its rows has a wanted key. */
+    boolean mayMatch(ScanTask task) {
+        return keys.mayMatch(task.constants())
+                && keys.conditions().stream().allMatch(condition -> {
+                    int id = condition.column().id();
+                    ValueRange bounds = task.bounds().get(id);
+                    return bounds == null
+                            || task.constants().containsKey(id)
+                            || condition
+                                    .filter()
+                                    .mayMatch(new ColumnBounds(bounds.low(), bounds.high(), true, true, false));
+                });
+    }
+
+    /** The rows that pass both. A column keeps one condition, since a file's reader takes one for each. */
+    TableFilter narrow(TableFilter filter) {
+        Map<Integer, TableFilter.Condition> byColumn = new LinkedHashMap<>();
+        Stream.concat(filter.conditions().stream(), keys.conditions().stream())
+                .forEach(condition -> byColumn.merge(
+                        condition.column().id(),
+                        condition,
+                        (first, second) -> new TableFilter.Condition(
+                                first.column(), first.filter().intersect(second.filter()))));
+        return new TableFilter(List.copyOf(byColumn.values()));
+    }
+}

@@ -1,0 +1,46 @@
+package io.prestolakehouse.connector.scan;
+
+import com.facebook.presto.common.Page;
+import io.prestolakehouse.connector.handle.LakehouseSplit;
+import io.prestolakehouse.core.scan.PageStream;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Reads a split's parts one after another, with one of them open at a time. */
+final class PartsScan implements PageStream {
+    private final Iterator<LakehouseSplit.Part> parts;
+    private final Function<LakehouseSplit.Part, PageStream> opener;
+    private Optional<PageStream> current = Optional.empty();
+
+    PartsScan(List<LakehouseSplit.Part> parts, Function<LakehouseSplit.Part, PageStream> opener) {
+        this.parts = parts.iterator();
+        this.opener = opener;
+    }
+
+    @Override
+    public Optional<Page> next() {
+        if (current.isEmpty() && parts.hasNext()) {
+            current = Optional.of(opener.apply(parts.next()));
+        }
+        Optional<Page> page = current.flatMap(PageStream::next);
+        if (page.isPresent()) {
+            return page;
+        }
+        close();
+        return parts.hasNext() ? Optional.of(new Page(0)) : Optional.empty();
+    }
+
+    @Override
+    public long retainedBytes() {
+        return current.map(PageStream::retainedBytes).orElse(0L);
+    }
+
+    @Override
+    public void close() {
+        Optional<PageStream> closing = current;
+        current = Optional.empty();
+        closing.ifPresent(PageStream::close);
+    }
+}
