@@ -7,9 +7,11 @@ import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.statistics.RecordedStatistics;
 import io.prestolakehouse.core.table.JoinableDeletes;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.iceberg.ddl.Partitioning;
+import io.prestolakehouse.iceberg.statistics.ManifestStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -87,6 +89,18 @@ final class IcebergSnapshot implements Snapshot {
     }
 
     @Override
+    public Optional<RecordedStatistics> statistics() {
+        return Optional.of(new ManifestStatistics(
+                table,
+                snapshot,
+                chosen -> new Manifests(
+                                chosen,
+                                new ManifestIO(table.fileIo()),
+                                table.metadata().specsById())
+                        .list()));
+    }
+
+    @Override
     public String scanDetails() {
         return scanDetails.get();
     }
@@ -101,10 +115,15 @@ final class IcebergSnapshot implements Snapshot {
         if (snapshot.isEmpty()) {
             return Stream.empty();
         }
-FileBounds bounds = new FileBounds(table.metadata().schema(), columns);
-ScanTasks tasks = new ScanTasks(table, schema);
-String identity = table.metadata().metadataFileLocation() + "@" + snapshot.get().snapshotId();
-return FilePlanner.plan(table, snapshot.get(), context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS, bounds.columnNames())
-.map(task -> tasks.forQuery(task, identity, leftOut).withBounds(bounds.of(task.file())));
+        FileBounds bounds = new FileBounds(table.metadata().schema(), columns);
+        ScanTasks tasks = new ScanTasks(table, schema);
+        String identity =
+                table.metadata().metadataFileLocation() + "@" + snapshot.get().snapshotId();
+        return FilePlanner.plan(
+                        table,
+                        snapshot.get(),
+                        context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS,
+                        bounds.columnNames())
+                .map(task -> tasks.forQuery(task, identity, leftOut).withBounds(bounds.of(task.file())));
     }
 }

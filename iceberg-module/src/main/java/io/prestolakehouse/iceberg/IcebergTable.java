@@ -42,7 +42,7 @@ public final class IcebergTable implements Table {
         this.metadata = metadata;
         this.services = services;
         this.relocation = Relocation.detect(metadata, services.storage());
-this.files = new StorageFileIO(services.cachedStorage(), this::actualLocation);
+        this.files = new StorageFileIO(services.cachedStorage(), this::actualLocation);
     }
 
     public SchemaTableName name() {
@@ -58,7 +58,8 @@ this.files = new StorageFileIO(services.cachedStorage(), this::actualLocation);
     }
 
     /** Its reads are counted in the caller's {@link io.prestolakehouse.core.cache.PlanningScope}. */
- public FileIO fileIo() { return new ManifestIO(files);
+    public FileIO fileIo() {
+        return new ManifestIO(files);
     }
 
     public History history() {

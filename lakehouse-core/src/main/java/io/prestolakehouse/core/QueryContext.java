@@ -13,24 +13,32 @@ public final class QueryContext {
     private final Optional<QueryContext> whole;
 
     public QueryContext(Predicate<Switch> switches, RuntimeStats statistics) {
-this(Optional.empty(), switches, statistics);
-}
+        this(Optional.empty(), switches, statistics);
+    }
 
-public QueryContext(Optional<String> queryId, Predicate<Switch> switches, RuntimeStats statistics) {
-this(queryId, switches, statistics, Optional.empty());
-}
+    public QueryContext(Optional<String> queryId, Predicate<Switch> switches, RuntimeStats statistics) {
+        this(queryId, switches, statistics, Optional.empty());
+    }
 
-private QueryContext(Optional<String> queryId, Predicate<Switch> switches, RuntimeStats statistics, Optional<QueryContext> whole) {
-this.queryId = queryId; this.whole = whole;
+    private QueryContext(
+            Optional<String> queryId,
+            Predicate<Switch> switches,
+            RuntimeStats statistics,
+            Optional<QueryContext> whole) {
+        this.queryId = queryId;
+        this.whole = whole;
         this.switches = switches;
         this.statistics = statistics;
     }
 
-/** Absent for work that shares nothing with other splits. */
-public Optional<String> queryId() { return queryId; }
+    /** Absent for work that shares nothing with other splits. */
+    public Optional<String> queryId() {
+        return queryId;
+    }
 
-/** A context with totals of its own, whose counts go to this one as well. */
-public QueryContext part() { return new QueryContext(queryId, switches, new RuntimeStats(), Optional.of(this));
+    /** A context with totals of its own, whose counts go to this one as well. */
+    public QueryContext part() {
+        return new QueryContext(queryId, switches, new RuntimeStats(), Optional.of(this));
     }
 
     public boolean isOn(Switch optimisation) {

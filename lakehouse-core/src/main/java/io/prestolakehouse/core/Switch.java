@@ -31,6 +31,13 @@ public record Switch(String sessionProperty, String description) {
     public static final Switch METADATA_DELETE =
             new Switch("metadata_delete_enabled", "Delete whole partitions without reading their files");
 
+    public static final Switch TABLE_STATISTICS =
+            new Switch("table_statistics_enabled", "Give the optimizer estimates of each scan's rows and columns");
+    public static final Switch STATISTICS_ON_WRITE =
+            new Switch("statistics_on_write_enabled", "Keep distinct counts up to date in INSERT and CREATE TABLE AS");
+    public static final Switch AGGREGATES_FROM_METADATA =
+            new Switch("aggregate_push_down_enabled", "Answer count, min and max from metadata where that is exact");
+
     /** The switches of the code that all formats share. */
     public static final ImmutableList<Switch> SHARED = ImmutableList.of(
             FILE_PRUNING,
@@ -45,5 +52,8 @@ public record Switch(String sessionProperty, String description) {
             DICTIONARY_BLOCKS,
             SCAN_FILTER,
             STRUCT_PRUNING,
+            TABLE_STATISTICS,
+            STATISTICS_ON_WRITE,
+            AGGREGATES_FROM_METADATA,
             METADATA_DELETE);
 }

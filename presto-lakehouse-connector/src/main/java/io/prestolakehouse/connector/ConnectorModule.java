@@ -14,7 +14,6 @@ import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.plan.DeleteJoinConfig;
-import io.prestolakehouse.connector.plan.DeletesAsJoins;
 import io.prestolakehouse.connector.plan.PlanRules;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
@@ -34,7 +33,7 @@ record ConnectorModule(ConnectorContext context) implements Module {
         binder.bind(TypeManager.class).toInstance(context.getTypeManager());
         configBinder(binder).bindConfig(ScanConfig.class);
         configBinder(binder).bindConfig(DeleteJoinConfig.class);
-        
+
         Stream.of(
                         LakehouseConnector.class,
                         Transactions.class,

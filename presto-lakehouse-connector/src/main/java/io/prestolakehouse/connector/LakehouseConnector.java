@@ -144,11 +144,6 @@ final class LakehouseConnector implements Connector {
     }
 
     @Override
-    public ConnectorPlanOptimizerProvider getConnectorPlanOptimizerProvider() {
-        return planRules;
-    }
-
-    @Override
     public ConnectorPageSinkProvider getPageSinkProvider() {
         return new ClassLoaderSafeConnectorPageSinkProvider(writers, LOADER);
     }

@@ -35,7 +35,7 @@ public final class Sandbox {
             "--port",
             "0",
             "--workers",
-            "1",
+            System.getProperty("sandbox.workers", "1"),
             "--warehouse",
             WAREHOUSE.get().toString()));
 

@@ -5,6 +5,7 @@ import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.DroppedPositions;
 import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.statistics.DistinctSketch;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.core.write.TableWrite;
@@ -15,6 +16,7 @@ import io.prestolakehouse.iceberg.NameMappings;
 import io.prestolakehouse.iceberg.ScanTasks;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.data.DataSink;
+import io.prestolakehouse.iceberg.statistics.SketchCommits;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,6 +34,7 @@ final class IcebergWrite implements TableWrite {
     private final WriteKind kind;
     private final WriteDetails details;
     private final WritePlan plan;
+    private Map<String, DistinctSketch> sketches = Map.of();
 
     IcebergWrite(Branch branch, WriteKind kind, ConnectorSession session) {
         this.branch = branch;
@@ -47,6 +50,11 @@ final class IcebergWrite implements TableWrite {
     }
 
     @Override
+    public void offer(Map<String, DistinctSketch> offered) {
+        sketches = offered;
+    }
+
+    @Override
     public void commit(List<String> encoded, List<TableFilter> scans, PendingWrite gate, QueryContext context) {
         if (encoded.isEmpty()) {
             return;
@@ -55,7 +63,10 @@ final class IcebergWrite implements TableWrite {
         List<DataFile> added = Fragment.addedFiles(fragments, table.metadata().spec());
         if (kind == WriteKind.INSERT) {
             Commits.run(table, gate, latest -> RowChangeCommit.checkBranchExists(branch, latest), latest -> {
-                AppendFiles append = latest.newAppend().toBranch(branch.name());
+                AppendFiles append = new SketchCommits(table.metadata().schema(), sketches)
+                        .appendingTo(latest, branch.name())
+                        .newAppend()
+                        .toBranch(branch.name());
                 added.forEach(append::appendFile);
                 append.commit();
             });

@@ -3,6 +3,7 @@ package io.prestolakehouse.iceberg.write;
 import com.facebook.presto.spi.ConnectorSession;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.statistics.DistinctSketch;
 import io.prestolakehouse.core.write.NewTable;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.core.write.TableWrite;
@@ -11,7 +12,9 @@ import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.ddl.NewMetadata;
+import io.prestolakehouse.iceberg.statistics.SketchCommits;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.TableMetadata;
@@ -21,6 +24,7 @@ public final class TableCreation implements TableWrite {
     private final IcebergServices services;
     private final TableMetadata metadata;
     private final WritePlan plan;
+    private Map<String, DistinctSketch> sketches = Map.of();
 
     public TableCreation(IcebergServices services, NewTable table, ConnectorSession session) {
         this.services = services;
@@ -36,6 +40,11 @@ public final class TableCreation implements TableWrite {
     }
 
     @Override
+    public void offer(Map<String, DistinctSketch> offered) {
+        sketches = offered;
+    }
+
+    @Override
     public void commit(List<String> fragments, List<TableFilter> scans, PendingWrite gate, QueryContext context) {
         List<DataFile> files = Fragment.addedFiles(Fragment.decode(fragments), metadata.spec());
         Commits.create(plan.table(), metadata, services, gate, transaction -> {
@@ -43,6 +52,7 @@ public final class TableCreation implements TableWrite {
                 AppendFiles append = transaction.newAppend();
                 files.forEach(append::appendFile);
                 append.commit();
+                new SketchCommits(metadata.schema(), sketches).addTo(transaction, gate);
             }
         });
     }

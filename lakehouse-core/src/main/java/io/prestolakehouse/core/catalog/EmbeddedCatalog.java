@@ -143,6 +143,8 @@ public final class EmbeddedCatalog implements TableCatalog {
             } else {
                 // In this order, a failure in between leaves two names and not none.
                 registry.add(to, newName.getTableName(), foreign);
+                registry.analysis(from, name.getTableName())
+                        .ifPresent(analysis -> registry.setAnalysis(to, newName.getTableName(), analysis));
                 registry.remove(from, name.getTableName());
             }
         });
@@ -189,6 +191,24 @@ public final class EmbeddedCatalog implements TableCatalog {
     @Override
     public void dropView(SchemaTableName name) {
         change(database -> database.removeView(requireView(database, name)));
+    }
+
+    @Override
+    public Optional<String> findAnalysis(SchemaTableName name) {
+        return call(database -> findNamespace(database, name.getSchemaName())
+                .flatMap(namespace -> new NamespaceRegistry(database).analysis(namespace, name.getTableName())));
+    }
+
+    @Override
+    public void storeAnalysis(SchemaTableName name, String analysis) {
+        change(database -> {
+            Namespace namespace = requireNamespace(database, name.getSchemaName());
+            NamespaceRegistry registry = new NamespaceRegistry(database);
+            if (!registry.tables(namespace).containsKey(name.getTableName())) {
+                throw new TableNotFoundException(name);
+            }
+            registry.setAnalysis(namespace, name.getTableName(), analysis);
+        });
     }
 
     @Override

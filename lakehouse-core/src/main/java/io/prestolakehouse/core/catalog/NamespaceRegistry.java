@@ -3,6 +3,7 @@ package io.prestolakehouse.core.catalog;
 import io.prestolakehouse.core.table.TableEntry;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
@@ -10,9 +11,12 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 /**
  * Keeps tables that an Iceberg catalog cannot hold as properties of their namespace. This is a stored format, which
  * every later release must read: the key is {@code lakehouse.table.<name>}, the value {@code <format>:<location>}.
+ * What ANALYZE found is under {@code lakehouse.statistics.<name>}.
  */
 final class NamespaceRegistry {
     private static final String KEY_PREFIX = "lakehouse.table.";
+
+    private static final String ANALYSIS_PREFIX = "lakehouse.statistics.";
 
     private final SupportsNamespaces namespaces;
 
@@ -39,6 +43,14 @@ final class NamespaceRegistry {
     }
 
     void remove(Namespace namespace, String name) {
-        namespaces.removeProperties(namespace, Set.of(KEY_PREFIX + name));
+        namespaces.removeProperties(namespace, Set.of(KEY_PREFIX + name, ANALYSIS_PREFIX + name));
+    }
+
+    Optional<String> analysis(Namespace namespace, String name) {
+        return Optional.ofNullable(namespaces.loadNamespaceMetadata(namespace).get(ANALYSIS_PREFIX + name));
+    }
+
+    void setAnalysis(Namespace namespace, String name, String analysis) {
+        namespaces.setProperties(namespace, Map.of(ANALYSIS_PREFIX + name, analysis));
     }
 }

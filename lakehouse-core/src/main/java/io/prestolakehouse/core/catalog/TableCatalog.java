@@ -71,6 +71,12 @@ public interface TableCatalog extends AutoCloseable {
                         + UUID.randomUUID().toString().replace("-", ""));
     }
 
+    /** What {@link #storeAnalysis} was last given. It follows a renamed table, and goes with its registration. */
+    Optional<String> findAnalysis(SchemaTableName name);
+
+    /** Keeps the results of ANALYZE for a table that cannot hold them itself. */
+    void storeAnalysis(SchemaTableName name, String analysis);
+
     /** Tells this catalog from others, and stays the same across restarts and coordinators. */
     String identity();
 

@@ -3,6 +3,8 @@ package io.prestolakehouse.core.reader;
 import io.prestolakehouse.core.filter.ColumnFilter;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.statistics.ColumnFacts;
+import io.prestolakehouse.core.statistics.FileSummary;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -20,6 +22,13 @@ public interface FileReader extends AutoCloseable {
 
     /** The number of rows in the whole file, if that is known without reading them. */
     OptionalLong rowCount();
+
+    /** For estimates only. Empty if the rows would have to be read. */
+    default Optional<FileSummary> summary() {
+        return rowCount().stream()
+                .mapToObj(rows -> new FileSummary(rows, column -> ColumnFacts.UNKNOWN))
+                .findFirst();
+    }
 
     /** Starts reading. Called at most once. The same column may be asked for twice, and there may be no column. */
     BatchReader read(List<Column> columns, ByteRange range);

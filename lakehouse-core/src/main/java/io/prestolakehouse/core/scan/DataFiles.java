@@ -13,9 +13,11 @@ import io.prestolakehouse.core.reader.avro.AvroFileReader;
 import io.prestolakehouse.core.reader.orc.OrcFileReader;
 import io.prestolakehouse.core.reader.parquet.ParquetFileReader;
 import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.statistics.FileSummary;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageInput;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Opens data and delete files of any encoding as pages, and counts the reading. Safe to call from any thread. */
@@ -52,6 +54,13 @@ public final class DataFiles {
             return reader.schema();
         } catch (RuntimeException e) {
             throw failure(file.location(), e);
+        }
+    }
+
+    /** What the file's footer says, for estimates. */
+    public Optional<FileSummary> summary(DataFile file, QueryContext context) {
+        try (FileReader reader = open(file, context)) {
+            return reader.summary();
         }
     }
 

@@ -5,6 +5,7 @@ import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.statistics.RecordedStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -33,6 +34,11 @@ public interface Snapshot {
     /** The size of split that the table asks for, if any. */
     default OptionalLong splitBytes() {
         return OptionalLong.empty();
+    }
+
+    /** Empty if the format records no summaries of its files. Estimates then come from {@link #plan}. */
+    default Optional<RecordedStatistics> statistics() {
+        return Optional.empty();
     }
 
     /** What the format needs on workers for every task, opaque to shared code. It is sent once, not with each split. */

@@ -4,8 +4,10 @@ import com.facebook.airlift.log.Logger;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.catalog.SwapOutcome;
 import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.statistics.DistinctSketch;
 import io.prestolakehouse.core.storage.Storage;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Decides, on the coordinator, whether the files of a write stay or go. The statement may end on any thread at any
@@ -42,6 +44,10 @@ public final class PendingWrite implements CommitGate {
             state = State.OPEN;
             journal.open();
         }
+    }
+
+    public void offer(Map<String, DistinctSketch> sketches) {
+        write.offer(sketches);
     }
 
     public void commit(List<String> fragments, List<TableFilter> scans, QueryContext context) {

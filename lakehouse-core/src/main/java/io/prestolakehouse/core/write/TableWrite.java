@@ -2,11 +2,16 @@ package io.prestolakehouse.core.write;
 
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.statistics.DistinctSketch;
 import java.util.List;
+import java.util.Map;
 
 /** One statement's write, on the coordinator. Making one changes nothing in storage. */
 public interface TableWrite {
     WritePlan plan();
+
+    /** Offers sketches of the added rows, by the columns' SQL names, before {@link #commit}. */
+    default void offer(Map<String, DistinctSketch> sketches) {}
 
     /**
      * Makes the write visible, all of it or none, passing through {@code gate} for each attempt.

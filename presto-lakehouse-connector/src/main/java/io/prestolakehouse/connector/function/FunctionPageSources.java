@@ -32,7 +32,8 @@ public record FunctionPageSources(ConnectorPageSourceProvider tables) implements
         if (!FileListing.isScannedBy((LakehouseLayoutHandle) layout)) {
             return tables.createPageSource(transaction, session, split, layout, columns, splitContext, statistics);
         }
-        FileRows files = Json.read(((LakehouseSplit) split).task().details(), FileRows.class);
+        FileRows files =
+                Json.read(((LakehouseSplit) split).parts().get(0).task().details(), FileRows.class);
         Block[] blocks = columns.stream()
                 .map(column -> files.block(((LakehouseColumnHandle) column).field()))
                 .toArray(Block[]::new);

@@ -26,12 +26,18 @@ import com.facebook.presto.spi.connector.ConnectorTableVersion;
 import com.facebook.presto.spi.connector.TableFunctionApplicationResult;
 import com.facebook.presto.spi.function.table.ConnectorTableFunctionHandle;
 import com.facebook.presto.spi.statistics.ComputedStatistics;
+import com.facebook.presto.spi.statistics.TableStatistics;
+import com.facebook.presto.spi.statistics.TableStatisticsMetadata;
 import io.airlift.slice.Slice;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.function.FileListing;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
+import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
+import io.prestolakehouse.connector.statistics.Analyses;
+import io.prestolakehouse.connector.statistics.ScanEstimates;
+import io.prestolakehouse.connector.statistics.Sketches;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.catalog.Views;
@@ -54,6 +60,8 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     private final RowWrites writes;
     private final ViewDefinitions views;
     private final Views storedViews;
+    private final ScanEstimates estimates;
+    private final Analyses analyses;
 
     public LakehouseMetadata(MetadataServices services, Transaction transaction) {
         this.catalog = services.catalog();
@@ -61,6 +69,8 @@ public final class LakehouseMetadata implements ConnectorMetadata {
         this.descriptions = new TableDescriptions(catalog, tables, services.types());
         this.definitions = new TableDefinitions(services, tables);
         this.storedViews = services.views();
+        this.estimates = new ScanEstimates(tables, services);
+        this.analyses = new Analyses(tables, catalog);
         this.views = new ViewDefinitions(services);
         this.writes = new RowWrites(transaction, services.types());
     }
@@ -140,9 +150,13 @@ public final class LakehouseMetadata implements ConnectorMetadata {
             ConnectorTableHandle table,
             Constraint<ColumnHandle> constraint,
             Optional<Set<ColumnHandle>> desiredColumns) {
-        return SessionProperties.planning(
+        return ScanEstimates.forShowStats(
                 session,
-                () -> ScanLayouts.choose(session, tables, (LakehouseTableHandle) table, constraint.getSummary()));
+                constraint.getSummary(),
+                SessionProperties.planning(
+                        session,
+                        () -> ScanLayouts.choose(
+                                session, tables, (LakehouseTableHandle) table, constraint.getSummary())));
     }
 
     @Override
@@ -154,6 +168,50 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(
             ConnectorSession session, ConnectorTableFunctionHandle function) {
         return Optional.of(((FileListing) function).toScan(tables));
+    }
+
+    @Override
+    public TableStatistics getTableStatistics(
+            ConnectorSession session,
+            ConnectorTableHandle table,
+            Optional<ConnectorTableLayoutHandle> layout,
+            List<ColumnHandle> columns,
+            Constraint<ColumnHandle> constraint) {
+        return estimates.of(
+                session,
+                (LakehouseTableHandle) table,
+                layout.map(LakehouseLayoutHandle.class::cast),
+                columns,
+                constraint.getSummary());
+    }
+
+    @Override
+    public @Nullable ConnectorTableHandle getTableHandleForStatisticsCollection(
+            ConnectorSession session, SchemaTableName name, Map<String, Object> properties) {
+        return tables.find(name).map(analyses::check).orElse(null);
+    }
+
+    @Override
+    public TableStatisticsMetadata getStatisticsCollectionMetadata(
+            ConnectorSession session, ConnectorTableMetadata table) {
+        return analyses.request(session, table);
+    }
+
+    @Override
+    public ConnectorTableHandle beginStatisticsCollection(ConnectorSession session, ConnectorTableHandle table) {
+        return table;
+    }
+
+    @Override
+    public void finishStatisticsCollection(
+            ConnectorSession session, ConnectorTableHandle table, Collection<ComputedStatistics> statistics) {
+        analyses.finish((LakehouseTableHandle) table, statistics);
+    }
+
+    @Override
+    public TableStatisticsMetadata getStatisticsCollectionMetadataForWrite(
+            ConnectorSession session, ConnectorTableMetadata table) {
+        return Sketches.forWrite(session, table);
     }
 
     @Override
@@ -210,7 +268,7 @@ public final class LakehouseMetadata implements ConnectorMetadata {
             ConnectorOutputTableHandle write,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> statistics) {
-        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments);
+        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments, statistics);
         return Optional.empty();
     }
 
@@ -225,7 +283,7 @@ public final class LakehouseMetadata implements ConnectorMetadata {
             ConnectorInsertTableHandle write,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> statistics) {
-        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments);
+        writes.finish(session, ((LakehouseWriteHandle) write).plan().table(), fragments, statistics);
         return Optional.empty();
     }
 

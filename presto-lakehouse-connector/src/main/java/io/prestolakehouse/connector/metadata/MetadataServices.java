@@ -4,10 +4,12 @@ import com.google.inject.Inject;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.catalog.Views;
+import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.table.TableFormats;
 
 /** What answering Presto's questions needs, besides a transaction. */
-public record MetadataServices(TableCatalog catalog, Views views, TableFormats formats, PrestoTypes types) {
+public record MetadataServices(
+        TableCatalog catalog, Views views, TableFormats formats, PrestoTypes types, DataFiles files) {
     @Inject
     public MetadataServices {}
 }

@@ -8,6 +8,7 @@ import com.facebook.presto.spi.ConnectorTableMetadata;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.statistics.ComputedStatistics;
 import io.airlift.slice.Slice;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
@@ -15,6 +16,7 @@ import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
 import io.prestolakehouse.connector.handle.RowId;
+import io.prestolakehouse.connector.statistics.Sketches;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
@@ -100,9 +102,18 @@ final class RowWrites {
     }
 
     void finish(ConnectorSession session, SchemaTableName table, Collection<Slice> fragments) {
+        finish(session, table, fragments, List.of());
+    }
+
+    void finish(
+            ConnectorSession session,
+            SchemaTableName table,
+            Collection<Slice> fragments,
+            Collection<ComputedStatistics> statistics) {
         PendingWrite write = transaction.write(session, () -> {
             throw new IllegalStateException("No write to " + table + " has begun");
         });
+        write.offer(Sketches.from(statistics));
         QueryContext context = SessionProperties.context(session, session.getRuntimeStats());
         TableErrors.change(
                 table,

@@ -61,6 +61,11 @@ public final class Transaction {
         return List.copyOf(joinKeys.getOrDefault(table, Set.of()));
     }
 
+    /** Whether the statement has planned a write, as one that changes rows does before it is optimized. */
+    public synchronized boolean isWriting(ConnectorSession session) {
+        return writes.containsKey(session.getQueryId());
+    }
+
     synchronized List<TableFilter> scansOf(SchemaTableName table) {
         return List.copyOf(scans.getOrDefault(table, Set.of()));
     }

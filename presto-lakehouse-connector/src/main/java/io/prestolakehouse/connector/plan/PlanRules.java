@@ -5,6 +5,7 @@ import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
 import com.facebook.presto.spi.plan.PlanNode;
 import com.google.inject.Binder;
 import com.google.inject.Inject;
+import io.prestolakehouse.connector.statistics.AggregatesFromMetadata;
 import io.prestolakehouse.core.PluginLoader;
 import java.util.List;
 import java.util.Set;
@@ -15,14 +16,20 @@ public final class PlanRules implements ConnectorPlanOptimizerProvider {
     private final JoinKeys joinKeys;
 
     @Inject
-    PlanRules(ImpliedRanges impliedRanges, DeletesAsJoins deletesAsJoins, JoinKeys joinKeys) { this.inOrder = List.of(impliedRanges, deletesAsJoins);
+    PlanRules(
+            AggregatesFromMetadata aggregates,
+            ImpliedRanges impliedRanges,
+            DeletesAsJoins deletesAsJoins,
+            JoinKeys joinKeys) {
+        this.inOrder = List.of(aggregates, impliedRanges, deletesAsJoins);
         this.joinKeys = joinKeys;
     }
 
     public static void bindRules(Binder binder) {
         binder.bind(ImpliedRanges.class);
         binder.bind(DeletesAsJoins.class);
-binder.bind(JoinKeys.class);
+        binder.bind(JoinKeys.class);
+        binder.bind(AggregatesFromMetadata.class);
     }
 
     @Override

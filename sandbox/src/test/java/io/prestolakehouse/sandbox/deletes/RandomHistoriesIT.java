@@ -21,12 +21,10 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -34,7 +32,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
-import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.EqualityDeleteWriter;
 import org.apache.iceberg.expressions.Expressions;
@@ -75,7 +72,8 @@ class RandomHistoriesIT {
     @MethodSource("seeds")
     void allStrategiesAgreeWithTheLibrary(int seed) throws IOException {
         random = new Random(seed * 7919L);
-        writer = IcebergTable.create(Sandbox.newDirectory("history"), 2, FileFormat.PARQUET, SCHEMA, PartitionSpec.unpartitioned());
+        writer = IcebergTable.create(
+                Sandbox.newDirectory("history"), 2, FileFormat.PARQUET, SCHEMA, PartitionSpec.unpartitioned());
         table = writer.table();
         Map<Long, List<Object>> answers = new LinkedHashMap<>();
         writer.append(newRows());
@@ -83,22 +81,39 @@ class RandomHistoriesIT {
             step();
             answers.put(writer.snapshotId(), serials(IcebergGenerics.read(table)));
         }
-        
+
         long past = Iterables.get(answers.keySet(), random.nextInt(answers.size()));
         List<Object> present = answers.get(writer.snapshotId());
-        List<Object> filtered = Library.rows(IcebergGenerics.read(table)).stream().filter(row -> Long.valueOf(1).equals(row.get(1))).map(row -> row.get(0)).toList();
+        List<Object> filtered = Library.rows(IcebergGenerics.read(table)).stream()
+                .filter(row -> Long.valueOf(1).equals(row.get(1)))
+                .map(row -> row.get(0))
+                .toList();
 
         // Last, because the library's reader cannot read a table with a dropped key column. It changes no answer.
- table.updateSchema().deleteColumn("text").commit();
- Sandbox.register(sql, "t", table.location());
+        table.updateSchema().deleteColumn("text").commit();
+        Sandbox.register(sql, "t", table.location());
 
- Client auto = sql.withSession("lakehouse.delete_join_threshold_rows", 3);
-        for (Client client : List.of(auto, sql.withSession("lakehouse.delete_strategy", "join"), sql.withSession("lakehouse.delete_strategy", "scan"))) {
-            assertThat(client.query("SELECT serial FROM t").column()).as("seed %d", seed).containsExactlyInAnyOrderElementsOf(present);
-            assertThat(client.query("SELECT serial FROM t WHERE part = 1").column()).as("seed %d, filtered", seed).containsExactlyInAnyOrderElementsOf(filtered);
-            List<List<Object>> both = client.query("SELECT a.serial, b.serial FROM t FOR VERSION AS OF %d a FULL JOIN t b ON a.serial = b.serial".formatted(past)).rows();
-            assertThat(both.stream().map(row -> row.get(0)).filter(Objects::nonNull)).as("seed %d, past", seed).containsExactlyInAnyOrderElementsOf(answers.get(past));
-            assertThat(both.stream().map(row -> row.get(1)).filter(Objects::nonNull)).as("seed %d, self-join", seed).containsExactlyInAnyOrderElementsOf(present);
+        Client auto = sql.withSession("lakehouse.delete_join_threshold_rows", 3);
+        for (Client client : List.of(
+                auto,
+                sql.withSession("lakehouse.delete_strategy", "join"),
+                sql.withSession("lakehouse.delete_strategy", "scan"))) {
+            assertThat(client.query("SELECT serial FROM t").column())
+                    .as("seed %d", seed)
+                    .containsExactlyInAnyOrderElementsOf(present);
+            assertThat(client.query("SELECT serial FROM t WHERE part = 1").column())
+                    .as("seed %d, filtered", seed)
+                    .containsExactlyInAnyOrderElementsOf(filtered);
+            List<List<Object>> both = client.query(
+                            "SELECT a.serial, b.serial FROM t FOR VERSION AS OF %d a FULL JOIN t b ON a.serial = b.serial"
+                                    .formatted(past))
+                    .rows();
+            assertThat(both.stream().map(row -> row.get(0)).filter(Objects::nonNull))
+                    .as("seed %d, past", seed)
+                    .containsExactlyInAnyOrderElementsOf(answers.get(past));
+            assertThat(both.stream().map(row -> row.get(1)).filter(Objects::nonNull))
+                    .as("seed %d, self-join", seed)
+                    .containsExactlyInAnyOrderElementsOf(present);
         }
     }
 
@@ -112,7 +127,11 @@ class RandomHistoriesIT {
             case 5 -> {
                 // As a stream commits: the equality delete spares the new file, and the position delete does not.
                 List<DataFile> added = writer.writeData(newRows());
-                writer.commit(added, List.of(equalityDelete(table.spec(), added.get(0).partition()), writer.writePositionDeletes(added.get(0), 0)));
+                writer.commit(
+                        added,
+                        List.of(
+                                equalityDelete(table.spec(), added.get(0).partition()),
+                                writer.writePositionDeletes(added.get(0), 0)));
             }
             case 6 -> writer.commit(equalityDelete(table.specs().get(0), null));
             case 7 -> repartition();
@@ -124,7 +143,8 @@ class RandomHistoriesIT {
     private void repartition() {
         var update = table.updateSpec();
         table.spec().fields().forEach(field -> update.removeField(field.name()));
-        boolean byIdentity = table.spec().fields().stream().anyMatch(field -> field.transform().isIdentity());
+        boolean byIdentity = table.spec().fields().stream()
+                .anyMatch(field -> field.transform().isIdentity());
         update.addField(byIdentity ? Expressions.bucket("part", 2) : Expressions.ref("part"));
         if (table.spec().isUnpartitioned() || byIdentity || random.nextBoolean()) {
             update.commit();
@@ -133,18 +153,26 @@ class RandomHistoriesIT {
 
     private void evolve() {
         String number = table.schema().findColumnName(NUMBER);
-        if (random.nextBoolean()) { table.updateSchema().renameColumn(number, number + "x").commit(); } else { table.updateSchema().updateColumn(number, Types.LongType.get()).commit(); }
+        if (random.nextBoolean()) {
+            table.updateSchema().renameColumn(number, number + "x").commit();
+        } else {
+            table.updateSchema().updateColumn(number, Types.LongType.get()).commit();
+        }
     }
 
     /** Replaces a file by one of new rows under the old sequence number, so that later deletes reach those. */
     private void rewrite(FileScanTask old) throws IOException {
-        var rewrite = table.newRewrite().validateFromSnapshot(writer.snapshotId()).dataSequenceNumber(old.file().dataSequenceNumber()).deleteFile(old.file());
+        var rewrite = table.newRewrite()
+                .validateFromSnapshot(writer.snapshotId())
+                .dataSequenceNumber(old.file().dataSequenceNumber())
+                .deleteFile(old.file());
         writer.writeData(newRows().subList(0, (int) old.file().recordCount())).forEach(rewrite::addFile);
         rewrite.commit();
     }
 
     private DeleteFile positionDelete(FileScanTask file) throws IOException {
-        return writer.writePositionDeletes(file.file(), random.nextInt((int) file.file().recordCount()));
+        return writer.writePositionDeletes(
+                file.file(), random.nextInt((int) file.file().recordCount()));
     }
 
     private DeleteFile equalityDelete(PartitionSpec spec, StructLike partition) throws IOException {
@@ -156,7 +184,10 @@ class RandomHistoriesIT {
                 .equalityFieldIds(key.stream().mapToInt(Integer::intValue).toArray())
                 .equalityDeleteRowSchema(keySchema)
                 .build()
-                .newEqualityDeleteWriter(OutputFileFactory.builderFor(table, 0, 0).build().newOutputFile(), spec, spec.isUnpartitioned() ? null : partition);
+                .newEqualityDeleteWriter(
+                        OutputFileFactory.builderFor(table, 0, 0).build().newOutputFile(),
+                        spec,
+                        spec.isUnpartitioned() ? null : partition);
         try (file) {
             file.write(record(keySchema.asStruct()));
         }
@@ -164,7 +195,10 @@ class RandomHistoriesIT {
     }
 
     private List<List<Object>> newRows() {
-        return IntStream.range(0, 12).mapToObj(index -> table.schema().columns().stream().map(this::value).toList()).toList();
+        return IntStream.range(0, 12)
+                .mapToObj(index ->
+                        table.schema().columns().stream().map(this::value).toList())
+                .toList();
     }
 
     private Record record(Types.StructType type) {

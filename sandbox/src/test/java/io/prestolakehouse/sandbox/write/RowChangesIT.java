@@ -122,7 +122,7 @@ class RowChangesIT {
                         .mapToObj(id -> List.of(id, id * 7919))
                         .toList());
         Client split = sql.withSession("lakehouse.target_split_size_bytes", 2000);
-        assertThat(split.query("SELECT count(n) FROM t").metric("lakehouse.splitsPlanned"))
+        assertThat(split.query("SELECT sum(n) FROM t").metric("lakehouse.splitsPlanned"))
                 .isGreaterThan(3);
 
         split.query("DELETE FROM t WHERE id % 100 = 1");

@@ -6,9 +6,11 @@ import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.reader.FileReader;
 import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.statistics.FileSummary;
 import io.prestolakehouse.core.storage.StorageInput;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Reads a Parquet file by decoding its pages straight into blocks. parquet-java only parses the metadata. */
@@ -38,6 +40,11 @@ public final class ParquetFileReader implements FileReader {
     @Override
     public OptionalLong rowCount() {
         return OptionalLong.of(footer.rowCount());
+    }
+
+    @Override
+    public Optional<FileSummary> summary() {
+        return Optional.of(FooterFacts.summarise(footer));
     }
 
     @Override

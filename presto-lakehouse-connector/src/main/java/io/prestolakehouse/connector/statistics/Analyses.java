@@ -1,0 +1,146 @@
+package io.prestolakehouse.connector.statistics;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.common.type.BigintType;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.ConnectorTableMetadata;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.statistics.ColumnStatisticMetadata;
+import com.facebook.presto.spi.statistics.ColumnStatisticType;
+import com.facebook.presto.spi.statistics.ComputedStatistics;
+import com.facebook.presto.spi.statistics.TableStatisticType;
+import com.facebook.presto.spi.statistics.TableStatisticsMetadata;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.connector.metadata.OpenTables;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.statistics.Analysis;
+import io.prestolakehouse.core.statistics.RecordedStatistics;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableView;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** ANALYZE. A format that records statistics gets sketches; for any other the results go into the catalog. */
+public final class Analyses {
+    private final OpenTables tables;
+    private final TableCatalog catalog;
+
+    public Analyses(OpenTables tables, TableCatalog catalog) {
+        this.tables = tables;
+        this.catalog = catalog;
+    }
+
+    /** Fails before any row is read if the results could not be kept. */
+    public LakehouseTableHandle check(LakehouseTableHandle table) {
+        if (!table.view().equals(TableView.CURRENT)) {
+            throw new PrestoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "Only table %s itself can be analyzed, not a version or variant of it".formatted(table.name()));
+        }
+        tables.snapshot(table).statistics().ifPresent(RecordedStatistics::checkWritable);
+        return table;
+    }
+
+    public TableStatisticsMetadata request(ConnectorSession session, ConnectorTableMetadata table) {
+        Snapshot snapshot = tables.snapshot(new LakehouseTableHandle(table.getTable(), TableView.CURRENT));
+        Set<String> names = measured(snapshot).map(Field::sqlName).collect(Collectors.toSet());
+        Set<ColumnStatisticMetadata> columns = snapshot.statistics().isPresent()
+                ? Sketches.request(
+                        session, table.getColumns().stream().filter(column -> names.contains(column.getName())))
+                : measured(snapshot)
+                        .flatMap(column -> measures(column.type())
+                                .map(measure -> measure.getColumnStatisticMetadata(column.sqlName())))
+                        .collect(ImmutableSet.toImmutableSet());
+        return new TableStatisticsMetadata(columns, Set.of(TableStatisticType.ROW_COUNT), List.of());
+    }
+
+    public void finish(LakehouseTableHandle table, Collection<ComputedStatistics> computed) {
+        Snapshot snapshot = tables.snapshot(table);
+        TableErrors.change(
+                table.name(),
+                () -> snapshot.statistics()
+                        .ifPresentOrElse(
+                                recorded -> recorded.keep(Sketches.from(computed)),
+                                () -> catalog.storeAnalysis(
+                                        table.name(),
+                                        Json.write(analysis(snapshot, Iterables.getOnlyElement(computed))))));
+    }
+
+    private static Stream<Field> measured(Snapshot snapshot) {
+        return snapshot.schema().fields().stream()
+                .filter(column -> column.type() instanceof DataType.Scalar
+                        && !(column.type() instanceof DataType.Unsupported)
+                        && !List.of(DataType.VARIANT, DataType.UNKNOWN).contains(column.type()));
+    }
+
+    private static Stream<ColumnStatisticType> measures(DataType type) {
+        List<ColumnStatisticType> measures = new ArrayList<>(
+                List.of(ColumnStatisticType.NUMBER_OF_NON_NULL_VALUES, ColumnStatisticType.NUMBER_OF_DISTINCT_VALUES));
+        if (ScanEstimates.hasRange(type)) {
+            measures.addAll(List.of(ColumnStatisticType.MIN_VALUE, ColumnStatisticType.MAX_VALUE));
+        }
+        if (type.equals(DataType.STRING) || type.equals(DataType.BINARY)) {
+            measures.add(ColumnStatisticType.TOTAL_SIZE_IN_BYTES);
+        }
+        return measures.stream();
+    }
+
+    private static Analysis analysis(Snapshot snapshot, ComputedStatistics computed) {
+        long rows = BigintType.BIGINT.getLong(
+                requireNonNull(computed.getTableStatistics().get(TableStatisticType.ROW_COUNT)), 0);
+        Map<String, Analysis.Column> columns = new TreeMap<>();
+        measured(snapshot).forEach(column -> {
+            Measured found = new Measured(computed, column);
+            columns.put(
+                    column.sqlName(),
+                    new Analysis.Column(
+                            column.type().toString(),
+                            rows
+                                    - found.count(ColumnStatisticType.NUMBER_OF_NON_NULL_VALUES)
+                                            .orElse(0),
+                            found.count(ColumnStatisticType.NUMBER_OF_DISTINCT_VALUES)
+                                    .orElse(0),
+                            found.value(ColumnStatisticType.MIN_VALUE),
+                            found.value(ColumnStatisticType.MAX_VALUE),
+                            found.count(ColumnStatisticType.TOTAL_SIZE_IN_BYTES)));
+        });
+        return new Analysis(snapshot.description(), rows, columns);
+    }
+
+    private record Measured(ComputedStatistics computed, Field column) {
+        OptionalLong count(ColumnStatisticType measure) {
+            return block(measure).stream()
+                    .mapToLong(block -> BigintType.BIGINT.getLong(block, 0))
+                    .findFirst();
+        }
+
+        Optional<Value> value(ColumnStatisticType measure) {
+            return block(measure).map(block -> Blocks.read(column.type(), block, 0));
+        }
+
+        private Optional<Block> block(ColumnStatisticType measure) {
+            return Optional.ofNullable(
+                            computed.getColumnStatistics().get(measure.getColumnStatisticMetadata(column.sqlName())))
+                    .filter(block -> !block.isNull(0));
+        }
+    }
+}
