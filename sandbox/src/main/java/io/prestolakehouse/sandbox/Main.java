@@ -14,6 +14,7 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -25,13 +26,14 @@ public final class Main {
                   Makes sample Iceberg and Hudi tables and shows queries on them.
               lakehouse sql [--warehouse DIR] [Presto CLI flags: --execute, -f, --output-format, --session ...]
                   Opens Presto's shell on a server of its own.
-              lakehouse server [--warehouse DIR] [--port N] [--workers N] [--catalog-file FILE]
+              lakehouse server [--warehouse DIR] [--port N] [--workers N] [--catalog-file FILE] [--catalog-dir DIR]
                   Runs a server on this machine until it is interrupted.
             """;
     private static final String WAREHOUSE = "--warehouse";
     private static final String PORT = "--port";
     private static final String WORKERS = "--workers";
     private static final String CATALOG_FILE = "--catalog-file";
+    private static final String CATALOG_DIR = "--catalog-dir";
 
     /** Presto's CLI replaces {@link System#err} for a while. */
     private static final PrintStream ERRORS = System.err;
@@ -57,7 +59,7 @@ public final class Main {
         switch (arguments.get(0)) {
             case "demo" -> demo(Flags.parse(flags, Set.of()));
             case "sql" -> sql(Flags.parse(flags, Set.of(WAREHOUSE)));
-            case "server" -> server(Flags.parse(flags, Set.of(WAREHOUSE, PORT, WORKERS, CATALOG_FILE)));
+            case "server" -> server(Flags.parse(flags, Set.of(WAREHOUSE, PORT, WORKERS, CATALOG_FILE, CATALOG_DIR)));
             case "help", "--help", "-h" -> System.out.print(USAGE);
             default ->
                 throw new SandboxException(
@@ -101,10 +103,12 @@ public final class Main {
             throw new SandboxException("--catalog-file replaces the catalog in --warehouse; give only one of them");
         }
         CatalogFile catalog = catalogFile.map(CatalogFile::read).orElseGet(() -> embeddedCatalog(flags));
+        Map<String, CatalogFile> others =
+                flags.path(CATALOG_DIR).map(CatalogFile::readAll).orElse(Map.of());
 
         Cluster cluster = new Cluster(Installation.current(), port, workers, JvmProfile.FULL_SPEED, Main::fail);
         ERRORS.println("Starting Presto; its logs are in " + cluster.directory());
-        cluster.start(catalog);
+        cluster.start(catalog, others);
         cluster.awaitReady();
         System.out.println("Presto Lakehouse is ready at " + cluster.uri());
         Thread.currentThread().join();

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -112,6 +113,20 @@ public final class Sandbox {
     /** Starts another server, without workers, for the caller to close. That takes seconds, so do it seldom. */
     public static Launch startServer(Path catalogFile) {
         return Launch.of("server", "--port", "0", "--catalog-file", catalogFile.toString());
+    }
+
+    /** Starts another server with these catalogs, each a name and the text of its file, for the caller to close. */
+    public static Launch startServer(int workers, Map<String, String> catalogs) {
+        Path directory = newDirectory("catalogs");
+        try {
+            for (Map.Entry<String, String> catalog : catalogs.entrySet()) {
+                Files.writeString(directory.resolve(catalog.getKey() + ".properties"), catalog.getValue());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Launch.of(
+                "server", "--port", "0", "--workers", String.valueOf(workers), "--catalog-dir", directory.toString());
     }
 
     /** The shared server's warehouse, which holds {@code catalog.db}. Skips the test under {@code sandbox.url}. */

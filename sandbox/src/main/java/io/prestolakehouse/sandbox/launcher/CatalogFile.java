@@ -1,10 +1,12 @@
 package io.prestolakehouse.sandbox.launcher;
 
+import com.google.common.io.MoreFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The catalog file of {@code lakehouse}: the embedded default or a user's own. */
 public final class CatalogFile {
@@ -35,6 +37,17 @@ public final class CatalogFile {
             throw new SandboxException("the catalog file %s does not exist".formatted(file), e);
         } catch (IOException e) {
             throw new SandboxException("cannot read the catalog file %s (%s)".formatted(file, e), e);
+        }
+    }
+
+    /** The catalogs of a directory's {@code *.properties} files, by their names. */
+    public static Map<String, CatalogFile> readAll(Path directory) {
+        try {
+            return MoreFiles.listFiles(directory).stream()
+                    .filter(file -> MoreFiles.getFileExtension(file).equals("properties"))
+                    .collect(Collectors.toMap(MoreFiles::getNameWithoutExtension, CatalogFile::read));
+        } catch (IOException e) {
+            throw new SandboxException("cannot read the catalog directory %s (%s)".formatted(directory, e), e);
         }
     }
 

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -54,8 +55,12 @@ public final class Cluster {
         return config.sandboxDirectory();
     }
 
-    /** Starts the processes and returns at once. */
-    public synchronized void start(CatalogFile catalog) throws IOException {
+    public void start(CatalogFile catalog) throws IOException {
+        start(catalog, Map.of());
+    }
+
+    /** Starts the processes and returns at once. A catalog among the others replaces a built-in one of its name. */
+    public synchronized void start(CatalogFile catalog, Map<String, CatalogFile> others) throws IOException {
         if (stopping) {
             return;
         }
@@ -63,6 +68,9 @@ public final class Cluster {
         Path catalogs = Files.createDirectory(config.catalogDirectory());
         catalog.writeTo(catalogs.resolve("lakehouse.properties"));
         Files.writeString(catalogs.resolve("tpch.properties"), "connector.name=tpch\n");
+        for (Map.Entry<String, CatalogFile> other : others.entrySet()) {
+            other.getValue().writeTo(catalogs.resolve(other.getKey() + ".properties"));
+        }
 
         List<String> jvmFlags = new ArrayList<>(profile.flags(config.workers() + 1));
         jvmFlags.addAll(List.of("-cp", installation.engineClassPath()));
