@@ -13,10 +13,12 @@
     <module>lakehouse-core</module>
     <module>iceberg-module</module>
     <module>hudi-module</module>
+    <module>storage-module</module>
     <module>procedures</module>
     <module>presto-lakehouse-connector</module>
     <module>sandbox/engine</module>
     <module>sandbox/tpch</module>
+    <module>sandbox/s3</module>
     <module>sandbox</module>
   </modules>
 
@@ -30,6 +32,7 @@
     <hudi.version>1.2.0</hudi.version>
     <parquet.version>1.17.1</parquet.version>
     <hadoop.version>3.4.3</hadoop.version>
+    <aws.version>2.59.7</aws.version>
   </properties>
 
   <dependencyManagement>

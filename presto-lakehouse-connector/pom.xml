@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>io.prestolakehouse</groupId>
+      <artifactId>storage-module</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prestolakehouse</groupId>
       <artifactId>procedures</artifactId>
     </dependency>
     <dependency>

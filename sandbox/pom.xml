@@ -12,7 +12,7 @@
   <description>Starts a real Presto server with the plugin; holds the demo and the SQL tests</description>
 
   <dependencies>
-    <!-- These three only order the build: the sandbox runs their files and uses none of their classes. -->
+    <!-- These only order the build: the sandbox runs their files and uses none of their classes. -->
     <dependency>
       <groupId>io.prestolakehouse</groupId>
       <artifactId>presto-lakehouse-connector</artifactId>
@@ -37,7 +37,22 @@
       <scope>provided</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.prestolakehouse</groupId>
+      <artifactId>sandbox-s3</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
 
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <version>${aws.version}</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>

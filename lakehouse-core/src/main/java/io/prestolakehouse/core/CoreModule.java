@@ -5,14 +5,17 @@ import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
+import com.google.inject.multibindings.MapBinder;
+import com.google.inject.multibindings.OptionalBinder;
 import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.core.cache.MetadataCacheConfig;
 import io.prestolakehouse.core.catalog.CatalogConfig;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.scan.DataFiles;
-import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.RoutingStorage;
 import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageGrants;
 import io.prestolakehouse.core.table.TableFormats;
 
 /** Binds what all formats share. */
@@ -20,7 +23,11 @@ public final class CoreModule implements Module {
     @Override
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(CatalogConfig.class);
-        binder.bind(Storage.class).to(LocalStorage.class).in(Scopes.SINGLETON);
+        MapBinder.newMapBinder(binder, String.class, Storage.class);
+        OptionalBinder.newOptionalBinder(binder, StorageGrants.class)
+                .setDefault()
+                .toInstance(StorageGrants.NONE);
+        binder.bind(Storage.class).to(RoutingStorage.class).in(Scopes.SINGLETON);
         binder.bind(TableCatalog.class).to(EmbeddedCatalog.class).in(Scopes.SINGLETON);
         configBinder(binder).bindConfig(MetadataCacheConfig.class);
         binder.bind(MetadataCache.class).in(Scopes.SINGLETON);

@@ -12,6 +12,7 @@ import io.prestolakehouse.core.security.SecurityModule;
 import io.prestolakehouse.hudi.HudiModule;
 import io.prestolakehouse.iceberg.IcebergModule;
 import io.prestolakehouse.procedures.ProceduresModule;
+import io.prestolakehouse.storage.StoresModule;
 import java.util.Map;
 
 /** Builds one catalog from its file. This is the only place that knows which formats there are. */
@@ -30,6 +31,7 @@ final class LakehouseConnectorFactory implements ConnectorFactory {
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
         return PluginLoader.call(() -> new Bootstrap(
                         new CoreModule(),
+                        new StoresModule(),
                         new SecurityModule(),
                         new IcebergModule(),
                         new HudiModule(),

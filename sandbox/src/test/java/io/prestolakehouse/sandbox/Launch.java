@@ -58,6 +58,13 @@ public final class Launch implements AutoCloseable {
                 new ArrayList<>(Lists.asList(PROJECT.resolve("bin/lakehouse").toString(), arguments)));
         command.environment().put("JAVA_HOME", System.getProperty("java.home"));
         command.environment().put("LAKEHOUSE_NO_BUILD", "true");
+        // The cloud clients are to find no credentials but those of a test's catalog file, and to ask no metadata
+        // service.
+        command.environment().keySet().removeIf(name -> name.matches("(AWS|AZURE|GOOGLE)_.*"));
+        command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        command.environment().put("AWS_SHARED_CREDENTIALS_FILE", "no such file");
+        command.environment().put("AWS_CONFIG_FILE", "no such file");
+        command.environment().put("NO_GCE_CHECK", "true");
         command.environment()
                 .put("LAKEHOUSE_JAVA_OPTS", "-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m");
         return command;

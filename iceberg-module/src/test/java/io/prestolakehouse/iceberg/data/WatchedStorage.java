@@ -2,18 +2,15 @@ package io.prestolakehouse.iceberg.data;
 
 import com.facebook.presto.spi.PrestoException;
 import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.storage.ForwardingStorage;
 import io.prestolakehouse.core.storage.LocalStorage;
 import io.prestolakehouse.core.storage.Storage;
-import io.prestolakehouse.core.storage.StorageEntry;
-import io.prestolakehouse.core.storage.StorageInput;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
-import java.util.Optional;
 
 /** Local storage that counts open files, and fails once a number of bytes have been written. */
-final class WatchedStorage implements Storage {
+final class WatchedStorage extends ForwardingStorage {
     private final Storage local = new LocalStorage();
     long bytesUntilFailure = Long.MAX_VALUE;
     boolean failClosing;
@@ -63,22 +60,7 @@ final class WatchedStorage implements Storage {
     }
 
     @Override
-    public StorageInput open(String location) {
-        return local.open(location);
-    }
-
-    @Override
-    public Optional<StorageEntry> stat(String location) {
-        return local.stat(location);
-    }
-
-    @Override
-    public List<StorageEntry> list(String directory) {
-        return local.list(directory);
-    }
-
-    @Override
-    public String canonical(String location) {
-        return local.canonical(location);
+    protected Storage storageOf(String location) {
+        return local;
     }
 }

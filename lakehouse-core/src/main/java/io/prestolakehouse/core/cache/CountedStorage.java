@@ -2,6 +2,7 @@ package io.prestolakehouse.core.cache;
 
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.storage.ForwardingStorage;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.storage.StorageInput;
@@ -10,8 +11,15 @@ import java.util.Optional;
 
 /** Counts the looks, listings and reads of planning in the {@link PlanningScope}. */
 final class CountedStorage extends ForwardingStorage {
+    private final Storage storage;
+
     CountedStorage(Storage storage) {
-        super(storage);
+        this.storage = storage;
+    }
+
+    @Override
+    protected Storage storageOf(String location) {
+        return storage;
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.airlift.slice.Slices;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.storage.ForwardingStorage;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.storage.StorageInput;
@@ -47,7 +48,12 @@ public final class MetadataCache {
 
     /** Storage for planning: it counts requests in the {@link PlanningScope}, and caches the locations that pass the test. */
     public Storage storage(Predicate<String> immutable) {
-        return new ForwardingStorage(storage) {
+        return new ForwardingStorage() {
+            @Override
+            protected Storage storageOf(String location) {
+                return storage;
+            }
+
             @Override
             public StorageInput open(String location) {
                 return enabled

@@ -1,7 +1,6 @@
 package io.prestolakehouse.core.storage;
 
 import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
-import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
 import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_MISSING_FILE;
 import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR;
 
@@ -13,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -73,7 +73,52 @@ public final class LocalStorage implements Storage {
             return new BufferedOutputStream(
                     new DurableOutput(FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)));
         } catch (IOException e) {
+            if (e instanceof FileAlreadyExistsException exists
+                    && path.toString().equals(exists.getFile())) {
+                throw new FileExistsException(location);
+            }
             throw failure("create", location, e);
+        }
+    }
+
+    @Override
+    public boolean createIfAbsent(String location, byte[] content) {
+        try {
+            return LocalSmallFiles.createIfAbsent(path(location), content);
+        } catch (IOException e) {
+            throw failure("create", location, e);
+        }
+    }
+
+    @Override
+    public void overwrite(String location, byte[] content) {
+        try {
+            LocalSmallFiles.overwrite(path(location), content);
+        } catch (IOException e) {
+            throw failure("write", location, e);
+        }
+    }
+
+    @Override
+    public Optional<SmallFile> readSmall(String location) {
+        try {
+            return LocalSmallFiles.read(path(location));
+        } catch (IOException e) {
+            throw failure("read", location, e);
+        }
+    }
+
+    @Override
+    public boolean canReplace(String location) {
+        return true;
+    }
+
+    @Override
+    public boolean replace(String location, String expectedVersion, byte[] content) {
+        try {
+            return LocalSmallFiles.replace(path(location), expectedVersion, content);
+        } catch (IOException e) {
+            throw failure("replace", location, e);
         }
     }
 
@@ -132,7 +177,7 @@ public final class LocalStorage implements Storage {
         }
     }
 
-    private static boolean isLocal(String location) {
+    static boolean isLocal(String location) {
         return FILE_URI.matcher(location).matches()
                 || !OTHER_URI.matcher(location).matches();
     }
@@ -174,10 +219,7 @@ public final class LocalStorage implements Storage {
             try {
                 while (target.hasRemaining()) {
                     if (position < 0 || channel.read(target, position + target.position() - offset) < 0) {
-                        throw new PrestoException(
-                                LAKEHOUSE_CORRUPT_FILE,
-                                "File %s is truncated or corrupt: it has no %d bytes at offset %d"
-                                        .formatted(location, count, position));
+                        throw StorageErrors.truncated(location, position, count);
                     }
                 }
             } catch (IOException e) {

@@ -20,8 +20,33 @@ public interface Storage {
     /** What lies directly inside, in no order. Empty if the directory does not exist. */
     List<StorageEntry> list(String directory);
 
-    /** Makes a file and the directories above it. Fails if the file exists. It is durable once the stream is closed. */
+    /**
+     * Makes a file and the directories above it. It is durable once the stream is closed. If the file exists, this fails
+     * with {@link FileExistsException}: here or, on an object store, when the stream is closed. Elsewhere, readers may
+     * see the file before it is complete.
+     */
     OutputStream create(String location);
+
+    /**
+     * Makes a small file in one step, so that no reader sees a part of it. Of any number of callers on any nodes, at most
+     * one gets true; false means that the file exists. After an exception it is unknown whether the file was made.
+     */
+    boolean createIfAbsent(String location, byte[] content);
+
+    /** Makes or replaces a small file in one step. */
+    void overwrite(String location, byte[] content);
+
+    /** All of a file that others may be replacing. Empty if there is none. */
+    Optional<SmallFile> readSmall(String location);
+
+    /** Whether the location's store offers {@link #replace}. */
+    boolean canReplace(String location);
+
+    /**
+     * Replaces a small file in one step, if it still has the version that {@link #readSmall} gave. Equal contents may
+     * have equal versions. After an exception it is unknown whether the file was replaced.
+     */
+    boolean replace(String location, String expectedVersion, byte[] content);
 
     /** Deletes a file. It is no failure if there is none. */
     void delete(String location);

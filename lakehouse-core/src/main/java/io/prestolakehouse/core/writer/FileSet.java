@@ -9,6 +9,7 @@ import com.facebook.presto.spi.PrestoException;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.storage.Abandonable;
 import io.prestolakehouse.core.storage.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -110,7 +111,7 @@ final class FileSet {
     void deleteAll() {
         for (Series series : open) {
             try {
-                requireNonNull(series.stream).close();
+                Abandonable.abandonOrClose(requireNonNull(series.stream));
             } catch (IOException | RuntimeException e) {
                 LOG.debug(e, "Cannot close %s, which is to be deleted", series.location);
             }

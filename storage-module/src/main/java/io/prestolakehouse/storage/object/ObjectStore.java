@@ -1,0 +1,36 @@
+package io.prestolakehouse.storage.object;
+
+import io.prestolakehouse.core.storage.StorageGrants;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** One maker's object store. Safe to call from any thread. */
+public interface ObjectStore {
+    /**
+     * How files are sent.
+     *
+     * @param multipartBytes a file up to this size is sent in one request
+     * @param conditionalWrites whether the store can refuse to overwrite an object
+     */
+    record Uploads(Path stagingDirectory, long multipartBytes, long partBytes, boolean conditionalWrites) {}
+
+    /** Cheap: it is called for every request, with the settings of a {@link StorageGrants.Grant} or with none. */
+    Bucket bucket(ObjectName name, Map<String, String> granted) throws IOException;
+
+    /** The scheme and authority that all spellings of the bucket share. */
+    String canonicalRoot(ObjectName name);
+
+    Trouble classify(Exception failure);
+
+    /** Which properties to look at when access is denied. */
+    String accessAdvice();
+
+    /** The configured values that no message may show. */
+    List<String> secrets();
+
+    RetryPolicy retries();
+
+    Uploads uploads();
+}

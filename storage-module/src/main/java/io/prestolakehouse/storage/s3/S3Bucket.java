@@ -1,0 +1,188 @@
+package io.prestolakehouse.storage.s3;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.ByteSource;
+import io.prestolakehouse.storage.object.Bucket;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+
+/** S3's requests to one bucket, under one identity. */
+record S3Bucket(
+        S3Client client, String bucket, AwsCredentialsProvider credentials, S3Encryption encryption, S3Config config)
+        implements Bucket {
+    @Override
+    public Head head(String key) {
+        HeadObjectResponse object =
+                client.headObject(request -> request.bucket(bucket).key(key).overrideConfiguration(identity()));
+        return new Head(
+                object.contentLength() == 0
+                        && String.valueOf(object.contentType()).contains("x-directory"),
+                object.contentLength(),
+                Objects.requireNonNullElse(object.lastModified(), Instant.EPOCH),
+                Objects.requireNonNullElse(object.eTag(), ""),
+                Optional.ofNullable(object.metadata().get(WRITE_ID)));
+    }
+
+    @Override
+    public InputStream get(String key, String version, long position, int length) {
+        ResponseInputStream<GetObjectResponse> body = client.getObject(request -> request.bucket(bucket)
+                .key(key)
+                .ifMatch(version.isEmpty() ? null : version)
+                .range("bytes=" + position + "-" + (position + length - 1))
+                .overrideConfiguration(identity()));
+        if (position > 0 && body.response().contentRange() == null) {
+            body.abort();
+            throw new IllegalStateException("the store, or a proxy before it, ignores the range of a request");
+        }
+        return body;
+    }
+
+    @Override
+    public Listing list(String prefix, int limit, Optional<String> page) {
+        ListObjectsV2Response listing = client.listObjectsV2(request -> request.bucket(bucket)
+                .prefix(prefix)
+                .delimiter("/")
+                .encodingType(EncodingType.URL)
+                .maxKeys(limit)
+                .continuationToken(page.orElse(null))
+                .overrideConfiguration(identity()));
+        return new Listing(
+                Stream.concat(
+                                listing.contents().stream()
+                                        .map(object -> new Listed(object.key(), object.size(), object.lastModified())),
+                                listing.commonPrefixes().stream()
+                                        .map(directory -> new Listed(directory.prefix(), 0, Instant.EPOCH)))
+                        .toList(),
+                Optional.ofNullable(listing.nextContinuationToken()).filter(token -> !token.isEmpty()));
+    }
+
+    @Override
+    public void put(Put put, ByteSource content) throws IOException {
+        String digest = md5(content);
+        client.putObject(
+                request -> request.bucket(bucket)
+                        .key(put.key())
+                        .ifNoneMatch(put.onlyIfAbsent() ? "*" : null)
+                        .ifMatch(put.onlyIfVersion().orElse(null))
+                        .contentMD5(digest)
+                        .metadata(Map.of(WRITE_ID, put.writeId()))
+                        .serverSideEncryption(encryption.type())
+                        .ssekmsKeyId(encryption.kmsKey())
+                        .storageClass(storageClass())
+                        .acl(acl())
+                        .overrideConfiguration(identity()),
+                body(content));
+    }
+
+    @Override
+    public String startUpload(Put put) {
+        return client.createMultipartUpload(request -> request.bucket(bucket)
+                        .key(put.key())
+                        .metadata(Map.of(WRITE_ID, put.writeId()))
+                        .serverSideEncryption(encryption.type())
+                        .ssekmsKeyId(encryption.kmsKey())
+                        .storageClass(storageClass())
+                        .acl(acl())
+                        .overrideConfiguration(identity()))
+                .uploadId();
+    }
+
+    @Override
+    public String putPart(Put put, String upload, Part part) throws IOException {
+        String digest = md5(part.content());
+        return client.uploadPart(
+                        request -> request.bucket(bucket)
+                                .key(put.key())
+                                .uploadId(upload)
+                                .partNumber(part.number())
+                                .contentMD5(digest)
+                                .overrideConfiguration(identity()),
+                        body(part.content()))
+                .eTag();
+    }
+
+    @Override
+    public void finishUpload(Put put, String upload, List<String> receipts) {
+        List<CompletedPart> parts = IntStream.range(0, receipts.size())
+                .mapToObj(index -> CompletedPart.builder()
+                        .partNumber(index + 1)
+                        .eTag(receipts.get(index))
+                        .build())
+                .toList();
+        client.completeMultipartUpload(request -> request.bucket(bucket)
+                .key(put.key())
+                .uploadId(upload)
+                .ifNoneMatch(put.onlyIfAbsent() ? "*" : null)
+                .multipartUpload(all -> all.parts(parts))
+                .overrideConfiguration(identity()));
+    }
+
+    @Override
+    public void abortUpload(Put put, String upload) {
+        client.abortMultipartUpload(request ->
+                request.bucket(bucket).key(put.key()).uploadId(upload).overrideConfiguration(identity()));
+    }
+
+    @Override
+    public void delete(String key) {
+        client.deleteObject(request -> request.bucket(bucket).key(key).overrideConfiguration(identity()));
+    }
+
+    private AwsRequestOverrideConfiguration identity() {
+        return AwsRequestOverrideConfiguration.builder()
+                .credentialsProvider(credentials)
+                .build();
+    }
+
+    /** The defaults go unsaid: a bucket that has ACLs turned off refuses any mention of one. */
+    private @Nullable String acl() {
+        return config.getAcl() == S3Config.Acl.PRIVATE
+                ? null
+                : config.getAcl().name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    private @Nullable String storageClass() {
+        return config.getStorageClass() == S3Config.StorageClass.STANDARD
+                ? null
+                : config.getStorageClass().name();
+    }
+
+    @SuppressWarnings("deprecation") // the protocol asks for MD5
+    private static String md5(ByteSource content) throws IOException {
+        return Base64.getEncoder().encodeToString(content.hash(Hashing.md5()).asBytes());
+    }
+
+    private static RequestBody body(ByteSource content) throws IOException {
+        return RequestBody.fromContentProvider(
+                () -> {
+                    try {
+                        return content.openStream();
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                content.size(),
+                "application/octet-stream");
+    }
+}
