@@ -15,7 +15,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,8 +29,9 @@ import scala.collection.JavaConverters;
  * Has Spark write the tables of a script, and zips each with Spark's answers. Arguments: the script, a directory to work
  * in, the directory for the zips, and a pattern for the tables' names.
  *
- * <p>In a script, {@code == name} starts a table, {@code $t} stands for that name, and statements end with a semicolon at
- * the end of a line. Besides Spark's SQL there are the statements of {@link #run}.
+ * <p>In a script, {@code == name} starts a table, {@code $t} stands for that name, {@code $source} for a directory of files
+ * to bootstrap from, and statements end with a semicolon at the end of a line. Besides Spark's SQL there are the statements
+ * of {@link #run}.
  */
 public final class MakeTables {
     private static final DateTimeFormatter TIMESTAMP = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS");
@@ -41,7 +41,7 @@ public final class MakeTables {
     private final String name;
     private final Path root;
     private final Map<String, Object> versions = new TreeMap<>();
-    private Optional<Map<String, Object>> expected = Optional.empty();
+    private final Map<String, Object> answers = new TreeMap<>(Map.of("versions", versions));
 
     private MakeTables(SparkSession spark, String name, Path root) {
         this.spark = spark;
@@ -94,24 +94,24 @@ public final class MakeTables {
     }
 
     private void make(String script, Path zip) throws IOException {
+        Path source = root.resolveSibling(name + "_source");
         SparkSession.setActiveSession(spark);
         spark.conf().set("hoodie.embed.timeline.server", "false");
         spark.conf().set("hoodie.write.markers.type", "DIRECT");
         spark.conf().set("hoodie.metadata.enable", "false");
         spark.conf().set("hoodie.compact.inline", "false");
         spark.conf().set("hoodie.index.bloom.num_entries", "10");
-        for (String statement : script.replace("$t", name).split("(?m);$")) {
+        for (String statement : script.replace("$t", name).replace("$source", source.toString()).split("(?m);$")) {
             if (!statement.isBlank()) {
                 run(statement.strip());
             }
         }
-        new ObjectMapper()
-                .writeValue(
-                        root.resolve("answers.json").toFile(),
-                        new TreeMap<>(Map.of(
-                                "snapshot", expected.orElseGet(() -> read("snapshot")),
-                                "readOptimized", read("read_optimized"),
-                                "versions", versions)));
+        answers.computeIfAbsent("snapshot", absent -> read("snapshot"));
+        answers.computeIfAbsent("readOptimized", absent -> read("read_optimized"));
+        new ObjectMapper().writeValue(root.resolve("answers.json").toFile(), answers);
+        if (Files.exists(source)) {
+            Files.move(source, root.resolve("source"));
+        }
         try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(zip))) {
             for (Path file : files(".*(?<!\\.crc)")) {
                 out.putNextEntry(new ZipEntry(root.relativize(file).toString()));
@@ -126,7 +126,14 @@ public final class MakeTables {
             // Keeps the present rows as the answer for the latest commit.
             case "REMEMBER" -> versions.put(lastCommit().getFileName().toString().split("[_.]")[0], read("snapshot"));
             // EXPECT query: the final snapshot, for a table that Spark reads wrongly or not at all.
-            case "EXPECT" -> expected = Optional.of(answer(spark.sql(statement.substring(words[0].length()))));
+            case "EXPECT" -> answers.put("snapshot", answer(spark.sql(statement.substring(words[0].length()))));
+            // The same for the base files alone.
+            case "EXPECT_BASE" -> answers.put("readOptimized", answer(spark.sql(statement.substring(words[0].length()))));
+            // Keeps the answer of a change data capture query over all commits.
+            case "CHANGES" -> answers.put("changes", changes());
+            // Keeps the answer of an incremental query over the commits after the first.
+            case "INCREMENTAL" -> answers.put("incremental", answer(incremental("latest_state", afterFirstCommit())
+                    .drop("_hoodie_commit_seqno", "_hoodie_file_name", "_hoodie_record_key", "_hoodie_partition_path")));
             // Leaves the latest commit as a writer does that dies just before completing it.
             case "UNCOMMIT" -> Files.delete(lastCommit());
             // Appends the first half of a block to each log, as a writer does that dies in the middle of one.
@@ -148,10 +155,40 @@ public final class MakeTables {
     }
 
     private Path lastCommit() throws IOException {
-        return files(COMPLETED).stream()
-                .filter(file -> !file.startsWith(root.resolve(".hoodie/metadata")))
-                .max(Comparator.comparing(Path::getFileName))
-                .orElseThrow();
+        return commits().max(Comparator.comparing(Path::getFileName)).orElseThrow();
+    }
+
+    /** Hudi 1.x compares this with times of completion, and 0.x with instants: the last number in the file's name. */
+    private String afterFirstCommit() throws IOException {
+        String file = commits().map(commit -> commit.getFileName().toString()).sorted().findFirst().orElseThrow();
+        return String.valueOf(Long.parseLong(file.replaceAll(".*_|\\..*", "")) + 1);
+    }
+
+    private Stream<Path> commits() throws IOException {
+        return files(COMPLETED).stream().filter(file -> !file.startsWith(root.resolve(".hoodie/metadata")));
+    }
+
+    /** One row for each image, with the columns that table_changes has, less the list l, which Hudi garbles in its JSON. */
+    private Map<String, Object> changes() {
+        String columns = spark.read().format("hudi").load(root.toString()).schema().toDDL();
+        incremental("cdc", "0").createOrReplaceTempView("captured");
+        String images = """
+                SELECT from_json(before, '%1$s') image, if(op = 'd', 'delete', 'update_before') kind, ts_ms
+                FROM captured WHERE op <> 'i' UNION ALL
+                SELECT from_json(after, '%1$s'), if(op = 'i', 'insert', 'update_after'), ts_ms FROM captured WHERE op <> 'd'
+                """.formatted(columns);
+        Dataset<Row> rows = spark.sql(images).selectExpr("image.*", "kind _change_type", "ts_ms _change_version");
+        return answer(rows.drop(
+                Arrays.stream(rows.columns()).filter(column -> column.matches("_hoodie_.*|l")).toArray(String[]::new)));
+    }
+
+    private Dataset<Row> incremental(String format, String start) {
+        return spark.read()
+                .format("hudi")
+                .option("hoodie.datasource.query.type", "incremental")
+                .option("hoodie.datasource.query.incremental.format", format)
+                .option("hoodie.datasource.read.begin.instanttime", start)
+                .load(root.toString());
     }
 
     private List<Path> files(String pattern) throws IOException {

@@ -252,3 +252,151 @@ REMEMBER;
 SET hoodie.write.table.version = 9;
 SET hoodie.write.auto.upgrade = true;
 WRITE upsert SELECT * FROM VALUES (2, 'y', 2) AS v(id, v, ts);
+
+== v9_cdc_before_after
+SET hoodie.datasource.write.table.type = COPY_ON_WRITE;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.partitionpath.field = p;
+SET hoodie.table.cdc.enabled = true;
+SET hoodie.table.cdc.supplemental.logging.mode = DATA_BEFORE_AFTER;
+WRITE upsert SELECT *, false _hoodie_is_deleted FROM VALUES (1, 'a', 5, array(1), 'x'), (2, 'b', 5, array(2), 'x'),
+  (3, 'c', 5, NULL, 'x'), (4, 'd', 5, array(4), 'x'), (5, 'e', 5, array(5), 'y') AS v(id, v, ts, l, p);
+WRITE upsert SELECT * FROM VALUES (1, 'new', 6, array(1, 1), 'x', false), (2, 'b', 6, array(2), 'x', true),
+  (6, 'f', 6, array(6), 'x', false) AS v(id, v, ts, l, p, _hoodie_is_deleted);
+WRITE delete SELECT *, false _hoodie_is_deleted FROM VALUES (5, 'e', 9, array(5), 'y') AS v(id, v, ts, l, p);
+WRITE insert_overwrite SELECT *, false _hoodie_is_deleted FROM VALUES (7, 'g', 1, array(7), 'x') AS v(id, v, ts, l, p);
+CHANGES;
+INCREMENTAL;
+
+== v9_cdc_before
+SET hoodie.datasource.write.table.type = COPY_ON_WRITE;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.partitionpath.field = p;
+SET hoodie.table.cdc.enabled = true;
+SET hoodie.table.cdc.supplemental.logging.mode = DATA_BEFORE;
+WRITE upsert SELECT *, false _hoodie_is_deleted FROM VALUES (1, 'a', 5, array(1), 'x'), (2, 'b', 5, array(2), 'x'),
+  (3, 'c', 5, NULL, 'x'), (4, 'd', 5, array(4), 'x'), (5, 'e', 5, array(5), 'y') AS v(id, v, ts, l, p);
+WRITE upsert SELECT * FROM VALUES (1, 'new', 6, array(1, 1), 'x', false), (2, 'b', 6, array(2), 'x', true),
+  (6, 'f', 6, array(6), 'x', false) AS v(id, v, ts, l, p, _hoodie_is_deleted);
+CHANGES;
+INCREMENTAL;
+
+== v9_cdc_key_only
+SET hoodie.datasource.write.table.type = COPY_ON_WRITE;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.partitionpath.field = p;
+SET hoodie.table.cdc.enabled = true;
+SET hoodie.table.cdc.supplemental.logging.mode = OP_KEY_ONLY;
+WRITE upsert SELECT *, false _hoodie_is_deleted FROM VALUES (1, 'a', 5, array(1), 'x'), (2, 'b', 5, array(2), 'x'),
+  (3, 'c', 5, NULL, 'x'), (4, 'd', 5, array(4), 'x'), (5, 'e', 5, array(5), 'y') AS v(id, v, ts, l, p);
+WRITE upsert SELECT * FROM VALUES (1, 'new', 6, array(1, 1), 'x', false), (2, 'b', 6, array(2), 'x', true),
+  (6, 'f', 6, array(6), 'x', false) AS v(id, v, ts, l, p, _hoodie_is_deleted);
+CHANGES;
+INCREMENTAL;
+
+== v9_cdc_logs
+SET hoodie.parquet.small.file.limit = 0;
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.partitionpath.field = p;
+SET hoodie.table.cdc.enabled = true;
+SET hoodie.table.cdc.supplemental.logging.mode = DATA_BEFORE_AFTER;
+WRITE upsert SELECT *, false _hoodie_is_deleted FROM VALUES (1, 'a', 5, array(1), 'x'), (2, 'b', 5, array(2), 'x'),
+  (3, 'c', 5, NULL, 'x'), (4, 'd', 5, array(4), 'x'), (5, 'e', 5, array(5), 'y') AS v(id, v, ts, l, p);
+WRITE upsert SELECT * FROM VALUES (1, 'new', 6, array(1, 1), 'x', false), (2, 'b', 6, array(2), 'x', true),
+  (6, 'f', 6, array(6), 'x', false) AS v(id, v, ts, l, p, _hoodie_is_deleted);
+SET hoodie.compact.inline = true;
+SET hoodie.compact.inline.max.delta.commits = 1;
+WRITE upsert SELECT *, false _hoodie_is_deleted FROM VALUES (3, 'z', 7, array(3), 'x') AS v(id, v, ts, l, p);
+SET hoodie.compact.inline = false;
+WRITE upsert SELECT *, false _hoodie_is_deleted FROM VALUES (1, 'last', 8, array(8), 'x') AS v(id, v, ts, l, p);
+CHANGES;
+INCREMENTAL;
+
+== v9_debezium_postgres
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = _event_lsn;
+SET hoodie.datasource.write.payload.class = org.apache.hudi.common.model.debezium.PostgresDebeziumAvroPayload;
+WRITE upsert SELECT explode(sequence(1, 5)) id, 'a' v, 'long' w, 'c' _change_operation_type, 10L _event_lsn;
+WRITE upsert SELECT * FROM VALUES (1, 'b', '__debezium_unavailable_value', 'u', 11L), (2, 'stale', 'stale', 'u', 9L),
+  (3, 'x', 'x', 'd', 11L), (4, 'x', 'x', 'd', 9L) AS v(id, v, w, _change_operation_type, _event_lsn);
+
+== v9_debezium_mysql
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = _event_bin_file,_event_pos;
+SET hoodie.datasource.write.payload.class = org.apache.hudi.common.model.debezium.MySqlDebeziumAvroPayload;
+WRITE upsert SELECT explode(sequence(1, 5)) id, 'a' v, 'c' _change_operation_type, '00002.90' _event_seq,
+  'bin.00002' _event_bin_file, 90L _event_pos;
+WRITE upsert SELECT * FROM VALUES (1, 'b', 'u', '00002.100', 'bin.00002', 100L), (2, 'stale', 'u', '00001.95', 'bin.00001', 95L),
+  (3, 'x', 'd', '00003.1', 'bin.00003', 1L), (4, 'x', 'd', '00002.80', 'bin.00002', 80L)
+  AS v(id, v, _change_operation_type, _event_seq, _event_bin_file, _event_pos);
+
+== v9_dms
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.payload.class = org.apache.hudi.common.model.AWSDmsAvroPayload;
+WRITE upsert SELECT explode(sequence(1, 5)) id, 'a' v, 'I' Op, 10L ts;
+WRITE upsert SELECT * FROM VALUES (1, 'b', 'U', 11L), (2, 'late', 'U', 9L), (3, 'x', 'D', 11L), (4, 'x', 'D', 9L)
+  AS v(id, v, Op, ts);
+
+== v9_bootstrap
+INSERT OVERWRITE DIRECTORY '$source/p=1' USING parquet
+  SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 'a', 5), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);
+INSERT OVERWRITE DIRECTORY '$source/p=2' USING parquet
+  SELECT /*+ COALESCE(1) */ * FROM VALUES (4, 'd', 5), (5, 'e', 5) AS v(id, v, ts);
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.partitionpath.field = p;
+SET hoodie.datasource.write.hive_style_partitioning = true;
+SET hoodie.datasource.write.keygenerator.class = org.apache.hudi.keygen.SimpleKeyGenerator;
+SET hoodie.bootstrap.base.path = $source;
+SET hoodie.bootstrap.parallelism = 1;
+WRITE bootstrap SELECT 0 id, '' v, 0 ts, 0 p LIMIT 0;
+REMEMBER;
+WRITE upsert SELECT * FROM VALUES (2, 'new', 6, 1), (3, 'stale', 4, 1) AS v(id, v, ts, p);
+
+== v9_orc
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.table.base.file.format = ORC;
+SET hoodie.base.file.format = ORC;
+WRITE upsert SELECT explode(sequence(1, 3)) id, 'a' v, 5 ts,
+  CAST(1.25 AS decimal(12, 2)) d, DATE '2024-01-02' day, TIMESTAMP '2024-01-02 03:04:05.678' t,
+  array(1, 2) l, named_struct('x', 'y') s;
+WRITE upsert SELECT 1 id, 'b' v, 6 ts,
+  CAST(1.25 AS decimal(12, 2)) d, DATE '2024-01-02' day, TIMESTAMP '2024-01-02 03:04:05.678' t,
+  array(1, 2) l, named_struct('x', 'y') s;
+
+== v9_mixed_formats
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.partitionpath.field = p;
+SET hoodie.table.multiple.base.file.formats.enable = true;
+SET hoodie.base.file.format = PARQUET;
+WRITE insert SELECT * FROM VALUES (1, 'a', 5, 'parquet'), (2, 'b', 5, 'parquet') AS v(id, v, ts, p);
+SET hoodie.base.file.format = ORC;
+WRITE insert SELECT * FROM VALUES (3, 'c', 5, 'orc'), (4, 'd', 5, 'orc') AS v(id, v, ts, p);
+WRITE upsert SELECT * FROM VALUES (1, 'x', 6, 'parquet'), (3, 'x', 6, 'orc') AS v(id, v, ts, p);
+
+== v9_hfile
+SET hoodie.datasource.write.table.type = MERGE_ON_READ;
+SET hoodie.datasource.write.recordkey.field = id;
+SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.index.type = BUCKET;
+SET hoodie.bucket.index.num.buckets = 1;
+SET hoodie.table.base.file.format = HFILE;
+SET hoodie.base.file.format = HFILE;
+WRITE upsert SELECT * FROM VALUES (1, 'a', 5), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);
+WRITE upsert SELECT * FROM VALUES (1, 'x', 6), (2, 'stale', 4) AS v(id, v, ts);
+EXPECT SELECT * FROM VALUES (1, 'x', 6), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);
+EXPECT_BASE SELECT * FROM VALUES (1, 'a', 5), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);

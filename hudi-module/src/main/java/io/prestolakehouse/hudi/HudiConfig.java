@@ -7,6 +7,7 @@ import java.time.ZoneId;
 
 /** A catalog's properties for Hudi tables. */
 public final class HudiConfig {
+    private String recordMergers = "";
     private boolean metadataTableEnabled = true;
     private ZoneId timelineZone = ZoneId.systemDefault();
     private DataSize mergeMemory = new DataSize(64, DataSize.Unit.MEGABYTE);
@@ -19,6 +20,17 @@ public final class HudiConfig {
     @ConfigDescription("List files from Hudi's metadata table where it is up to date")
     public HudiConfig setMetadataTableEnabled(boolean enabled) {
         this.metadataTableEnabled = enabled;
+        return this;
+    }
+
+    public String getRecordMergers() {
+        return recordMergers;
+    }
+
+    @Config("lakehouse.hudi.record-mergers")
+    @ConfigDescription("The classes of custom record mergers in the plugin's directory, with commas between them")
+    public HudiConfig setRecordMergers(String classNames) {
+        this.recordMergers = classNames;
         return this;
     }
 

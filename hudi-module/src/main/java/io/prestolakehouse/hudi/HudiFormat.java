@@ -5,18 +5,12 @@ import static com.facebook.presto.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUME
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.WarningCollector;
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
-import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.RowChanges;
-import io.prestolakehouse.core.scan.RowFilter;
-import io.prestolakehouse.core.schema.FieldMapping;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
@@ -25,14 +19,12 @@ import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.table.TableProperty;
 import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.hudi.changes.HudiChanges;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.LogChanges;
-import io.prestolakehouse.hudi.merge.ScanDetails;
-import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.plan.SlicePlanner;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineFiles;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -45,14 +37,11 @@ public final class HudiFormat implements TableFormat {
     private final DataFiles files;
     private final HudiConfig config;
 
-    /** Every split of a scan brings the same text. */
-    private final LoadingCache<String, ScanDetails> scans = CacheBuilder.newBuilder()
-            .maximumSize(64)
-            .expireAfterAccess(Duration.ofMinutes(1))
-            .build(CacheLoader.from(json -> Json.read(json, ScanDetails.class)));
+    private final SliceReaders readers;
 
     @Inject
-    public HudiFormat(Storage storage, MetadataCache cache, DataFiles files, HudiConfig config) {
+    HudiFormat(Storage storage, MetadataCache cache, DataFiles files, HudiConfig config, SliceReaders readers) {
+        this.readers = readers;
         this.storage = storage;
         this.planningStorage = cache.storage(TimelineFiles::isCompleted);
         this.files = files;
@@ -67,7 +56,12 @@ public final class HudiFormat implements TableFormat {
     @Override
     public Map<Switch, Boolean> switches() {
         return ImmutableMap.of(
-                SlicePlanner.METADATA_TABLE, config.isMetadataTableEnabled(), LogChanges.NARROW_MERGE, true);
+                SlicePlanner.METADATA_TABLE,
+                config.isMetadataTableEnabled(),
+                LogChanges.NARROW_MERGE,
+                true,
+                HudiChanges.CDC_LOGS,
+                true);
     }
 
     @Override
@@ -106,49 +100,16 @@ public final class HudiFormat implements TableFormat {
     @Override
     public Table open(SchemaTableName name, TableEntry entry) {
         Mount mount = Mount.of(name, entry.location(), planningStorage, planningStorage::open);
-        return mount.call(
-                () -> new HudiTable(new Timeline(mount, MetaClients.open(mount)), ZoneId.of(config.getTimelineZone())));
+        return mount.call(() -> new HudiTable(
+                new Timeline(mount, MetaClients.open(mount)), ZoneId.of(config.getTimelineZone()), files));
     }
 
     @Override
     public RowChanges rowChanges(TaskRequest request) {
-        ScanDetails scan = scans.getUnchecked(request.scanDetails());
-        SliceDetails slice = Json.read(request.task().details(), SliceDetails.class);
-        if (slice.logs().isEmpty()) {
-            return new NoChanges(scan.schema().mappingAt(slice.instant()));
-        }
-        Mount mount = Mount.of(
-                request.table(), scan.location(), storage, location -> files.openBytes(location, request.context()));
-        return new LogChanges(
-                mount, files, request, scan, slice, config.getMergeMemory().toBytes());
+        return readers.open(request);
     }
 
     private static String root(String location) {
         return Locations.name(location).equals(Mount.META_DIRECTORY) ? Locations.parent(location) : location;
-    }
-
-    private record NoChanges(FieldMapping baseFileMapping) implements RowChanges {
-        @Override
-        public boolean loadMore() {
-            return false;
-        }
-
-        @Override
-        public List<RowFilter> rowFilters() {
-            return List.of();
-        }
-
-        @Override
-        public Optional<AddedRows> addedRows() {
-            return Optional.empty();
-        }
-
-        @Override
-        public long retainedBytes() {
-            return 0;
-        }
-
-        @Override
-        public void close() {}
     }
 }

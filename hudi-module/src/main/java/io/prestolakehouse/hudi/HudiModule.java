@@ -13,6 +13,7 @@ public final class HudiModule implements Module {
     @Override
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(HudiConfig.class);
+        binder.bind(SliceReaders.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, TableFormat.class)
                 .addBinding()
                 .to(HudiFormat.class)

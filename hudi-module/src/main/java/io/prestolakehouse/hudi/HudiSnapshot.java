@@ -10,6 +10,7 @@ import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.hudi.bootstrap.SourceFiles;
 import io.prestolakehouse.hudi.merge.MergeRules;
 import io.prestolakehouse.hudi.merge.ScanDetails;
 import io.prestolakehouse.hudi.partition.Partitioning;
@@ -81,6 +82,8 @@ final class HudiSnapshot implements Snapshot {
                 .mount()
                 .call(() ->
                         new SlicePlanner(state, recordedFiles.get(), partitioning, pruning, readOptimized, context));
-        return Streams.stream(planner).onClose(planner::close);
+        return Streams.stream(planner)
+                .map(new SourceFiles(state.timeline(), partitioning)::resolve)
+                .onClose(planner::close);
     }
 }

@@ -3,9 +3,19 @@ package io.prestolakehouse.hudi;
 import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.prestolakehouse.core.changes.TableChanges;
+import io.prestolakehouse.core.inspect.CommonTables;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.hudi.changes.HudiChanges;
+import io.prestolakehouse.hudi.inspect.FileTables;
+import io.prestolakehouse.hudi.inspect.TimelineTables;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.schema.SchemaResolver;
 import io.prestolakehouse.hudi.schema.TableSchema;
@@ -18,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.HoodieTimelineTimeZone;
@@ -26,13 +37,23 @@ import org.apache.hudi.common.table.HoodieTableConfig;
 /** A Hudi table with its timeline as it stood when the table was opened. */
 final class HudiTable implements Table {
     private static final String READ_OPTIMIZED = "ro";
+    private static final ImmutableMap<String, Function<HudiTable, MetadataTable>> OF_TABLE = ImmutableMap.of(
+            "timeline", table -> new TimelineTables(table.timeline, table.history()).instants(),
+            "snapshots", table -> new TimelineTables(table.timeline, table.history()).snapshots(),
+            "properties",
+                    table -> CommonTables.properties(
+                            Maps.fromProperties(table.timeline.config().getProps()), key -> false));
+    private static final ImmutableMap<String, Function<FileTables, MetadataTable>> OF_VERSION =
+            ImmutableMap.of("files", FileTables::files, "partitions", FileTables::partitions);
 
     private final Timeline timeline;
     private final ZoneId localZone;
+    private final DataFiles files;
     private final Supplier<TableSchema> currentSchema;
 
     /** @param localZone the zone of the instants, unless the table says that they are in UTC */
-    HudiTable(Timeline timeline, ZoneId localZone) {
+    HudiTable(Timeline timeline, ZoneId localZone, DataFiles files) {
+        this.files = files;
         this.timeline = timeline;
         this.localZone = localZone;
         this.currentSchema = Suppliers.memoize(() -> SchemaResolver.resolve(timeline, timeline.activeCommits()));
@@ -70,17 +91,56 @@ final class HudiTable implements Table {
         if (!view.variant().orElse(READ_OPTIMIZED).equals(READ_OPTIMIZED)) {
             throw mount.failure(
                     NOT_SUPPORTED,
-                    "it has no $%s; the only variant is $%s"
-                            .formatted(view.variant().orElseThrow(), READ_OPTIMIZED));
+                    "it has no $%s. There are $%s and $%s"
+                            .formatted(
+                                    view.variant().orElseThrow(),
+                                    READ_OPTIMIZED,
+                                    String.join(", $", Sets.union(OF_TABLE.keySet(), OF_VERSION.keySet()))));
         }
         return mount.call(() -> {
-            TableState state = view.version()
-                    .map(version -> new TimeTravel(timeline, zone()).stateAt(version))
-                    .orElseGet(() -> TableState.present(timeline));
-            TableSchema schema =
-                    view.ownSchema() ? SchemaResolver.resolve(timeline, state.commits()) : currentSchema.get();
-            return new HudiSnapshot(state, schema, view.variant().isPresent());
+            TableState state = stateOf(view);
+            return snapshot(state, schemaOf(view, state), view.variant().isPresent());
         });
+    }
+
+    @Override
+    public TableChanges changes(Optional<String> from, Optional<String> to) {
+        return timeline.mount().call(() -> HudiChanges.between(timeline, history(), currentSchema.get(), from, to));
+    }
+
+    @Override
+    public Optional<MetadataTable> metadataTable(TableView view) {
+        String name = view.variant().orElse("");
+        if (OF_TABLE.containsKey(name) && view.version().isPresent()) {
+            throw timeline.mount().unsupported("$%s is about all its commits, and takes no version".formatted(name));
+        }
+        return timeline.mount()
+                .call(() -> Optional.ofNullable(OF_TABLE.get(name))
+                        .map(maker -> maker.apply(this))
+                        .or(() ->
+                                Optional.ofNullable(OF_VERSION.get(name)).map(maker -> maker.apply(fileTables(view)))));
+    }
+
+    private FileTables fileTables(TableView view) {
+        TableState state = stateOf(view);
+        TableSchema schema = schemaOf(view, state);
+        return new FileTables(state, schema, snapshot(state, schema, false), files);
+    }
+
+    private Snapshot snapshot(TableState state, TableSchema schema, boolean readOptimized) {
+        return new HudiSnapshot(state, schema, readOptimized);
+    }
+
+    private TableState stateOf(TableView view) {
+        return view.version().map(history()::stateAt).orElseGet(() -> TableState.present(timeline));
+    }
+
+    private TableSchema schemaOf(TableView view, TableState state) {
+        return view.ownSchema() ? SchemaResolver.resolve(timeline, state.commits()) : currentSchema.get();
+    }
+
+    private TimeTravel history() {
+        return new TimeTravel(timeline, zone());
     }
 
     private ZoneId zone() {

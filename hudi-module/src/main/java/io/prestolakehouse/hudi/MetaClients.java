@@ -29,8 +29,9 @@ final class MetaClients {
                     "its table version is %s, and the known ones are 0 to %s".formatted(version, newest));
         }
         HoodieFileFormat format = config.getBaseFileFormat();
-        if (format != HoodieFileFormat.PARQUET && format != HoodieFileFormat.ORC) {
-            throw mount.unsupported("its base files are %s, and only PARQUET and ORC are supported".formatted(format));
+        if (format != HoodieFileFormat.PARQUET && format != HoodieFileFormat.ORC && format != HoodieFileFormat.HFILE) {
+            throw mount.unsupported(
+                    "its base files are %s, and only PARQUET, ORC and HFILE are supported".formatted(format));
         }
         return HoodieTableMetaClient.builder()
                 .setStorage(mount.hudiStorage())

@@ -12,8 +12,6 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.TableView;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +19,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
@@ -99,33 +96,17 @@ final class Changelog implements Snapshot {
     }
 
     private Stream<ScanTask> changes(int ordinal) {
-        org.apache.iceberg.Snapshot commit = commits.get(ordinal);
         ScanTasks tasks = new ScanTasks(table, rowType);
-        Map<String, FileScanTask> before = new HashMap<>();
-        try (Stream<FileScanTask> files =
-                FilePlanner.plan(table, table.metadata().snapshot(commit.parentId()), TableFilter.ALL_ROWS)) {
-            files.forEach(file -> before.put(file.file().location(), file));
-        }
-        List<ScanTask> changes = new ArrayList<>();
-        try (Stream<FileScanTask> files = FilePlanner.plan(table, commit, TableFilter.ALL_ROWS)) {
-            files.forEach(after -> {
-                FileScanTask earlier = before.remove(after.file().location());
-                if (earlier == null) {
-                    changes.add(labelled(tasks.from(after), "INSERT", ordinal));
-                } else if (!ScanTasks.deleteIdentities(earlier).equals(ScanTasks.deleteIdentities(after))) {
-                    changes.add(labelled(tasks.from(earlier, Optional.of(tasks.deletes(after))), "DELETE", ordinal));
-                }
-            });
-        }
-        before.values().forEach(removed -> changes.add(labelled(tasks.from(removed), "DELETE", ordinal)));
-        return changes.stream();
+        CommitFiles files = new CommitFiles(table, commits.get(ordinal), TableFilter.ALL_ROWS, tasks);
+        Stream<ScanTask> inserts = Stream.concat(files.added().stream().map(tasks::from), files.revivedRows().stream());
+        Stream<ScanTask> deletes =
+                Stream.concat(files.removed().stream().map(tasks::from), files.deletedRows().stream());
+        return Stream.concat(labelled(inserts, "INSERT"), labelled(deletes, "DELETE"))
+                .map(task -> task.withConstants(commitValues(ordinal)));
     }
 
-    private ScanTask labelled(ScanTask task, String operation, int ordinal) {
-        Map<Integer, Value> constants = new HashMap<>(task.constants());
-        constants.putAll(commitValues(ordinal));
-        constants.put(OPERATION.id(), Value.of(operation));
-        return new ScanTask(task.baseFile(), constants, task.fallbacks(), task.splittable(), task.details());
+    private static Stream<ScanTask> labelled(Stream<ScanTask> tasks, String operation) {
+        return tasks.map(task -> task.withConstants(Map.of(OPERATION.id(), Value.of(operation))));
     }
 
     private Map<Integer, Value> commitValues(int ordinal) {

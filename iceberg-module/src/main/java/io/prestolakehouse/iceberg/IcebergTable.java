@@ -4,6 +4,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.changes.TableChanges;
 import io.prestolakehouse.core.storage.StorageFileIO;
 import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.Snapshot;
@@ -134,6 +135,11 @@ public final class IcebergTable implements Table {
                 .map(metadata.schemasById()::get)
                 .orElse(metadata.schema());
         return new IcebergSnapshot(this, snapshot, schema);
+    }
+
+    @Override
+    public TableChanges changes(Optional<String> from, Optional<String> to) {
+        return new IcebergChanges(this).between(from, to);
     }
 
     @Override

@@ -34,12 +34,16 @@ record ManifestWindow(Snapshot whole, List<ManifestFile> manifests) implements S
 
     @Override
     public List<ManifestFile> dataManifests(FileIO files) {
-        return manifests;
+        return manifests.stream()
+                .filter(manifest -> manifest.content() == ManifestContent.DATA)
+                .toList();
     }
 
     @Override
     public List<ManifestFile> deleteManifests(FileIO files) {
-        return List.of();
+        return manifests.stream()
+                .filter(manifest -> manifest.content() != ManifestContent.DATA)
+                .toList();
     }
 
     @Override

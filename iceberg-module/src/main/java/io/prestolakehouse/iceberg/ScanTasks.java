@@ -46,20 +46,25 @@ public final class ScanTasks {
 
     /** Tells apart the deletes that apply to a file. Several deletion vectors can share a location. */
     public static Set<String> deleteIdentities(FileScanTask task) {
-        return task.deletes().stream()
-                .map(file -> file.contentOffset() + "@" + file.location())
-                .collect(Collectors.toSet());
+        return task.deletes().stream().map(ScanTasks::identity).collect(Collectors.toSet());
+    }
+
+    static String identity(DeleteFile file) {
+        return file.contentOffset() + "@" + file.location();
     }
 
     public ScanTask from(FileScanTask task) {
-        return from(task, Optional.empty());
+        return from(task, deletes(task), Optional.empty());
     }
 
-    ScanTask from(FileScanTask task, Optional<Deletes> laterDeletes) {
+    /** The rows of a data file that some delete files delete and the others do not. */
+    ScanTask deletedOnlyBy(FileScanTask task, List<DeleteFile> some, List<DeleteFile> others) {
+        return from(task, deletes(task, others), Optional.of(deletes(task, some)));
+    }
+
+    private ScanTask from(FileScanTask task, Deletes deletes, Optional<Deletes> laterDeletes) {
         return task(
-                task,
-                Map.of(),
-                new TaskDetails(deletes(task), firstRowId(task), laterDeletes, Optional.empty(), List.of()));
+                task, Map.of(), new TaskDetails(deletes, firstRowId(task), laterDeletes, Optional.empty(), List.of()));
     }
 
     /**

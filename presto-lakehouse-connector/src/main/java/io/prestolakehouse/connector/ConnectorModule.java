@@ -11,6 +11,7 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import io.prestolakehouse.connector.function.FilesToDelete;
+import io.prestolakehouse.connector.function.TableChangesFunction;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.plan.DeleteJoinConfig;
@@ -44,6 +45,7 @@ record ConnectorModule(ConnectorContext context) implements Module {
                         Writers.class,
                         PlanRules.class,
                         FilesToDelete.class,
+                        TableChangesFunction.class,
                         LakehouseAccessControl.class,
                         MetadataServices.class)
                 .forEach(type -> binder.bind(type).in(Scopes.SINGLETON));

@@ -30,6 +30,7 @@ import com.facebook.presto.spi.transaction.IsolationLevel;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.function.FunctionPageSources;
+import io.prestolakehouse.connector.function.TableChangesFunction;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.metadata.LakehouseMetadata;
 import io.prestolakehouse.connector.metadata.MetadataServices;
@@ -59,7 +60,7 @@ final class LakehouseConnector implements Connector {
     private final PageSourceProvider pageSources;
     private final SessionProperties sessionProperties;
     private final Procedures procedures;
-    private final FilesToDelete filesToDelete;
+    private final Set<ConnectorTableFunction> tableFunctions;
     private final LakehouseAccessControl accessControl;
 
     @Inject
@@ -74,6 +75,7 @@ final class LakehouseConnector implements Connector {
             SessionProperties sessionProperties,
             Procedures procedures,
             FilesToDelete filesToDelete,
+            TableChangesFunction tableChanges,
             LakehouseAccessControl accessControl) {
         this.lifeCycle = lifeCycle;
         this.services = services;
@@ -84,7 +86,7 @@ final class LakehouseConnector implements Connector {
         this.pageSources = pageSources;
         this.sessionProperties = sessionProperties;
         this.procedures = procedures;
-        this.filesToDelete = filesToDelete;
+        this.tableFunctions = Set.of(filesToDelete, tableChanges);
         this.accessControl = accessControl;
     }
 
@@ -171,7 +173,7 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public Set<ConnectorTableFunction> getTableFunctions() {
-        return Set.of(filesToDelete);
+        return tableFunctions;
     }
 
     /** The default tells Presto that there is nothing to check. */

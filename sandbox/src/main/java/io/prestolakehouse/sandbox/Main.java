@@ -27,6 +27,7 @@ public final class Main {
               lakehouse sql [--warehouse DIR] [Presto CLI flags: --execute, -f, --output-format, --session ...]
                   Opens Presto's shell on a server of its own.
               lakehouse server [--warehouse DIR] [--port N] [--workers N] [--catalog-file FILE] [--catalog-dir DIR]
+                               [--jar FILE]
                   Runs a server on this machine until it is interrupted.
             """;
     private static final String WAREHOUSE = "--warehouse";
@@ -34,6 +35,7 @@ public final class Main {
     private static final String WORKERS = "--workers";
     private static final String CATALOG_FILE = "--catalog-file";
     private static final String CATALOG_DIR = "--catalog-dir";
+    private static final String JAR = "--jar";
 
     /** Presto's CLI replaces {@link System#err} for a while. */
     private static final PrintStream ERRORS = System.err;
@@ -59,7 +61,8 @@ public final class Main {
         switch (arguments.get(0)) {
             case "demo" -> demo(Flags.parse(flags, Set.of()));
             case "sql" -> sql(Flags.parse(flags, Set.of(WAREHOUSE)));
-            case "server" -> server(Flags.parse(flags, Set.of(WAREHOUSE, PORT, WORKERS, CATALOG_FILE, CATALOG_DIR)));
+            case "server" ->
+                server(Flags.parse(flags, Set.of(WAREHOUSE, PORT, WORKERS, CATALOG_FILE, CATALOG_DIR, JAR)));
             case "help", "--help", "-h" -> System.out.print(USAGE);
             default ->
                 throw new SandboxException(
@@ -108,6 +111,7 @@ public final class Main {
 
         Cluster cluster = new Cluster(Installation.current(), port, workers, JvmProfile.FULL_SPEED, Main::fail);
         ERRORS.println("Starting Presto; its logs are in " + cluster.directory());
+        flags.path(JAR).ifPresent(cluster::addToPlugin);
         cluster.start(catalog, others);
         cluster.awaitReady();
         System.out.println("Presto Lakehouse is ready at " + cluster.uri());

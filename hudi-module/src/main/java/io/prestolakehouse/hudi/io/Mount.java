@@ -105,6 +105,12 @@ public final class Mount {
         return location(path.toUri().getPath().substring(ROOT.length() + 1));
     }
 
+    /** The directory of a file whose location {@link #location(String)} gave. */
+    public String directoryOf(String location) {
+        String relativePath = location.substring(location("x").length() - 1);
+        return relativePath.substring(0, Math.max(0, relativePath.lastIndexOf('/')));
+    }
+
     public Optional<StorageEntry> stat(String relativePath) {
         return storage.stat(location(relativePath));
     }

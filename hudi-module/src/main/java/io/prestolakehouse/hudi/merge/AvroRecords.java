@@ -28,7 +28,7 @@ import org.apache.hudi.common.schema.HoodieSchema;
 import org.jspecify.annotations.Nullable;
 
 /** Makes Avro's generic records and values, which are what Hudi merges, from blocks in stored form. */
-final class AvroRecords {
+public final class AvroRecords {
     private static final Conversions.DecimalConversion DECIMALS = new Conversions.DecimalConversion();
 
     private AvroRecords() {}
@@ -84,7 +84,7 @@ final class AvroRecords {
         };
     }
 
-    static BigDecimal decimal(DataType.Decimal type, Value value) {
+    public static BigDecimal decimal(DataType.Decimal type, Value value) {
         return value instanceof Value.OfBigInteger big
                 ? new BigDecimal(big.value(), type.scale())
                 : BigDecimal.valueOf(((Value.OfLong) value).value(), type.scale());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.facebook.presto.common.Page;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.reader.avro.AvroSchemas;
 import io.prestolakehouse.core.scan.DataFiles;
@@ -20,9 +21,13 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.log.block.HoodieAvroDataBlock;
 import org.apache.hudi.common.table.log.block.HoodieDataBlock;
 import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 import org.apache.hudi.common.table.log.block.HoodieParquetDataBlock;
@@ -35,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * Reads log blocks as records in the schema of the merge.
  *
  * @param fields those of that schema, in its order
+ * @param valuesDecoded is told of the top-level values in each Avro record; the Parquet reader counts its own
  */
 record BlockRecords(
         Mount mount,
@@ -42,7 +48,8 @@ record BlockRecords(
         TableFormat.TaskRequest request,
         MergeContext context,
         TableSchema table,
-        List<Field> fields) {
+        List<Field> fields,
+        LongConsumer valuesDecoded) {
     /** The records with their schema, which for a partial update has only the columns that it sets. */
     Pair<ClosableIterator<IndexedRecord>, HoodieSchema> read(HoodieDataBlock block) {
         FieldMapping mapping = table.mappingAt(
@@ -62,16 +69,40 @@ record BlockRecords(
         if (block instanceof HoodieParquetDataBlock) {
             return Pair.of(new PageRecords(readParquet(block, kept, mapping), target.toAvroSchema(), kept), target);
         }
+        if (block instanceof HoodieAvroDataBlock && request.context().isOn(LogChanges.NARROW_MERGE)) {
+            Set<Integer> ids = kept.stream().map(Field::id).collect(Collectors.toSet());
+            List<Field> needed = written.fields().stream()
+                    .filter(field -> ids.contains(field.id()))
+                    .toList();
+            HoodieSchema narrow =
+                    AvroRecords.withFields(block.getSchema(), Lists.transform(needed, Field::name)::contains);
+            return convert(
+                    LogBlocks.readingAs(block, narrow).getEngineRecordIterator(context),
+                    narrow.toAvroSchema(),
+                    needed,
+                    target,
+                    kept);
+        }
+        return convert(block.getEngineRecordIterator(context), source, written.fields(), target, kept);
+    }
+
+    private Pair<ClosableIterator<IndexedRecord>, HoodieSchema> convert(
+            ClosableIterator<IndexedRecord> records,
+            Schema source,
+            List<Field> from,
+            HoodieSchema target,
+            List<Field> to) {
         RecordConversion conversion = RecordConversion.between(
                 source,
-                written,
+                new DataType.Struct(from),
                 target.toAvroSchema(),
-                new DataType.Struct(kept),
+                new DataType.Struct(to),
                 request.task().fallbacks());
-        return Pair.of(
-                new CloseableMappingIterator<>(block.getEngineRecordIterator(context), record ->
-                        (IndexedRecord) conversion.convertPresent(record)),
-                target);
+        ClosableIterator<IndexedRecord> converted = new CloseableMappingIterator<>(records, record -> {
+            valuesDecoded.accept(record.getSchema().getFields().size());
+            return (IndexedRecord) conversion.convertPresent(record);
+        });
+        return Pair.of(converted, target);
     }
 
     /** Hudi's Avro reader for Parquet takes the decimals that Spark stores as integers for whole numbers. */

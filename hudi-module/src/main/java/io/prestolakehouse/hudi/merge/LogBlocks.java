@@ -5,6 +5,7 @@ import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_MISSING_FILE;
 
 import com.facebook.presto.spi.PrestoException;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.timeline.VisibleInstants;
@@ -16,14 +17,18 @@ import java.util.List;
 import java.util.Set;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.log.BaseHoodieLogRecordReader;
+import org.apache.hudi.common.table.log.HoodieLogFileReader;
 import org.apache.hudi.common.table.log.InstantRange;
+import org.apache.hudi.common.table.log.block.HoodieAvroDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
 import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 import org.apache.hudi.common.util.Option;
 
 /** Has Hudi find the blocks of a slice's logs that count: committed, not rolled back and not compacted into another. */
 final class LogBlocks extends BaseHoodieLogRecordReader<IndexedRecord> {
-    private static final int BUFFER_BYTES = 64 * 1024;
+    static final int BUFFER_BYTES = 64 * 1024;
 
     private LogBlocks(Mount mount, MergeContext context, List<HoodieLogFile> files, InstantRange instants) {
         // Hudi's own check for unfinished commits would load the timeline; the range makes it instead.
@@ -74,7 +79,22 @@ final class LogBlocks extends BaseHoodieLogRecordReader<IndexedRecord> {
                 ImmutableList.copyOf(reader.getCurrentInstantLogBlocks().descendingIterator()));
     }
 
-    private static long length(Mount mount, SliceDetails.Log log) {
+    /** The Avro block anew: Hudi takes the schema to decode with when it makes a block, and then only if that is not partial. */
+    static HoodieDataBlock readingAs(HoodieDataBlock block, HoodieSchema wanted) {
+        HoodieLogBlock.HoodieLogBlockContentLocation content =
+                block.getBlockContentLocation().get();
+        return new HoodieAvroDataBlock(
+                () -> HoodieLogFileReader.getDataInputStream(content.getStorage(), content.getLogFile(), BUFFER_BYTES),
+                Option.empty(),
+                true,
+                content,
+                Option.of(wanted),
+                Maps.filterKeys(block.getLogBlockHeader(), key -> key != HoodieLogBlock.HeaderMetadataType.IS_PARTIAL),
+                block.getLogBlockFooter(),
+                block.getKeyFieldName());
+    }
+
+    static long length(Mount mount, SliceDetails.Log log) {
         long length = mount.stat(log.path())
                 .orElseThrow(() -> mount.failure(
                         LAKEHOUSE_MISSING_FILE, "file %s does not exist".formatted(mount.location(log.path()))))
@@ -86,7 +106,7 @@ final class LogBlocks extends BaseHoodieLogRecordReader<IndexedRecord> {
         return length;
     }
 
-    private static PrestoException corrupt(Mount mount, SliceDetails.Log log, String reason) {
+    static PrestoException corrupt(Mount mount, SliceDetails.Log log, String reason) {
         return mount.failure(
                 LAKEHOUSE_CORRUPT_FILE,
                 "log file %s is truncated or corrupt: %s".formatted(mount.location(log.path()), reason));

@@ -3,9 +3,7 @@ package io.prestolakehouse.hudi.merge;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.DroppedPositions;
-import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.RowFilter;
-import io.prestolakehouse.core.schema.FieldMapping;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.hudi.io.Mount;
 import java.util.List;
@@ -13,47 +11,44 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 
 /** What a file slice's logs do to its base file: they drop the rows that they change or delete, and add the new ones. */
-public final class LogChanges implements RowChanges {
+public final class LogChanges extends ChangedBaseFile {
     public static final Switch NARROW_MERGE = new Switch(
             "hudi_narrow_merge_enabled",
-            "Compare with Hudi's logs only the base rows that they name, and only by key and ordering fields where that decides");
+            "Decode only the needed columns of Hudi's logs, and compare with them only the base rows and fields that decide");
 
     private final Mount mount;
-    private final FieldMapping baseFileMapping;
+
     private final String source;
     private final Callable<SliceMerge> starter;
     private Optional<SliceMerge> merge = Optional.empty();
 
-    /** @param memoryBytes how much of the logs' records may stay in memory */
     public LogChanges(
             Mount mount,
             DataFiles files,
             TableFormat.TaskRequest request,
             ScanDetails scan,
             SliceDetails slice,
-            long memoryBytes) {
+            BaseFile base,
+            MergeSettings settings) {
+        super(base);
         this.mount = mount;
-        this.baseFileMapping = scan.schema().mappingAt(slice.instant());
+
         int others = slice.logs().size() - 1;
         this.source = "log file " + mount.location(slice.logs().get(0).path())
                 + (others == 0 ? "" : " or one of the %s after it".formatted(others));
-        this.starter = () -> new SliceMerge(mount, files, request, scan, slice, memoryBytes);
+        this.starter = () -> new SliceMerge(mount, files, request, scan, slice, base, settings);
     }
 
     @Override
     public boolean loadMore() {
-        return mount.call(source + ": ", () -> {
-            if (merge.isPresent()) {
-                return merge.get().step();
-            }
-            merge = Optional.of(starter.call());
-            return true;
-        });
-    }
-
-    @Override
-    public FieldMapping baseFileMapping() {
-        return baseFileMapping;
+        return base.loadMore()
+                || mount.call(source + ": ", () -> {
+                    if (merge.isPresent()) {
+                        return merge.get().step();
+                    }
+                    merge = Optional.of(starter.call());
+                    return true;
+                });
     }
 
     @Override
@@ -69,12 +64,14 @@ public final class LogChanges implements RowChanges {
 
     @Override
     public long retainedBytes() {
-        return merge.map(SliceMerge::retainedBytes).orElse(0L);
+        return base.retainedBytes() + merge.map(SliceMerge::retainedBytes).orElse(0L);
     }
 
     @Override
     public void close() {
-        merge.ifPresent(SliceMerge::close);
-        merge = Optional.empty();
+        try (base) {
+            merge.ifPresent(SliceMerge::close);
+            merge = Optional.empty();
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.prestolakehouse.hudi.merge;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.hudi.io.Mount;
 import java.util.List;
+import java.util.Optional;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.common.config.RecordMergeMode;
@@ -28,9 +29,15 @@ final class MergeContext extends HoodieAvroReaderContext {
 
     private final HoodieTableMetaClient metaClient;
     private final TypedProperties properties;
+    private final Optional<HoodieRecordMerger> usersMerger;
 
-    MergeContext(Mount mount, HoodieTableConfig config) {
+    MergeContext(Mount mount, HoodieTableConfig config, Optional<HoodieRecordMerger> usersMerger) {
         super(mount.hudiStorage().getConf(), config, Option.empty(), Option.empty());
+        this.usersMerger = usersMerger;
+        // Before table version 8, Hudi infers the mode from the payload class, and fails if the table records another.
+        if (usersMerger.isPresent() && !logsAreImmutable()) {
+            config.clearValue(HoodieTableConfig.RECORD_MERGE_MODE);
+        }
         this.metaClient = new PropertiesOnly(config);
         this.properties = getMergeProps(TypedProperties.copy(config.getProps()));
         setTablePath(mount.path("").toString());
@@ -44,7 +51,13 @@ final class MergeContext extends HoodieAvroReaderContext {
 
     @Override
     public Option<HoodieRecordMerger> getRecordMerger(RecordMergeMode mode, String strategy, String mergerClasses) {
-        return Option.of(mode == RecordMergeMode.CUSTOM ? new HoodieAvroRecordMerger() : new PartialUpdateMerger());
+        return Option.of(usersMerger.orElseGet(
+                () -> mode == RecordMergeMode.CUSTOM ? new HoodieAvroRecordMerger() : new PartialUpdateMerger()));
+    }
+
+    @Override
+    public RecordMergeMode getMergeMode() {
+        return usersMerger.isPresent() ? RecordMergeMode.CUSTOM : super.getMergeMode();
     }
 
     @Override
@@ -52,7 +65,7 @@ final class MergeContext extends HoodieAvroReaderContext {
         return runsPayload() ? super.getRecordSerializer() : new SpilledRecords(super.getRecordSerializer());
     }
 
-    /** A payload class may look at any column. */
+    /** A payload class or a user's merger may look at any column. */
     boolean runsPayload() {
         return getMergeMode() == RecordMergeMode.CUSTOM;
     }

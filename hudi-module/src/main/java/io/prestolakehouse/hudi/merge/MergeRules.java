@@ -6,7 +6,6 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -52,11 +51,18 @@ public record MergeRules(@JsonProperty("properties") Map<String, String> propert
         return config;
     }
 
-    /** Why the table's logs cannot be merged here, if they cannot. */
+    static Optional<String> customStrategy(HoodieTableConfig config) {
+        return Optional.ofNullable(config.getRecordMergeStrategyId())
+                .filter(strategy -> !strategy.isEmpty() && !BUILT_IN_STRATEGIES.contains(strategy));
+    }
+
+    /** Why the table's logs cannot be merged without a user's merger, if they cannot. */
     static Optional<String> obstacle(HoodieTableConfig config) {
-        String strategy = Objects.requireNonNullElse(config.getRecordMergeStrategyId(), "");
-        if (!strategy.isEmpty() && !BUILT_IN_STRATEGIES.contains(strategy)) {
-            return Optional.of("a custom record merger (strategy %s), which cannot be run here".formatted(strategy));
+        Optional<String> strategy = customStrategy(config);
+        if (strategy.isPresent()) {
+            return Optional.of(
+                    "a custom record merger with the strategy %s. Put its jar in the plugin's directory and name its class in %s"
+                            .formatted(strategy.get(), UserMergers.PROPERTY));
         }
         RecordMergeMode mode = config.getRecordMergeMode();
         if (mode != null && mode != RecordMergeMode.CUSTOM) {

@@ -1,18 +1,63 @@
 package io.prestolakehouse.hudi.merge;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.hudi.timeline.VisibleInstants;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * What a worker needs for one file slice.
  *
  * @param instant of the base file, if there is one
  * @param logs in the order in which they apply
+ * @param skeleton present if the task's base file is one that the table was bootstrapped from
+ * @param visible in the place of the scan's, where its tasks read different states of the table
+ * @param capture present if the task's rows are changes that were captured
  */
 public record SliceDetails(
         @JsonProperty("instant") String instant,
-        @JsonProperty("logs") List<Log> logs) {
+        @JsonProperty("logs") List<Log> logs,
+        @JsonProperty("skeleton") Optional<Skeleton> skeleton,
+        @JsonProperty("visible") Optional<VisibleInstants> visible,
+        @JsonProperty("capture") Optional<Capture> capture) {
+    @JsonCreator
+    public SliceDetails {}
+
+    public SliceDetails(String instant, List<Log> logs) {
+        this(instant, logs, Optional.empty(), Optional.empty(), Optional.empty());
+    }
+
+    /** The task with other details. */
+    public static ScanTask change(ScanTask task, UnaryOperator<SliceDetails> change) {
+        String details = Json.write(change.apply(Json.read(task.details(), SliceDetails.class)));
+        return new ScanTask(
+                task.baseFile(), task.constants(), task.fallbacks(), task.splittable(), details, task.bounds());
+    }
+
+    public SliceDetails withSkeleton(Skeleton newSkeleton) {
+        return new SliceDetails(instant, logs, Optional.of(newSkeleton), visible, capture);
+    }
+
+    public SliceDetails withVisible(VisibleInstants newVisible) {
+        return new SliceDetails(instant, logs, skeleton, Optional.of(newVisible), capture);
+    }
+
+    public SliceDetails withCapture(Capture newCapture) {
+        return new SliceDetails(instant, logs, skeleton, visible, Optional.of(newCapture));
+    }
+
+    /** The file with Hudi's own columns, and the ids of the partition columns that only the source file can give. */
+    public record Skeleton(DataFile file, Set<Integer> columnsNotInPath) {}
+
+    /** The change data capture logs of one commit, and the images to give of the rows that they name. */
+    public record Capture(String instant, List<Log> logs, List<CapturedChanges.Image> images) {}
+
     /**
      * A log file, with what commits record about it.
      *

@@ -15,7 +15,6 @@ import io.prestolakehouse.core.scan.DroppedPositions;
 import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.RowFilter;
-import io.prestolakehouse.core.scan.ScanRequest;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
@@ -34,6 +33,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.hudi.common.config.HoodieMemoryConfig;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieRecordMerger;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaUtils;
 import org.apache.hudi.common.table.HoodieTableConfig;
@@ -47,16 +47,17 @@ import org.apache.hudi.common.table.log.block.HoodieLogBlock;
 final class SliceMerge implements AutoCloseable {
     private static final Counter LOG_FILES_READ = Counter.of("hudiLogFilesRead");
     private static final Counter LOG_RECORDS_READ = Counter.of("hudiLogRecordsRead");
+    private static final Counter LOG_VALUES_DECODED = Counter.of("hudiLogValuesDecoded");
     private static final Counter LOG_RECORDS_SPILLED = Counter.of("hudiLogRecordsSpilled");
+    private static final Counter MERGED_BY_POSITION = Counter.of("hudiSlicesMergedByPosition");
     private static final Counter BASE_ROWS_COMPARED = Counter.of("hudiBaseRowsCompared");
 
     /** Flink's changelog mode marks deletes in this field, which the table's schema leaves out. */
     private static final Field OPERATION =
             Field.optional(Integer.MAX_VALUE, HoodieRecord.OPERATION_METADATA_FIELD, DataType.STRING);
 
-    private final DataFiles files;
     private final TableFormat.TaskRequest request;
-    private final FieldMapping baseMapping;
+    private final BaseFile base;
     private final MergeContext context;
     private final Deque<HoodieLogBlock> blocks;
     private final Optional<LoggedPositions> positions;
@@ -65,6 +66,7 @@ final class SliceMerge implements AutoCloseable {
     private final LogBuffer buffer;
     private final DroppedPositions dropped = new DroppedPositions();
     private Optional<BasePass> basePass = Optional.empty();
+    private long logValuesDecoded;
 
     /** @param whole whether the pages have every field of the merge, or only key and ordering fields */
     private record BasePass(PageStream pages, List<Field> fields, boolean whole) {}
@@ -75,22 +77,27 @@ final class SliceMerge implements AutoCloseable {
             TableFormat.TaskRequest request,
             ScanDetails scan,
             SliceDetails slice,
-            long memoryBytes)
+            BaseFile base,
+            MergeSettings settings)
             throws IOException {
         HoodieTableConfig config = scan.rules().config();
-        Optional<String> obstacle = MergeRules.obstacle(config);
+        Optional<HoodieRecordMerger> usersMerger =
+                MergeRules.customStrategy(config).flatMap(settings.mergers()::forStrategy);
+        Optional<String> obstacle = usersMerger.isPresent() ? Optional.empty() : MergeRules.obstacle(config);
         if (obstacle.isPresent()) {
             throw mount.unsupported("its logs are merged by %s. \"%s$ro\" reads the base files alone"
                     .formatted(obstacle.get(), request.table().getTableName()));
         }
-        this.files = files;
+
         this.request = request;
-        this.baseMapping = scan.schema().mappingAt(slice.instant());
-        this.context = new MergeContext(mount, config);
-        this.blocks = LogBlocks.find(mount, context, slice.logs(), scan.visible());
+        this.base = base;
+        this.context = new MergeContext(mount, config, usersMerger);
+        this.blocks =
+                LogBlocks.find(mount, context, slice.logs(), slice.visible().orElse(scan.visible()));
         this.positions =
                 request.task().baseFile().isPresent() ? LoggedPositions.of(blocks, slice.instant()) : Optional.empty();
         request.context().count(LOG_FILES_READ, slice.logs().size());
+        request.context().count(MERGED_BY_POSITION, positions.isPresent() ? 1 : 0);
 
         TableSchema table = blocks.stream().anyMatch(SliceMerge::hasOperationField)
                 ? withOperationField(scan.schema())
@@ -108,12 +115,13 @@ final class SliceMerge implements AutoCloseable {
                 .map(field -> requireNonNull(byName.get(field.name())))
                 .toList();
 
-        String spillDirectory = System.getProperty("java.io.tmpdir");
-        context.properties().setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(memoryBytes));
+        String spillDirectory = settings.spillDirectory();
+        context.properties()
+                .setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(settings.memoryBytes()));
         context.properties().setProperty(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spillDirectory);
         this.buffer = new LogBuffer(
                 context,
-                new BlockRecords(mount, files, request, context, table, fields),
+                new BlockRecords(mount, files, request, context, table, fields, count -> logValuesDecoded += count),
                 positions.isPresent(),
                 spillDirectory);
     }
@@ -127,6 +135,7 @@ final class SliceMerge implements AutoCloseable {
         }
         if (basePass.isEmpty()) {
             request.context().count(LOG_RECORDS_READ, buffer.getTotalLogRecords());
+            request.context().count(LOG_VALUES_DECODED, logValuesDecoded);
             request.context().count(LOG_RECORDS_SPILLED, buffer.spilledRecords());
             basePass =
                     request.task().baseFile().filter(file -> buffer.size() > 0).map(this::openBasePass);
@@ -184,13 +193,9 @@ final class SliceMerge implements AutoCloseable {
         List<Field> read = fields.stream()
                 .filter(field -> whole || deciding.contains(field.name()))
                 .toList();
-        ScanRequest scan = ScanRequest.of(
-                        Stream.concat(read.stream(), Stream.of(Field.ROW_POSITION))
-                                .toList(),
-                        baseMapping)
-                .withRowFilters(narrow ? loggedRows() : List.of())
-                .withValuesOf(request.task());
-        return new BasePass(files.read(file, scan, request.context()), read, whole);
+        List<Field> columns =
+                Stream.concat(read.stream(), Stream.of(Field.ROW_POSITION)).toList();
+        return new BasePass(base.read(file, columns, narrow ? loggedRows() : List.of()), read, whole);
     }
 
     private List<RowFilter> loggedRows() {

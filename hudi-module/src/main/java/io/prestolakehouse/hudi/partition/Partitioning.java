@@ -10,6 +10,7 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -136,9 +137,46 @@ public final class Partitioning {
      * @throws IllegalArgumentException if the path does not give them
      */
     public Map<Integer, Value> droppedValues(String partition) {
-        if (!columnsDropped) {
-            return Map.of();
+        return columnsDropped ? valuesOf(partition) : Map.of();
+    }
+
+    /** By field id, the values of the partition columns. Empty if the path does not give them. */
+    public Optional<Map<Integer, Value>> findValues(String partition) {
+        try {
+            return Optional.of(valuesOf(partition));
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
         }
+    }
+
+    /** One for each partition field: its column if directories spell out its values, and otherwise their text. */
+    public List<Field> keys() {
+        return levels.stream()
+                .map(level -> spelledColumn(level).orElse(Field.optional(Field.NO_ID, level.name(), DataType.STRING)))
+                .toList();
+    }
+
+    /** The values of {@link #keys}; NULL where the path does not tell. */
+    public List<Value> keyValues(String partition) {
+        List<Value> found = new ArrayList<>(Collections.nCopies(levels.size(), Value.ofNull()));
+        for (Part part : split(partition, true)) {
+            if (part.whole()) {
+                found.set(
+                        levels.indexOf(part.level()),
+                        spelledColumn(part.level())
+                                .map(column -> values.findValue(column.type(), withoutName(part))
+                                        .orElse(Value.ofNull()))
+                                .orElse(Value.of(withoutName(part))));
+            }
+        }
+        return found;
+    }
+
+    private Optional<Field> spelledColumn(Level level) {
+        return level.column().filter(column -> level.rule() instanceof PathValues && PathValues.canRead(column.type()));
+    }
+
+    private Map<Integer, Value> valuesOf(String partition) {
         List<Part> parts = split(partition, true);
         checkArgument(
                 parts.size() == levels.size() && parts.stream().allMatch(Part::whole),

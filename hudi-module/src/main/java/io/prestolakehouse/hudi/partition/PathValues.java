@@ -57,20 +57,28 @@ record PathValues(boolean urlEncoded, boolean dashesAreSlashes) implements Direc
      * @throws IllegalArgumentException if the text is no value of the column's type
      */
     Value valueOf(Field column, String text) {
-        DataType type = column.type();
+        return findValue(column.type(), text)
+                .orElseThrow(() ->
+                        new IllegalArgumentException("its column %s is not in its files, and the directory %s is no %s"
+                                .formatted(column.name(), text, column.type())));
+    }
+
+    Optional<Value> findValue(DataType type, String text) {
         String decoded = urlEncoded ? unescapePathName(text) : text;
         if (text.equals(DEFAULT_PARTITION_PATH)) {
-            return Value.ofNull();
+            return Optional.of(Value.ofNull());
         }
         if (type.equals(DataType.STRING)) {
-            return Value.of(dashesAreSlashes ? decoded.replace('/', '-') : decoded);
+            return Optional.of(Value.of(dashesAreSlashes ? decoded.replace('/', '-') : decoded));
         }
         return exactValue(type, decoded)
                 .or(() -> roundedValue(type, decoded))
-                .or(() -> Optional.of(Value.ofNull()).filter(none -> text.equals(DEPRECATED_DEFAULT_PARTITION_PATH)))
-                .orElseThrow(() ->
-                        new IllegalArgumentException("its column %s is not in its files, and the directory %s is no %s"
-                                .formatted(column.name(), text, type)));
+                .or(() -> Optional.of(Value.ofNull()).filter(none -> text.equals(DEPRECATED_DEFAULT_PARTITION_PATH)));
+    }
+
+    /** Whether {@link #findValue} knows how values of this type are spelt. */
+    static boolean canRead(DataType type) {
+        return type instanceof DataType.Scalar && !(type instanceof DataType.Temporal) && !type.equals(DataType.BINARY);
     }
 
     /** A path drops repeated and closing slashes, so several strings share a directory. */

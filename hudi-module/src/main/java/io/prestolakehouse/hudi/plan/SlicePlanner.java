@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Maps;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
@@ -27,9 +28,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the file slices of a table's wanted partitions into scan tasks, listing partitions only as tasks are taken. */
@@ -135,7 +136,8 @@ public final class SlicePlanner extends AbstractIterator<ScanTask> implements Au
                 .map(slice -> readOptimized ? new FileSlice(slice.baseFile(), List.of()) : slice)
                 .filter(slice -> slice.files().findAny().isPresent())
                 .toList();
-        Optional<String> missing = missingFile(partition, slices).or(() -> missingGroup(partition.path(), groups));
+        Optional<String> missing =
+                missingFile(partition, slices).or(() -> missingGroup(partition.path(), groups, fileId -> true));
         if (missing.isPresent()) {
             if (partition.fromStorage()) {
                 throw state.missing(missing.get());
@@ -146,6 +148,22 @@ public final class SlicePlanner extends AbstractIterator<ScanTask> implements Au
         return slices.stream().map(slice -> task(partition, slice)).toList();
     }
 
+    /** By file id, the tasks of just these file groups, as far as they exist in the state. */
+    Map<String, ScanTask> tasksOf(PartitionFiles partition, Set<String> fileIds) {
+        Map<String, FileSlice> groups =
+                slicer.slices(partition.path(), partition.lengths().keySet());
+        Map<String, FileSlice> wanted = Maps.filterEntries(
+                groups,
+                group -> fileIds.contains(group.getKey())
+                        && group.getValue().files().findAny().isPresent());
+        Optional<String> missing = missingFile(partition, List.copyOf(wanted.values()))
+                .or(() -> missingGroup(partition.path(), groups, fileIds::contains));
+        if (missing.isPresent()) {
+            throw state.missing(missing.get());
+        }
+        return Map.copyOf(Maps.transformValues(wanted, slice -> task(partition, slice)));
+    }
+
     private Optional<String> missingFile(PartitionFiles partition, List<FileSlice> slices) {
         return slices.stream()
                 .flatMap(FileSlice::files)
@@ -154,10 +172,10 @@ public final class SlicePlanner extends AbstractIterator<ScanTask> implements Au
                 .findFirst();
     }
 
-    private Optional<String> missingGroup(String partition, Map<String, FileSlice> groups) {
+    private Optional<String> missingGroup(String partition, Map<String, FileSlice> groups, Predicate<String> wanted) {
         RecordedFiles.Partition records = recorded.in(partition);
         return records.existingSince.entrySet().stream()
-                .filter(group -> !records.replaced.contains(group.getKey()))
+                .filter(group -> wanted.test(group.getKey()) && !records.replaced.contains(group.getKey()))
                 .filter(group -> Stream.ofNullable(groups.get(group.getKey()))
                         .flatMap(FileSlice::files)
                         .noneMatch(file -> file.instant().compareTo(group.getValue()) >= 0))
@@ -185,14 +203,11 @@ public final class SlicePlanner extends AbstractIterator<ScanTask> implements Au
 
     private DataFile dataFile(PartitionFiles partition, GroupFile file) {
         String location = location(partition, file);
-        if (file.instant().equals(HoodieTimeline.METADATA_BOOTSTRAP_INSTANT_TS)) {
-            throw mount.unsupported("it is bootstrapped, so %s holds only the keys of rows that lie in another file"
-                    .formatted(location));
-        }
         FileFormat format = switch (file.extension()) {
             case "parquet" -> FileFormat.PARQUET;
             case "orc" -> FileFormat.ORC;
-            default -> throw mount.unsupported("its base file %s is neither Parquet nor ORC".formatted(location));
+            case "hfile" -> FileFormat.OWN;
+            default -> throw mount.unsupported("its base file %s is not Parquet, ORC or HFile".formatted(location));
         };
         return new DataFile(
                 location, format, requireNonNull(partition.lengths().get(file.name())), OptionalLong.empty());

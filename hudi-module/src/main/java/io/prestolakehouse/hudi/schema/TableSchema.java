@@ -2,11 +2,14 @@ package io.prestolakehouse.hudi.schema;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.hudi.common.model.HoodieRecord;
 
 /**
  * A table's columns, and how to find them in the files of each commit.
@@ -29,5 +32,33 @@ public record TableSchema(
                         history.floorEntry(Long.parseLong(instant)), history.firstEntry())
                 .getValue();
         return new FieldMapping(false, names).withFloatsWideningAsText();
+    }
+
+    /** Those besides Hudi's own. */
+    public List<Field> dataColumns() {
+        return columns.fields().stream()
+                .filter(field -> !HoodieRecord.HOODIE_META_COLUMNS_WITH_OPERATION.contains(field.name()))
+                .toList();
+    }
+
+    /** One that the table is known to have. */
+    public Field column(String name) {
+        return cutDownTo(name).orElseThrow();
+    }
+
+    /** The column that holds a field which is named with dots between its structs, with no other field in those. */
+    public Optional<Field> cutDownTo(String path) {
+        return cutDown(columns, path);
+    }
+
+    private static Optional<Field> cutDown(DataType parent, String path) {
+        int dot = path.indexOf('.');
+        return parent.children().stream()
+                .filter(field -> field.name().equals(dot < 0 ? path : path.substring(0, dot)))
+                .findFirst()
+                .flatMap(field -> dot < 0
+                        ? Optional.of(field)
+                        : cutDown(field.type(), path.substring(dot + 1))
+                                .map(inner -> field.withType(new DataType.Struct(List.of(inner)))));
     }
 }

@@ -7,6 +7,7 @@ import io.prestolakehouse.core.LakehouseErrorCode;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A point in the timeline.
@@ -21,6 +22,14 @@ public record TableState(Timeline timeline, List<Commit> commits, List<Commit> l
 
     public Optional<Commit> last() {
         return commits.isEmpty() ? Optional.empty() : Optional.of(Iterables.getLast(commits));
+    }
+
+    /** The state before the last commit, of which there must be one. */
+    public TableState previous() {
+        return new TableState(
+                timeline,
+                commits.subList(0, commits.size() - 1),
+                Stream.concat(last().stream(), laterCommits.stream()).toList());
     }
 
     public VisibleInstants visible() {

@@ -14,8 +14,11 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Finds the state of a table that a version in SQL names. */
 public final class TimeTravel {
@@ -54,6 +57,41 @@ public final class TimeTravel {
         return stateAfter(commits, count);
     }
 
+    /** The state that each commit left, of those that completed after one commit up to and with another. */
+    public List<TableState> statesBetween(Optional<String> from, Optional<String> to) {
+        Optional<TableState> start = from.map(instant -> stateAt(Version.name(instant, false)));
+        List<Commit> commits = start.map(state -> Stream.concat(state.commits().stream(), state.laterCommits().stream())
+                        .toList())
+                .orElseGet(timeline::allCommits);
+        int first = start.map(state -> state.commits().size()).orElse(0);
+        int last = to.map(instant -> commits.size()
+                        - stateAt(Version.name(instant, false)).laterCommits().size())
+                .orElse(commits.size());
+        if (last < first) {
+            throw timeline.mount()
+                    .failure(
+                            NO_SUCH_VERSION,
+                            "commit %s completed after %s. Give the older version first"
+                                    .formatted(from.orElseThrow(), to.orElseThrow()));
+        }
+        return IntStream.rangeClosed(first + 1, last)
+                .mapToObj(count -> stateAfter(commits, count))
+                .toList();
+    }
+
+    /** Old instants have no milliseconds. Empty for one that is no time, as bootstrapping writes them. */
+    public OptionalLong millisOf(String instant) {
+        try {
+            String digits = (instant + "0".repeat(INSTANT_DIGITS)).substring(0, INSTANT_DIGITS);
+            return OptionalLong.of(LocalDateTime.parse(digits, INSTANT_FORMAT)
+                    .atZone(zone)
+                    .toInstant()
+                    .toEpochMilli());
+        } catch (DateTimeParseException e) {
+            return OptionalLong.empty();
+        }
+    }
+
     private TableState stateAfter(List<Commit> commits, int count) {
         return new TableState(timeline, commits.subList(0, count), commits.subList(count, commits.size()));
     }
@@ -67,22 +105,20 @@ public final class TimeTravel {
                     .count());
         }
         return IntStream.range(0, commits.size())
-                .filter(index -> commits.get(index).instant().equals(version.text()))
+                .filter(index -> isNamed(commits.get(index), version))
                 .map(index -> index + included)
                 .findFirst();
     }
 
-    /** Old instants have no milliseconds. Those that are no time, as bootstrapping writes them, come before all others. */
     private long completionMillis(Commit commit) {
-        try {
-            String digits = (commit.completion() + "0".repeat(INSTANT_DIGITS)).substring(0, INSTANT_DIGITS);
-            return LocalDateTime.parse(digits, INSTANT_FORMAT)
-                    .atZone(zone)
-                    .toInstant()
-                    .toEpochMilli();
-        } catch (DateTimeParseException e) {
-            return Long.MIN_VALUE;
-        }
+        return millisOf(commit.completion()).orElse(Long.MIN_VALUE);
+    }
+
+    /** A number has lost the zeros that the instants of bootstrapping start with. */
+    private static boolean isNamed(Commit commit, Version version) {
+        return version.kind() == Version.Kind.NUMBER
+                ? Long.parseLong(commit.instant()) == version.asLong()
+                : commit.instant().equals(version.text());
     }
 
     private PrestoException failure(String problem, List<Commit> commits) {

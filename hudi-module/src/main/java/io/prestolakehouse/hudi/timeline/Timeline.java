@@ -1,12 +1,15 @@
 package io.prestolakehouse.hudi.timeline;
 
 import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.hudi.io.Mount;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,12 +18,14 @@ import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieInstantInfo;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.timeline.CompletionTimeQueryView;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.storage.StoragePath;
 
 /** A table's commits. The active timeline is listed once; the archive is read only when something asks for it. */
 public final class Timeline {
@@ -32,12 +37,22 @@ public final class Timeline {
             HoodieTimeline.LOG_COMPACTION_ACTION,
             HoodieTimeline.CLUSTERING_ACTION);
 
+    private static final Set<WriteOperationType> REWRITES = Set.of(
+            WriteOperationType.COMPACT,
+            WriteOperationType.LOG_COMPACT,
+            WriteOperationType.CLUSTER,
+            WriteOperationType.BUCKET_RESCALE);
+
     private final Mount mount;
     private final HoodieTableMetaClient metaClient;
     private final HoodieTimeline active;
     private final List<Commit> activeCommits;
     private final Map<String, Commit> activeByInstant = new HashMap<>();
     private final String start;
+    /** By instant. Each state of the table reads every commit. */
+    private final Cache<String, HoodieCommitMetadata> parsed =
+            CacheBuilder.newBuilder().softValues().build();
+
     private final Supplier<List<Commit>> allCommits = Suppliers.memoize(this::loadAllCommits);
     private final Supplier<Set<String>> rolledBack = Suppliers.memoize(this::loadRolledBack);
     private final Supplier<CompletionTimeQueryView> completionTimes;
@@ -83,7 +98,7 @@ public final class Timeline {
     }
 
     /** From this instant on, every commit is in the active timeline. */
-    String start() {
+    public String start() {
         return start;
     }
 
@@ -102,8 +117,31 @@ public final class Timeline {
                 : instant;
     }
 
+    /** The same for any completed action. */
+    public String completionOf(HoodieInstant instant) {
+        return hasCompletionTimes() && !instant.isLegacy() ? instant.getCompletionTime() : instant.requestedTime();
+    }
+
+    /** Whether the commit moved rows between files and changed none, as compaction and clustering do. */
+    public boolean onlyRewrites(Commit commit) {
+        WriteOperationType operation =
+                Objects.requireNonNullElse(metadata(commit).getOperationType(), WriteOperationType.UNKNOWN);
+        return REWRITES.contains(operation)
+                || Boolean.TRUE.equals(metadata(commit).getCompacted());
+    }
+
+    /** The file of a commit in the active timeline. */
+    public String location(Commit commit) {
+        String name = metaClient.getInstantFileNameGenerator().getFileName(commit.source());
+        return mount.location(new StoragePath(metaClient.getTimelinePath(), name));
+    }
+
     /** Of the subtype for replace commits where it is one. Ask for archived commits oldest first. */
     public HoodieCommitMetadata metadata(Commit commit) {
+        return parsed.asMap().computeIfAbsent(commit.instant(), instant -> read(commit));
+    }
+
+    private HoodieCommitMetadata read(Commit commit) {
         return mount.call("commit " + commit.instant() + ": ", () -> {
             HoodieTimeline source = commit.archived() ? archiveFrom(commit.instant()) : active;
             return commit.replacesFileGroups()
@@ -160,12 +198,7 @@ public final class Timeline {
         // An archive's own write timeline has only the instants whose details were loaded.
         return timeline.getInstantsAsStream()
                 .filter(instant -> instant.isCompleted() && WRITE_ACTIONS.contains(instant.getAction()))
-                .map(instant -> new Commit(
-                        instant,
-                        hasCompletionTimes() && !instant.isLegacy()
-                                ? instant.getCompletionTime()
-                                : instant.requestedTime(),
-                        archived));
+                .map(instant -> new Commit(instant, completionOf(instant), archived));
     }
 
     /** The first write, finished or not. Savepointed commits stay active while later ones are archived. */

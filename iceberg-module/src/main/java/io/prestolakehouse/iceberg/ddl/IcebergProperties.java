@@ -123,7 +123,7 @@ public final class IcebergProperties {
                             .mapToObj(Integer::toString));
         }
         if (name.equals(TableProperties.DEFAULT_FILE_FORMAT)) {
-            return oneOf(name, value, Arrays.stream(FileFormat.values()).map(Enum::name));
+            return oneOf(name, value, FileFormat.SHARED.stream().map(Enum::name));
         }
         if (ROW_CHANGE_MODES.contains(name)) {
             return oneOf(

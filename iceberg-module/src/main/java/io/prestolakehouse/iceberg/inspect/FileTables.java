@@ -1,13 +1,12 @@
 package io.prestolakehouse.iceberg.inspect;
 
-import static io.prestolakehouse.core.schema.DataType.BINARY;
 import static io.prestolakehouse.core.schema.DataType.BOOLEAN;
 import static io.prestolakehouse.core.schema.DataType.INTEGER;
 import static io.prestolakehouse.core.schema.DataType.LONG;
 import static io.prestolakehouse.core.schema.DataType.STRING;
 import static io.prestolakehouse.core.table.MetadataTable.listOf;
-import static io.prestolakehouse.core.table.MetadataTable.mapOf;
 
+import io.prestolakehouse.core.inspect.CommonTables;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.MetadataTable;
@@ -19,7 +18,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -60,23 +58,21 @@ final class FileTables {
         IcebergTable table = snapshot.table();
         Map<Integer, Types.NestedField> fields =
                 Schema.indexFields(table.metadata().schemas());
-        DataType counts = mapOf(INTEGER, LONG);
-        return MetadataTable.of(snapshot::dataFiles)
-                .column("content", INTEGER, file -> file.content().id())
-                .column("file_path", STRING, file -> table.actualLocation(file.location()))
-                .column("file_format", STRING, file -> file.format().name())
-                .column("record_count", LONG, DataFile::recordCount)
-                .column("file_size_in_bytes", LONG, DataFile::fileSizeInBytes)
-                .column("column_sizes", counts, DataFile::columnSizes)
-                .column("value_counts", counts, DataFile::valueCounts)
-                .column("null_value_counts", counts, DataFile::nullValueCounts)
-                .column("nan_value_counts", counts, DataFile::nanValueCounts)
-                .column("lower_bounds", mapOf(INTEGER, STRING), file -> bounds(file.lowerBounds(), fields))
-                .column("upper_bounds", mapOf(INTEGER, STRING), file -> bounds(file.upperBounds(), fields))
-                .column("key_metadata", BINARY, DataFile::keyMetadata)
-                .column("split_offsets", listOf(LONG), DataFile::splitOffsets)
-                .column("equality_ids", listOf(INTEGER), DataFile::equalityFieldIds)
-                .build();
+        return CommonTables.files(() -> snapshot.dataFiles()
+                .map(file -> new CommonTables.FileRow(
+                        table.actualLocation(file.location()),
+                        file.format().name(),
+                        file.recordCount(),
+                        file.fileSizeInBytes(),
+                        new CommonTables.ColumnMetrics(
+                                file.columnSizes(),
+                                file.valueCounts(),
+                                file.nullValueCounts(),
+                                file.nanValueCounts(),
+                                bounds(file.lowerBounds(), fields),
+                                bounds(file.upperBounds(), fields)),
+                        file.keyMetadata(),
+                        file.splitOffsets())));
     }
 
     private static @Nullable List<List<@Nullable Object>> summaries(ManifestFile manifest, PartitionSpec spec) {

@@ -10,6 +10,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
+import io.prestolakehouse.core.inspect.CommonTables;
 import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.TableProperty;
 import io.prestolakehouse.core.table.TableView;
@@ -18,7 +19,6 @@ import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -39,7 +39,7 @@ public final class MetadataTables {
     private static final ImmutableMap<String, Function<SnapshotFiles, MetadataTable>> OF_SNAPSHOT = ImmutableMap.of(
             "manifests", FileTables::manifests,
             "files", FileTables::files,
-            "partitions", PartitionsTable::of);
+            "partitions", PartitionFiles::table);
 
     private MetadataTables() {}
 
@@ -63,11 +63,7 @@ public final class MetadataTables {
     private static MetadataTable properties(TableMetadata metadata) {
         Set<String> known =
                 IcebergProperties.ALL.stream().map(TableProperty::name).collect(Collectors.toSet());
-        return MetadataTable.of(() -> new TreeMap<>(metadata.properties()).entrySet().stream())
-                .column("key", STRING, Map.Entry::getKey)
-                .column("value", STRING, Map.Entry::getValue)
-                .column("is_supported_by_presto", BOOLEAN, property -> known.contains(property.getKey()))
-                .build();
+        return CommonTables.properties(metadata.properties(), known::contains);
     }
 
     private static MetadataTable history(TableMetadata metadata) {
@@ -86,19 +82,16 @@ public final class MetadataTables {
     }
 
     private static MetadataTable snapshots(IcebergTable table) {
-        return MetadataTable.of(table.metadata().snapshots()::stream)
-                .column("committed_at", INSTANT_MILLIS, Snapshot::timestampMillis)
-                .column("snapshot_id", LONG, Snapshot::snapshotId)
-                .column("parent_id", LONG, Snapshot::parentId)
-                .column("operation", STRING, Snapshot::operation)
-                .column(
-                        "manifest_list",
-                        STRING,
-                        snapshot -> Optional.ofNullable(snapshot.manifestListLocation())
+        return CommonTables.snapshots(() -> table.metadata().snapshots().stream()
+                .map(snapshot -> new CommonTables.SnapshotRow(
+                        snapshot.timestampMillis(),
+                        snapshot.snapshotId(),
+                        snapshot.parentId(),
+                        snapshot.operation(),
+                        Optional.ofNullable(snapshot.manifestListLocation())
                                 .map(table::actualLocation)
-                                .orElse(null))
-                .column("summary", MetadataTable.mapOf(STRING, STRING), Snapshot::summary)
-                .build();
+                                .orElse(null),
+                        snapshot.summary())));
     }
 
     private static MetadataTable refs(TableMetadata metadata) {

@@ -52,7 +52,7 @@ public final class WriteSettings {
     static TableMetadata apply(TableMetadata metadata, IcebergConfig config, ConnectorSession session) {
         Map<String, String> properties = new HashMap<>(metadata.properties());
         Optional<Codec> codec = codec(session);
-        for (FileFormat format : FileFormat.values()) {
+        for (FileFormat format : FileFormat.SHARED) {
             IcebergProperties.compression(format, config.getCompressionCodec()).forEach(properties::putIfAbsent);
             codec.ifPresent(chosen -> properties.putAll(IcebergProperties.compression(format, chosen)));
         }

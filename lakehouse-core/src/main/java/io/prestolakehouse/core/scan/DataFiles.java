@@ -8,6 +8,7 @@ import com.google.inject.Inject;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.FileFormat;
 import io.prestolakehouse.core.reader.FileReader;
 import io.prestolakehouse.core.reader.avro.AvroFileReader;
 import io.prestolakehouse.core.reader.orc.OrcFileReader;
@@ -37,6 +38,11 @@ public final class DataFiles {
         return FileScan.open(file.location(), open(file, context), range, file.rowCount(), request, context);
     }
 
+    /** Reads a file that its table's format has opened. The stream owns the reader. */
+    public static PageStream read(DataFile file, FileReader reader, ScanRequest request, QueryContext context) {
+        return FileScan.open(file.location(), reader, ByteRange.WHOLE_FILE, file.rowCount(), request, context);
+    }
+
     /** Reads a Parquet file that lies inside another file, at {@code range}. */
     public PageStream readEmbeddedParquet(String location, ByteRange range, ScanRequest request, QueryContext context) {
         FileReader reader;
@@ -59,6 +65,9 @@ public final class DataFiles {
 
     /** What the file's footer says, for estimates. */
     public Optional<FileSummary> summary(DataFile file, QueryContext context) {
+        if (file.format() == FileFormat.OWN) {
+            return Optional.empty();
+        }
         try (FileReader reader = open(file, context)) {
             return reader.summary();
         }
@@ -94,6 +103,10 @@ public final class DataFiles {
                 case PARQUET -> ParquetFileReader.open(input, context);
                 case ORC -> OrcFileReader.open(input, context);
                 case AVRO -> AvroFileReader.open(input);
+                case OWN -> {
+                    input.close();
+                    throw new IllegalArgumentException("only its table's format can read it");
+                }
             };
         } catch (RuntimeException e) {
             throw failure(file.location(), e);

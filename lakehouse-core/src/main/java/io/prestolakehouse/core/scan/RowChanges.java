@@ -14,6 +14,11 @@ public interface RowChanges extends AutoCloseable {
      */
     boolean loadMore();
 
+    /** Opens the base file if its encoding is the format's own. Such a task is not splittable. */
+    default Optional<FileReader> openBaseFile() {
+        return Optional.empty();
+    }
+
     /** How to find the table's fields in the base file. */
     FieldMapping baseFileMapping();
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.filter.ValueRange;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -40,5 +41,12 @@ public record ScanTask(
 
     public ScanTask withBounds(Map<Integer, ValueRange> newBounds) {
         return new ScanTask(baseFile, constants, fallbacks, splittable, details, newBounds);
+    }
+
+    /** With these constants besides its own. */
+    public ScanTask withConstants(Map<Integer, Value> more) {
+        Map<Integer, Value> all = new HashMap<>(constants);
+        all.putAll(more);
+        return new ScanTask(baseFile, all, fallbacks, splittable, details, bounds);
     }
 }

@@ -101,7 +101,9 @@ public final class TaskScan implements PageStream {
         ScanRequest request = request(changes.baseFileMapping())
                 .withRowFilters(changes.rowFilters())
                 .withDerivedColumns(changes::derivedColumn);
-        return files.read(file, range, request, context);
+        return changes.openBaseFile()
+                .map(reader -> DataFiles.read(file, reader, request, context))
+                .orElseGet(() -> files.read(file, range, request, context));
     }
 
     private ScanRequest request(FieldMapping mapping) {

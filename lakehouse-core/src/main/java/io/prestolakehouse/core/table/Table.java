@@ -4,6 +4,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.changes.TableChanges;
 import io.prestolakehouse.core.write.WritableTable;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +18,12 @@ public interface Table {
 
     /** Fails with an error that names the table and says what is available if there is no such version or variant. */
     Snapshot snapshot(TableView view);
+
+    /**
+     * The changes after one version up to and with another, each as a user spells it. Without {@code from} they start with
+     * the table, and without {@code to} they reach the present. Fails if a version or the history between is gone.
+     */
+    TableChanges changes(Optional<String> from, Optional<String> to);
 
     /** Empty if the view's variant names no metadata table. */
     default Optional<MetadataTable> metadataTable(TableView view) {

@@ -10,7 +10,7 @@ import java.util.Optional;
  * @param version absent for the present
  * @param ownSchema whether to show that version's columns, as {@code "t@id"} does, and not today's
  * @param variant the text after {@code $} in the table's name, such as {@code ro}
- * @param until for {@link #CHANGELOG} alone, the last version whose changes it shows; it starts after {@code version}
+ * @param until where it {@link #showsChanges}, the last version whose changes it shows; it starts after {@code version}
  */
 public record TableView(
         @JsonProperty("version") Optional<Version> version,
@@ -23,7 +23,15 @@ public record TableView(
     public static final TableView CURRENT = new TableView(Optional.empty(), false, Optional.empty());
     public static final String CHANGELOG = "changelog";
 
+    /** The variant that stands for a call of that table function. No format knows it. */
+    public static final String TABLE_CHANGES = "table_changes";
+
     public TableView(Optional<Version> version, boolean ownSchema, Optional<String> variant) {
         this(version, ownSchema, variant, Optional.empty());
+    }
+
+    public boolean showsChanges() {
+        return variant.filter(name -> name.equals(CHANGELOG) || name.equals(TABLE_CHANGES))
+                .isPresent();
     }
 }

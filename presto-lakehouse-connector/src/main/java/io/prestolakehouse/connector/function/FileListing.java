@@ -1,16 +1,8 @@
 package io.prestolakehouse.connector.function;
 
-import com.facebook.presto.spi.ColumnHandle;
-import com.facebook.presto.spi.ConnectorTableHandle;
-import com.facebook.presto.spi.SchemaTableName;
-import com.facebook.presto.spi.connector.TableFunctionApplicationResult;
-import com.facebook.presto.spi.function.table.ConnectorTableFunctionHandle;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
-import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
-import io.prestolakehouse.connector.handle.LakehouseTableHandle;
-import io.prestolakehouse.connector.metadata.OpenTables;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
@@ -19,7 +11,6 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.Snapshot;
-import io.prestolakehouse.core.table.TableView;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -29,31 +20,9 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * One call of {@link FilesToDelete}, which Presto scans like a variant of the table. The files are found on the
- * coordinator when the scan starts, and travel in the splits.
- */
-public final class FileListing implements ConnectorTableFunctionHandle, Snapshot {
+/** The rows of a call of {@link FilesToDelete}. The files are found when the scan starts, and travel in the splits. */
+record FileListing(Supplier<Collection<StorageEntry>> files) implements Snapshot {
     private static final int FILES_PER_SPLIT = 500;
-
-    private final LakehouseTableHandle handle;
-    private final Supplier<Collection<StorageEntry>> files;
-
-    /** @param arguments tells the calls in one query apart */
-    FileListing(SchemaTableName table, String arguments, Supplier<Collection<StorageEntry>> files) {
-        this.handle = new LakehouseTableHandle(
-                table, new TableView(Optional.empty(), false, Optional.of(FilesToDelete.NAME + arguments)));
-        this.files = files;
-    }
-
-    public TableFunctionApplicationResult<ConnectorTableHandle> toScan(OpenTables tables) {
-        tables.add(handle, this);
-        return new TableFunctionApplicationResult<>(
-                handle,
-                FileRows.COLUMNS.stream()
-                        .<ColumnHandle>map(LakehouseColumnHandle::of)
-                        .toList());
-    }
 
     static boolean isScannedBy(LakehouseLayoutHandle layout) {
         return layout.scanDetails().equals(FilesToDelete.NAME);

@@ -9,24 +9,24 @@ import com.facebook.presto.spi.function.table.Argument;
 import com.facebook.presto.spi.function.table.ArgumentSpecification;
 import com.facebook.presto.spi.function.table.Descriptor;
 import com.facebook.presto.spi.function.table.ReturnTypeSpecification;
-import com.facebook.presto.spi.function.table.ScalarArgument;
 import com.facebook.presto.spi.function.table.ScalarArgumentSpecification;
 import com.facebook.presto.spi.function.table.TableFunctionAnalysis;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.google.inject.Inject;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.security.AccessRules;
 import io.prestolakehouse.core.security.TablePrivilege;
+import io.prestolakehouse.core.table.TableView;
 import io.prestolakehouse.procedures.Arguments;
 import io.prestolakehouse.procedures.DeletingProcedure;
 import io.prestolakehouse.procedures.Procedures;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -59,19 +59,7 @@ public final class FilesToDelete extends AbstractConnectorTableFunction {
     @Override
     public TableFunctionAnalysis analyze(
             ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> given) {
-        Map<String, Object> values = new HashMap<>();
-        given.forEach((name, argument) -> {
-            ScalarArgument scalar = (ScalarArgument) argument;
-            if (scalar.getValue() != null) {
-                values.put(
-                        name.toLowerCase(Locale.ROOT),
-                        scalar.getType()
-                                .getObjectValue(
-                                        session.getSqlFunctionProperties(),
-                                        scalar.getNullableValue().asBlock(),
-                                        0));
-            }
-        });
+        Map<String, Object> values = FunctionArguments.values(session, given);
         Arguments arguments = new Arguments(NAME, values);
         DeletingProcedure procedure = procedure(arguments);
         for (String name : values.keySet()) {
@@ -82,11 +70,12 @@ public final class FilesToDelete extends AbstractConnectorTableFunction {
             }
         }
         rules.check(session.getUser(), TablePrivilege.SELECT, "list the files of table", arguments.table());
+        // The arguments tell the calls in one query apart.
+        TableView view = new TableView(Optional.empty(), false, Optional.of(NAME + arguments));
         return TableFunctionAnalysis.builder()
-                .handle(new FileListing(
-                        arguments.table(),
-                        arguments.toString(),
-                        () -> PluginLoader.call(() -> procedure.filesToDelete(session, arguments))))
+                .handle(new FunctionScan(
+                        new LakehouseTableHandle(arguments.table(), view),
+                        new FileListing(() -> PluginLoader.call(() -> procedure.filesToDelete(session, arguments)))))
                 .build();
     }
 
@@ -108,10 +97,8 @@ public final class FilesToDelete extends AbstractConnectorTableFunction {
                         Stream.of(new Procedure.Argument(PROCEDURE, StandardTypes.VARCHAR)),
                         procedures.stream().flatMap(procedure -> procedure.arguments().stream()))
                 .forEach(argument -> {
-                    // Presto turns the names in a call to upper case before it compares them.
-                    ScalarArgumentSpecification.Builder builder = ScalarArgumentSpecification.builder()
-                            .name(argument.getName().toUpperCase(Locale.ROOT))
-                            .type(types.getType(argument.getType()));
+                    ScalarArgumentSpecification.Builder builder =
+                            FunctionArguments.declare(argument.getName(), types.getType(argument.getType()));
                     byName.putIfAbsent(
                             argument.getName(), (argument.isOptional() ? builder.defaultValue(null) : builder).build());
                 });

@@ -30,7 +30,7 @@ import com.facebook.presto.spi.statistics.TableStatistics;
 import com.facebook.presto.spi.statistics.TableStatisticsMetadata;
 import io.airlift.slice.Slice;
 import io.prestolakehouse.connector.SessionProperties;
-import io.prestolakehouse.connector.function.FileListing;
+import io.prestolakehouse.connector.function.FunctionScan;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
@@ -167,7 +167,7 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     @Override
     public Optional<TableFunctionApplicationResult<ConnectorTableHandle>> applyTableFunction(
             ConnectorSession session, ConnectorTableFunctionHandle function) {
-        return Optional.of(((FileListing) function).toScan(tables));
+        return Optional.of(((FunctionScan) function).toScan(tables));
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.TableNotFoundException;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.changes.TableChanges;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableEntry;
@@ -55,6 +56,11 @@ public final class OpenTables {
     /** Makes a handle stand for rows that no format provides, such as those of a table function. */
     public void add(LakehouseTableHandle handle, Snapshot rows) {
         snapshots.put(handle, rows);
+    }
+
+    public TableChanges changes(SchemaTableName name, Optional<String> from, Optional<String> to) {
+        Table table = table(name);
+        return TableErrors.reading(name, () -> table.changes(from, to));
     }
 
     String format(SchemaTableName name) {

@@ -24,6 +24,8 @@ import io.prestolakehouse.connector.write.Writers;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.changes.Difference;
+import io.prestolakehouse.core.changes.DifferenceScan;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.scan.DataFiles;
@@ -36,6 +38,7 @@ import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.table.TableFormats;
 import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.writer.WriterConfig;
 import java.util.List;
 import java.util.Optional;
 
@@ -45,13 +48,16 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
     private final DataFiles files;
     private final PrestoTypes types;
     private final Writers writers;
+    private final WriterConfig sorting;
 
     @Inject
-    public PageSourceProvider(TableFormats formats, DataFiles files, PrestoTypes types, Writers writers) {
+    public PageSourceProvider(
+            TableFormats formats, DataFiles files, PrestoTypes types, Writers writers, WriterConfig sorting) {
         this.formats = formats;
         this.files = files;
         this.types = types;
         this.writers = writers;
+        this.sorting = sorting;
     }
 
     /** For pages that are not read from a split. */
@@ -125,6 +131,12 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
             TableFilter filter,
             QueryContext context) {
         ScanTask task = part.task();
+        Optional<Difference> difference = Difference.of(task);
+        if (difference.isPresent()) {
+            DifferenceScan.Opener sides = (side, fields, early) ->
+                    open(layout, new LakehouseSplit.Part(side, ByteRange.WHOLE_FILE, 0), fields, early, context);
+            return new DifferenceScan(difference.get(), task, columns, filter, sides, sorting, context);
+        }
         RowChanges changes = formats.named(layout.format())
                 .rowChanges(new TableFormat.TaskRequest(
                         layout.table().name(),

@@ -25,7 +25,7 @@ record Splitter(TableFilter filter, long splitBytes, boolean wholeFiles, QueryCo
         long length = task.baseFile().map(DataFile::length).orElse(0L);
         boolean splittable = task.splittable()
                 && task.baseFile()
-                        .filter(file -> file.format() != FileFormat.AVRO)
+                        .filter(file -> file.format() == FileFormat.PARQUET || file.format() == FileFormat.ORC)
                         .isPresent();
         long count = splittable && !wholeFiles && splitBytes > 0
                 ? Math.max(1, LongMath.divide(length, splitBytes, RoundingMode.CEILING))

@@ -31,7 +31,6 @@ import io.prestolakehouse.core.statistics.Estimator;
 import io.prestolakehouse.core.statistics.RecordedStatistics;
 import io.prestolakehouse.core.statistics.ScanEstimate;
 import io.prestolakehouse.core.table.Snapshot;
-import io.prestolakehouse.core.table.TableView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +61,7 @@ public final class ScanEstimates {
             List<ColumnHandle> columns,
             TupleDomain<ColumnHandle> constraint) {
         if (!SessionProperties.isOn(session, Switch.TABLE_STATISTICS)
-                || table.view().variant().equals(Optional.of(TableView.CHANGELOG))) {
+                || table.view().showsChanges()) {
             return TableStatistics.empty();
         }
         if (constraint.isNone()) {

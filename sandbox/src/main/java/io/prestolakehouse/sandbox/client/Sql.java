@@ -2,6 +2,7 @@ package io.prestolakehouse.sandbox.client;
 
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts text into SQL as text. */
 public final class Sql {
@@ -30,5 +31,15 @@ public final class Sql {
         return Stream.of(arguments)
                 .map(Sql::literal)
                 .collect(Collectors.joining(", ", "CALL lakehouse.system.register_table(", ")"));
+    }
+
+    /** A call of {@code table_changes}, to stand after FROM. */
+    public static String tableChanges(String schema, String table, @Nullable String from, @Nullable String to) {
+        return "TABLE(system.table_changes(%s, %s, %s%s))"
+                .formatted(
+                        literal(schema),
+                        literal(table),
+                        from == null ? "NULL" : literal(from),
+                        to == null ? "" : ", " + literal(to));
     }
 }

@@ -55,6 +55,18 @@ public final class Cluster {
         return config.sandboxDirectory();
     }
 
+    /** Puts a user's jar beside the plugin's own, before the start. */
+    public void addToPlugin(Path jar) {
+        try {
+            Files.copy(
+                    jar,
+                    Files.createDirectories(config.pluginDirectory().resolve("lakehouse"))
+                            .resolve(jar.getFileName()));
+        } catch (IOException e) {
+            throw new SandboxException("cannot add %s to the plugin (%s)".formatted(jar, e), e);
+        }
+    }
+
     public void start(CatalogFile catalog) throws IOException {
         start(catalog, Map.of());
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;
 import java.io.IOException;
@@ -312,6 +313,83 @@ class MergeOnReadIT {
         assertThat(narrow.metric("lakehouse.hudiLogRecordsRead")).isEqualTo(100);
         assertThat(narrow.metric("lakehouse.hudiBaseRowsCompared")).isBetween(100L, 300L);
         assertThat(wide.metric("lakehouse.hudiBaseRowsCompared")).isEqualTo(10_000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"avro", "parquet"})
+    void onlyTheNeededColumnsOfLogsAreDecoded(String blockFormat) {
+        TestTable table = TestTable.mergeOnRead(9).set("hoodie.logfile.data.block.format", blockFormat);
+        table.insert(row("a", "p", 1, "base"), row("b", "p", 1, "base"));
+        table.upsert(row("a", "p", 2, "new"), row("b", "p", 2, "new"));
+        String counter = blockFormat.equals("avro") ? "lakehouse.hudiLogValuesDecoded" : "lakehouse.valuesDecoded";
+
+        Result narrow = SQL.get().query("SELECT ts FROM " + table.name());
+        Result wider = SQL.get().query("SELECT ts, name FROM " + table.name());
+
+        assertThat(narrow.column()).containsExactly(2L, 2L);
+        if (blockFormat.equals("avro")) {
+            Result whole = SQL.get()
+                    .withSession("lakehouse.hudi_narrow_merge_enabled", false)
+                    .query("SELECT ts FROM " + table.name());
+            assertThat(whole.rows()).isEqualTo(narrow.rows());
+            // Two records, with the key and ts of their nine columns.
+            assertThat(List.of(narrow.metric(counter), wider.metric(counter), whole.metric(counter)))
+                    .containsExactly(4L, 6L, 18L);
+        } else {
+            // Two more values from the log, and the same two again as they leave the merge.
+            assertThat(wider.metric(counter) - narrow.metric(counter)).isEqualTo(4);
+        }
+    }
+
+    @Test
+    void filtersSkipBasePagesUnderLogs() {
+        TestTable table = TestTable.mergeOnRead(9)
+                .set("hoodie.parquet.page.size", 1024)
+                .set("hoodie.parquet.dictionary.enabled", false);
+        table.insert(IntStream.range(10_000, 15_000)
+                .mapToObj(id -> row("k" + id, "p", id, "base"))
+                .toArray(List[]::new));
+        // One row leaves the wanted range, one enters it, and one fails to, from a page that the filter skips.
+        table.upsert(
+                row("k14990", "p", 20_000, "left"),
+                row("k10000", "p", 14_991, "entered"),
+                row("k12000", "p", 5, "stale"));
+        String sql = "SELECT id, name FROM %s WHERE ts BETWEEN 14990 AND 14991 OR ts = 5".formatted(table.name());
+
+        Result skipping = SQL.get().query(sql);
+
+        assertThat(skipping.rows())
+                .containsExactlyInAnyOrder(row("k14991", "base"), row("k10000", "entered"))
+                .containsExactlyInAnyOrderElementsOf(
+                        Sandbox.withoutOptimizations(SQL.get()).query(sql).rows());
+        assertThat(skipping.metric("lakehouse.rowsSkippedByPageIndex")).isGreaterThanOrEqualTo(4_000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"v9_duplicate_keys, 1", "hudi_0_15_log_compaction, 0"})
+    void logsWithPositionsAreMergedByThem(String name, long slices) throws IOException {
+        Result result = SQL.get().query("SELECT v FROM " + TestTable.register(SparkTablesIT.unpack(name)));
+
+        assertThat(result.metric("lakehouse.hudiLogFilesRead")).isPositive();
+        assertThat(result.metric("lakehouse.hudiSlicesMergedByPosition")).isEqualTo(slices);
+    }
+
+    @Test
+    void logRecordsCountAgainstTheQuerysMemory() {
+        TestTable table = TestTable.mergeOnRead(9);
+        table.insert(IntStream.range(0, 1000)
+                .mapToObj(id -> row("k" + id, "p", 1, "base"))
+                .toArray(List[]::new));
+        table.upsert(IntStream.range(0, 1000)
+                .mapToObj(id -> row("k" + id, "p", 2, id + "x".repeat(4000)))
+                .toArray(List[]::new));
+        Client limited = SQL.get().withSession("query_max_total_memory_per_node", "2MB");
+        // No row passes the filter, so the memory is the merge's.
+        String sql = "SELECT count(*) FROM \"%s\" WHERE name = 'none'";
+
+        assertThat(limited.query(sql.formatted(table.name() + "$ro")).value()).isEqualTo(0L);
+        assertThat(Sandbox.failure(limited, sql.formatted(table.name())).errorName())
+                .isEqualTo("EXCEEDED_LOCAL_MEMORY_LIMIT");
     }
 
     private static SchemaBuilder.FieldAssembler<Schema> start() {

@@ -16,12 +16,15 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieRecord;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -34,15 +37,53 @@ class SparkTablesIT {
     private final Client client = Sandbox.newSchema("spark");
     private final Client unoptimized = Sandbox.withoutOptimizations(client);
 
-    record Answers(Answer snapshot, Answer readOptimized, Map<String, Answer> versions) {}
+    /** @param changes of all commits, by a CDC query; {@code incremental} is of those after the first */
+    record Answers(
+            Answer snapshot,
+            Answer readOptimized,
+            Map<String, Answer> versions,
+            @Nullable Answer changes,
+            @Nullable Answer incremental) {}
 
     record Answer(List<String> columns, List<List<@Nullable Object>> rows) {
         String select(String table) {
-            return "SELECT %s FROM %s"
-                    .formatted(
-                            columns.stream().map(Sql::identifier).collect(Collectors.joining(", ")),
-                            Sql.identifier(table));
+            return selectFrom(Sql.identifier(table));
         }
+
+        String selectFrom(String relation) {
+            return "SELECT %s FROM %s"
+                    .formatted(columns.stream().map(Sql::identifier).collect(Collectors.joining(", ")), relation);
+        }
+
+        Answer withoutHudisColumns() {
+            int[] kept = IntStream.range(0, columns.size())
+                    .filter(index -> !HoodieRecord.HOODIE_META_COLUMNS.contains(columns.get(index)))
+                    .toArray();
+            return new Answer(
+                    Arrays.stream(kept).mapToObj(columns::get).toList(),
+                    rows.stream()
+                            .map(row -> Arrays.stream(kept)
+                                    .<@Nullable Object>mapToObj(row::get)
+                                    .toList())
+                            .toList());
+        }
+    }
+
+    /** Returns the root of a copy of the table. */
+    static Path unpack(String table) throws IOException {
+        Path root = Sandbox.newDirectory(table).resolve("table");
+        Zips.unpack(ZIPS.resolve(table + ".zip"), root);
+        if (Files.exists(root.resolve("source"))) {
+            Files.move(root.resolve("source"), sourceOf(root));
+            TestTable.alterProperty(
+                    root, "hoodie.bootstrap.base.path", sourceOf(root).toString());
+        }
+        return root;
+    }
+
+    /** Where the files lie that a table was bootstrapped from. */
+    static Path sourceOf(Path root) {
+        return root.resolveSibling("source");
     }
 
     @TestFactory
@@ -54,8 +95,7 @@ class SparkTablesIT {
 
     private void check(Path zip) throws IOException {
         String table = MoreFiles.getNameWithoutExtension(zip);
-        Path root = Sandbox.newDirectory(table);
-        Zips.unpack(zip, root);
+        Path root = unpack(table);
         Answers answers = new ObjectMapper().readValue(Files.readString(root.resolve("answers.json")), Answers.class);
         Sandbox.register(client, table, root);
 
@@ -68,7 +108,43 @@ class SparkTablesIT {
         snapshot.columns().stream()
                 .filter(column -> column.matches("p\\d?"))
                 .forEach(column -> checks.add(() -> assertFilters(table, snapshot, column)));
+        checks.add(() -> assertReplay(table, snapshot.withoutHudisColumns()));
+        if (answers.changes() != null) {
+            String all = answers.changes().selectFrom(Sql.tableChanges(client.schema(), table, null, null));
+            checks.add(() -> assertRows(client, all, answers.changes().rows()));
+            checks.add(() -> assertRows(unoptimized, all, answers.changes().rows()));
+        }
+        if (answers.incremental() != null) {
+            checks.add(() -> assertIncremental(table, answers.incremental()));
+        }
         assertAll(table, checks);
+    }
+
+    /** All changes, applied one after another, must leave Spark's snapshot. */
+    private void assertReplay(String table, Answer snapshot) {
+        String sql = snapshot.selectFrom(Sql.tableChanges(client.schema(), table, null, null))
+                        .replaceFirst("SELECT", "SELECT _change_type IN ('insert', 'update_after'),")
+                + " ORDER BY _change_ordinal, 1";
+        List<@Nullable Object> rows = new ArrayList<>();
+        for (List<@Nullable Object> change : client.query(sql).rows()) {
+            Object row = asText(change.subList(1, change.size()));
+            assertThat(change.get(0).equals(true) ? rows.add(row) : rows.remove(row))
+                    .as("%s is in %s", row, rows)
+                    .isTrue();
+        }
+        assertThat(rows).as(sql).containsExactlyInAnyOrderElementsOf(snapshot.rows());
+    }
+
+    /** An incremental query gives the last image of each key, unless that was deleted. */
+    private void assertIncremental(String table, Answer answer) {
+        Object first = client.query("SELECT min(instant) FROM " + Sql.identifier(table + "$timeline"))
+                .value();
+        String last = """
+                (SELECT *, _change_version AS _hoodie_commit_time,
+                    row_number() OVER (PARTITION BY id ORDER BY _change_ordinal DESC, _change_type) AS age
+                FROM %s) WHERE age = 1 AND _change_type <> 'delete'
+                """.formatted(Sql.tableChanges(client.schema(), table, (String) first, null));
+        assertRows(client, answer.selectFrom(last), answer.rows());
     }
 
     /** The scripts name the columns to filter on p, p2 and so on. Each row must be found by its own value. */

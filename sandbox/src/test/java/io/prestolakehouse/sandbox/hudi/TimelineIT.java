@@ -118,25 +118,13 @@ class TimelineIT {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "hoodie.table.version, 10",
-        "hoodie.table.base.file.format, HFILE",
-        "hoodie.table.base.file.format, LANCE"
-    })
+    @CsvSource({"hoodie.table.version, 10", "hoodie.table.base.file.format, LANCE"})
     void whatCannotBeReadIsRefused(String property, String value) throws IOException {
         Path root = SharedTables.unpack("cow_v8_nonpartitioned");
         String table = TestTable.register(root);
         TestTable.alterProperty(root, property, value);
         assertFails(table, "NOT_SUPPORTED", value);
         assertThatThrownBy(() -> TestTable.register(root)).hasMessageContaining(value);
-    }
-
-    @Test
-    void aBootstrappedFileIsRefused() throws IOException {
-        Path root = SharedTables.unpack("cow_v0_partitioned");
-        Path file = TestTable.files(root, ".*/[^.][^/]*\\.parquet").get(0);
-        Files.copy(file, file.resolveSibling("skeleton-0_0-0-0_00000000000001.parquet"));
-        assertFails(TestTable.register(root), "NOT_SUPPORTED", "bootstrapped");
     }
 
     @Test

@@ -81,6 +81,11 @@ public final class TestTable {
         return Arrays.asList(values);
     }
 
+    /** The one that all these tables are in. */
+    public static String schema() {
+        return CLIENT.get().schema();
+    }
+
     public Path root() {
         return root;
     }

@@ -88,6 +88,11 @@ class SecurityIT {
             }
         }
         assertDenied("reader", "SELECT * FROM secret FOR VERSION AS OF 'x'");
+        assertDenied("reader", "SELECT count(*) FROM " + Sql.tableChanges(open.schema(), "SECRET", null, null));
+        assertThat(as("reader")
+                        .query("SELECT id FROM " + Sql.tableChanges(open.schema(), "t", null, null))
+                        .value())
+                .isEqualTo(1L);
         assertDenied("reader", "SHOW CREATE TABLE secret");
         // By default Presto swallows the refusal, and shows no statistics.
         assertThat(failure(

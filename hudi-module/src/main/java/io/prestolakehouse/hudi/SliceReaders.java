@@ -1,0 +1,59 @@
+package io.prestolakehouse.hudi;
+
+import com.google.common.base.Splitter;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.RowChanges;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.writer.WriterConfig;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.merge.BaseFile;
+import io.prestolakehouse.hudi.merge.CapturedChanges;
+import io.prestolakehouse.hudi.merge.LogChanges;
+import io.prestolakehouse.hudi.merge.MergeSettings;
+import io.prestolakehouse.hudi.merge.ScanDetails;
+import io.prestolakehouse.hudi.merge.SliceDetails;
+import io.prestolakehouse.hudi.merge.UserMergers;
+import java.time.Duration;
+
+/** Starts Hudi's part in reading a task, on a worker. Safe to call from any thread. */
+final class SliceReaders {
+    private final Storage storage;
+    private final DataFiles files;
+    private final MergeSettings settings;
+
+    /** Every split of a scan brings the same text. */
+    private final LoadingCache<String, ScanDetails> scans = CacheBuilder.newBuilder()
+            .maximumSize(64)
+            .expireAfterAccess(Duration.ofMinutes(1))
+            .build(CacheLoader.from(json -> Json.read(json, ScanDetails.class)));
+
+    @Inject
+    SliceReaders(Storage storage, DataFiles files, HudiConfig config, WriterConfig spilling) {
+        this.storage = storage;
+        this.files = files;
+        this.settings = new MergeSettings(
+                config.getMergeMemory().toBytes(),
+                spilling.getSpillDirectory(),
+                new UserMergers(
+                        Splitter.on(',').trimResults().omitEmptyStrings().splitToList(config.getRecordMergers())));
+    }
+
+    RowChanges open(TableFormat.TaskRequest request) {
+        ScanDetails scan = scans.getUnchecked(request.scanDetails());
+        SliceDetails slice = Json.read(request.task().details(), SliceDetails.class);
+        Mount mount = Mount.of(
+                request.table(), scan.location(), storage, location -> files.openBytes(location, request.context()));
+        BaseFile base = new BaseFile(mount, files, request, scan, slice);
+        if (slice.capture().isPresent()) {
+            return new CapturedChanges(
+                    mount, request, scan.schema(), slice.capture().get(), base);
+        }
+        return slice.logs().isEmpty() ? base : new LogChanges(mount, files, request, scan, slice, base, settings);
+    }
+}

@@ -1,0 +1,97 @@
+package io.prestolakehouse.hudi.bootstrap;
+
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_UNREADABLE_TABLE;
+
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.merge.SliceDetails;
+import io.prestolakehouse.hudi.partition.Partitioning;
+import io.prestolakehouse.hudi.timeline.Timeline;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.hudi.avro.model.HoodieFileStatus;
+import org.apache.hudi.common.bootstrap.index.BootstrapIndex;
+import org.apache.hudi.common.bootstrap.index.hfile.HFileBootstrapIndexReader;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.BootstrapFileMapping;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+
+/**
+ * Finds the rows of a bootstrapped table. Its first base files are skeletons, with Hudi's own columns alone; the other
+ * columns stay in the files that the table was made from, in the same order. Serves one thread.
+ */
+public final class SourceFiles {
+    private final Timeline timeline;
+    private final Mount mount;
+    private final Partitioning partitioning;
+    /** By file id, for the partition that was asked about last. */
+    private final Map<String, BootstrapFileMapping> known = new HashMap<>();
+
+    public SourceFiles(Timeline timeline, Partitioning partitioning) {
+        this.timeline = timeline;
+        this.mount = timeline.mount();
+        this.partitioning = partitioning;
+    }
+
+    /** The task with its source file in the place of a skeleton. Any other task stays as it is. */
+    public ScanTask resolve(ScanTask task) {
+        return task.baseFile()
+                .filter(file -> Locations.name(file.location())
+                        .contains("_" + HoodieTimeline.METADATA_BOOTSTRAP_INSTANT_TS + "."))
+                .map(skeleton ->
+                        mount.call("the source of " + skeleton.location() + ": ", () -> withSource(task, skeleton)))
+                .orElse(task);
+    }
+
+    private ScanTask withSource(ScanTask task, DataFile skeleton) {
+        String partition = mount.directoryOf(skeleton.location());
+        // The directories of a Hive table hold values that its files lack.
+        Optional<Map<Integer, Value>> pathValues = partitioning.findValues(partition);
+        SliceDetails.Skeleton details =
+                new SliceDetails.Skeleton(skeleton, pathValues.isPresent() ? Set.of() : partitioning.columnIds());
+        return new ScanTask(
+                Optional.of(source(partition, FSUtils.getFileIdFromFileName(Locations.name(skeleton.location())))),
+                task.constants(),
+                pathValues.orElse(Map.of()),
+                task.splittable(),
+                Json.write(Json.read(task.details(), SliceDetails.class).withSkeleton(details)));
+    }
+
+    private DataFile source(String partition, String fileId) {
+        String root = timeline.config()
+                .getBootstrapBasePath()
+                .orElseThrow(() -> mount.failure(
+                        LAKEHOUSE_UNREADABLE_TABLE,
+                        "it is bootstrapped, but hoodie.properties lacks "
+                                + HoodieTableConfig.BOOTSTRAP_BASE_PATH.key()));
+        if (!known.containsKey(fileId) || !known.get(fileId).getPartitionPath().equals(partition)) {
+            known.clear();
+            try (BootstrapIndex.IndexReader index = new HFileBootstrapIndexReader(timeline.metaClient())) {
+                index.getSourceFileMappingForPartition(partition).forEach(file -> known.put(file.getFileId(), file));
+            }
+        }
+        BootstrapFileMapping mapping = known.get(fileId);
+        if (mapping == null) {
+            throw mount.failure(LAKEHOUSE_UNREADABLE_TABLE, "its bootstrap index lacks file group " + fileId);
+        }
+        HoodieFileStatus file = mapping.getBootstrapFileStatus();
+        String name = Locations.name(URI.create(file.getPath().getUri()).getPath());
+        // The index has whole locations too, but the property can be changed when the files move.
+        return new DataFile(
+                Locations.child(
+                        Locations.requireAbsolute(root), Mount.child(mapping.getBootstrapPartitionPath(), name)),
+                name.endsWith(".orc") ? FileFormat.ORC : FileFormat.PARQUET,
+                file.getLength(),
+                OptionalLong.empty());
+    }
+}

@@ -1,0 +1,129 @@
+package io.prestolakehouse.hudi.merge;
+
+import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
+
+import com.google.common.collect.Lists;
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.reader.FileReader;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.DerivedColumn;
+import io.prestolakehouse.core.scan.PageStream;
+import io.prestolakehouse.core.scan.RowChanges;
+import io.prestolakehouse.core.scan.RowFilter;
+import io.prestolakehouse.core.scan.ScanRequest;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.core.storage.StorageInput;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hudi.common.model.HoodieRecord;
+
+/** A slice's base file with no row changed: Parquet, ORC or HFile, and perhaps the source of a bootstrapped skeleton. */
+public final class BaseFile implements RowChanges {
+    private final Mount mount;
+    private final DataFiles files;
+    private final TableFormat.TaskRequest request;
+    private final Optional<SliceDetails.Skeleton> skeleton;
+    private final FieldMapping mapping;
+    private final List<SkeletonColumn> skeletonColumns = new ArrayList<>();
+    private boolean checked;
+
+    public BaseFile(
+            Mount mount, DataFiles files, TableFormat.TaskRequest request, ScanDetails scan, SliceDetails slice) {
+        this.mount = mount;
+        this.files = files;
+        this.request = request;
+        this.skeleton = slice.skeleton();
+        this.mapping = scan.schema().mappingAt(slice.instant());
+    }
+
+    @Override
+    public boolean loadMore() {
+        if (!checked) {
+            checked = true;
+            skeleton.ifPresent(this::checkSource);
+        }
+        return false;
+    }
+
+    @Override
+    public Optional<FileReader> openBaseFile() {
+        return request.task()
+                .baseFile()
+                .filter(file -> file.format() == FileFormat.OWN)
+                .map(file -> mount.call("file " + file.location() + ": ", () -> new HFileRows(mount, file)));
+    }
+
+    @Override
+    public FieldMapping baseFileMapping() {
+        return mapping;
+    }
+
+    @Override
+    public List<RowFilter> rowFilters() {
+        return List.of();
+    }
+
+    @Override
+    public Optional<DerivedColumn> derivedColumn(Field column) {
+        return skeleton.filter(any -> HoodieRecord.HOODIE_META_COLUMNS.contains(column.name()))
+                .map(found -> {
+                    SkeletonColumn values = new SkeletonColumn(files, found.file(), column, request.context());
+                    skeletonColumns.add(values);
+                    return new DerivedColumn(List.of(Field.ROW_POSITION), values::at);
+                });
+    }
+
+    @Override
+    public Optional<AddedRows> addedRows() {
+        return Optional.empty();
+    }
+
+    @Override
+    public long retainedBytes() {
+        return skeletonColumns.stream().mapToLong(SkeletonColumn::retainedBytes).sum();
+    }
+
+    @Override
+    public void close() {
+        skeletonColumns.forEach(SkeletonColumn::close);
+    }
+
+    /** A pass over the file apart from the query's own. */
+    PageStream read(DataFile file, List<Field> columns, List<RowFilter> rowFilters) {
+        ScanRequest scan = ScanRequest.of(columns, mapping)
+                .withRowFilters(rowFilters)
+                .withValuesOf(request.task())
+                .withDerivedColumns(this::derivedColumn);
+        return openBaseFile()
+                .map(reader -> DataFiles.read(file, reader, scan, request.context()))
+                .orElseGet(() -> files.read(file, scan, request.context()));
+    }
+
+    /** Nothing keeps the owner of the source files from changing them. */
+    private void checkSource(SliceDetails.Skeleton bootstrapped) {
+        DataFile source = request.task().baseFile().orElseThrow();
+        try (StorageInput input = files.openBytes(source.location(), request.context())) {
+            if (input.length() != source.length()) {
+                throw mount.failure(
+                        LAKEHOUSE_CORRUPT_FILE,
+                        "it was bootstrapped from %s, which had %s bytes and now has %s. Put the file back as it was"
+                                .formatted(source.location(), source.length(), input.length()));
+            }
+        }
+        if (!bootstrapped.columnsNotInPath().isEmpty()
+                && !Lists.transform(
+                                mapping.identify(files.schema(source, request.context()))
+                                        .fields(),
+                                Field::id)
+                        .containsAll(bootstrapped.columnsNotInPath())) {
+            throw mount.unsupported(
+                    "neither the bootstrapped file %s nor its path gives the values of the partition columns"
+                            .formatted(source.location()));
+        }
+    }
+}

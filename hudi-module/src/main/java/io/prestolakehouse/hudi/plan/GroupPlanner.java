@@ -1,0 +1,58 @@
+package io.prestolakehouse.hudi.plan;
+
+import com.facebook.presto.common.RuntimeStats;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.partition.Partitioning;
+import io.prestolakehouse.hudi.timeline.TableState;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Plans single file groups, in a few states of one table, a partition at a time. Serves one thread. */
+public final class GroupPlanner {
+    private final Partitioning partitioning;
+    private final StorageListing storage;
+    /** By the number of commits in their states. */
+    private final Map<Integer, SlicePlanner> planners = new HashMap<>();
+
+    private Optional<PartitionFiles> lastListing = Optional.empty();
+
+    public GroupPlanner(Mount mount, Partitioning partitioning, QueryContext context) {
+        this.partitioning = partitioning;
+        this.storage = new StorageListing(mount, directory -> true, partitioning.isPartitioned(), context);
+    }
+
+    /** The directory of a partition path as a writer spelt it. */
+    public static String directory(String partitionPath) {
+        return RecordedFiles.directory(partitionPath);
+    }
+
+    public boolean exists(String partition, String fileName) {
+        return list(partition).lengths().containsKey(fileName);
+    }
+
+    /** By file id, for those of the groups that exist in the state. Fails if a file of theirs is gone. */
+    public Map<String, ScanTask> tasks(TableState state, String partition, Set<String> fileIds) {
+        SlicePlanner planner = planners.computeIfAbsent(
+                state.commits().size(),
+                count -> new SlicePlanner(
+                        state,
+                        new RecordedFiles(state),
+                        partitioning,
+                        TableFilter.ALL_ROWS,
+                        false,
+                        new QueryContext(optimisation -> false, new RuntimeStats())));
+        return planner.tasksOf(list(partition), fileIds);
+    }
+
+    private PartitionFiles list(String partition) {
+        PartitionFiles files =
+                lastListing.filter(last -> last.path().equals(partition)).orElseGet(() -> storage.list(partition));
+        lastListing = Optional.of(files);
+        return files;
+    }
+}

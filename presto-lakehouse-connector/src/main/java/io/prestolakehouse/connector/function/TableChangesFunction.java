@@ -1,0 +1,97 @@
+package io.prestolakehouse.connector.function;
+
+import com.facebook.presto.common.type.VarcharType;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import com.facebook.presto.spi.function.table.AbstractConnectorTableFunction;
+import com.facebook.presto.spi.function.table.Argument;
+import com.facebook.presto.spi.function.table.Descriptor;
+import com.facebook.presto.spi.function.table.ReturnTypeSpecification;
+import com.facebook.presto.spi.function.table.ScalarArgumentSpecification;
+import com.facebook.presto.spi.function.table.TableFunctionAnalysis;
+import com.google.inject.Inject;
+import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.changes.ChangeRows;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.security.AccessRules;
+import io.prestolakehouse.core.security.TablePrivilege;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.table.Version;
+import io.prestolakehouse.procedures.Arguments;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** {@code TABLE(system.table_changes(schema, table_name, from_version [, to_version]))}. */
+public final class TableChangesFunction extends AbstractConnectorTableFunction {
+    private static final String SCHEMA = "schema";
+    private static final String TABLE_NAME = "table_name";
+    private static final String FROM = "from_version";
+    private static final String TO = "to_version";
+
+    private final Transactions transactions;
+    private final AccessRules rules;
+    private final PrestoTypes types;
+
+    @Inject
+    public TableChangesFunction(Transactions transactions, AccessRules rules, PrestoTypes types) {
+        super(
+                "system",
+                TableView.TABLE_CHANGES,
+                List.of(
+                        text(SCHEMA).build(),
+                        text(TABLE_NAME).build(),
+                        text(FROM).build(),
+                        text(TO).defaultValue(null).build()),
+                ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
+        this.transactions = transactions;
+        this.rules = rules;
+        this.types = types;
+    }
+
+    @Override
+    public TableFunctionAnalysis analyze(
+            ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> given) {
+        Arguments arguments = new Arguments(getName(), FunctionArguments.values(session, given));
+        SchemaTableName table = arguments.table();
+        rules.check(session.getUser(), TablePrivilege.SELECT, "read the changes of table", table);
+        Optional<String> from = arguments.optional(FROM, String.class);
+        Optional<String> to = arguments.optional(TO, String.class);
+        ChangeRows rows = new ChangeRows(PluginLoader.call(() -> SessionProperties.planning(
+                session, () -> transactions.get(transaction).tables().changes(table, from, to))));
+        List<Field> columns = rows.schema().fields();
+        Set<String> names = new HashSet<>();
+        for (Field column : columns) {
+            if (!names.add(column.sqlName())) {
+                throw new PrestoException(
+                        StandardErrorCode.NOT_SUPPORTED,
+                        "The changes of table %s would have two columns named %s. Rename the table's column"
+                                .formatted(table, column.sqlName()));
+            }
+        }
+        TableView view = new TableView(
+                from.map(text -> Version.name(text, false)),
+                false,
+                Optional.of(getName()),
+                to.map(text -> Version.name(text, false)));
+        return TableFunctionAnalysis.builder()
+                .returnedType(Descriptor.descriptor(
+                        columns.stream().map(Field::sqlName).toList(),
+                        columns.stream().map(column -> types.of(column.type())).toList()))
+                .handle(new FunctionScan(new LakehouseTableHandle(table, view), rows))
+                .build();
+    }
+
+    private static ScalarArgumentSpecification.Builder text(String name) {
+        return FunctionArguments.declare(name, VarcharType.VARCHAR);
+    }
+}
