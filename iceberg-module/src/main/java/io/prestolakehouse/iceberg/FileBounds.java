@@ -18,11 +18,11 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the bounds of some columns from data files' manifest entries. */
-final class FileBounds {
+public final class FileBounds {
     private final List<Types.NestedField> columns = new ArrayList<>();
 
     /** Leaves out columns that were dropped or retyped, and those whose bounds miss NaN or have no agreed order. */
-    FileBounds(Schema current, List<Field> wanted) {
+    public FileBounds(Schema current, List<Field> wanted) {
         for (Field field : wanted) {
             Types.NestedField column = current.asStruct().field(field.id());
             if (column != null
@@ -33,17 +33,17 @@ final class FileBounds {
         }
     }
 
-    List<String> columnNames() {
+    public List<String> columnNames() {
         return columns.stream().map(Types.NestedField::name).toList();
     }
 
     /** By field id. */
-    Map<Integer, ValueRange> of(DataFile file) {
+    public Map<Integer, ValueRange> of(DataFile file) {
         Map<Integer, ValueRange> bounds = new HashMap<>();
         for (Types.NestedField column : columns) {
             Optional<Value> low = bound(file.lowerBounds(), column);
             Optional<Value> high = bound(file.upperBounds(), column);
-            if (low.isPresent() || high.isPresent()) {
+            if ((low.isPresent() || high.isPresent()) && !mayHaveNaN(file, column)) {
                 bounds.put(column.fieldId(), new ValueRange(low, true, high, true));
             }
         }
@@ -53,7 +53,14 @@ final class FileBounds {
     private static boolean isOrdered(DataType type) {
         return type instanceof DataType.Temporal
                 || type instanceof DataType.Decimal
-                || List.of(DataType.INTEGER, DataType.LONG, DataType.DATE, DataType.STRING, DataType.BINARY)
+                || List.of(
+                                DataType.INTEGER,
+                                DataType.LONG,
+                                DataType.DATE,
+                                DataType.STRING,
+                                DataType.BINARY,
+                                DataType.FLOAT,
+                                DataType.DOUBLE)
                         .contains(type);
     }
 
@@ -67,5 +74,11 @@ final class FileBounds {
                 .map(bytes -> IcebergTypes.toValue(
                         stored,
                         stored.equals(DataType.STRING) ? bytes : Conversions.<Object>fromByteBuffer(type, bytes)));
+    }
+
+    /** Bounds leave NaN out. */
+    private static boolean mayHaveNaN(DataFile file, Types.NestedField column) {
+        return (column.type() instanceof Types.FloatType || column.type() instanceof Types.DoubleType)
+                && (file.nanValueCounts() == null || file.nanValueCounts().getOrDefault(column.fieldId(), 1L) > 0);
     }
 }

@@ -14,7 +14,9 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
@@ -46,7 +48,7 @@ public final class FilePlanner {
     }
 
     /** The same, with the files keeping their statistics of the named columns. */
-    static Stream<FileScanTask> plan(
+    public static Stream<FileScanTask> plan(
             IcebergTable table, Snapshot snapshot, TableFilter filter, List<String> statisticsOf) {
         QueryContext query = PlanningScope.current();
         Schema schema = table.metadata().schema();
@@ -62,17 +64,22 @@ public final class FilePlanner {
                     .ignoreResiduals();
             return (statisticsOf.isEmpty() ? scan : scan.includeColumnStats(statisticsOf)).planFiles();
         });
-        Expression partitionsOnly = Filters.forPartitionsOnly(filter, schema);
-        Map<Integer, Evaluator> evaluators = new HashMap<>();
+        Predicate<FileScanTask> partitionsOnly = inPartitions(Filters.forPartitionsOnly(filter, schema));
         return Streams.stream(tasks)
                 .filter(task -> {
-                    boolean mayMatch = evaluators
-                            .computeIfAbsent(task.spec().specId(), id -> evaluator(task.spec(), partitionsOnly))
-                            .eval(task.file().partition());
+                    boolean mayMatch = partitionsOnly.test(task);
                     query.count(Counter.FILES_SKIPPED, mayMatch ? 0 : 1);
                     return mayMatch;
                 })
                 .onClose(tasks::closeWindow);
+    }
+
+    /** Whether a file's partition may hold such rows. For one thread. */
+    public static Predicate<FileScanTask> inPartitions(Expression rows) {
+        Map<Integer, Evaluator> evaluators = new HashMap<>();
+        return task -> evaluators
+                .computeIfAbsent(task.spec().specId(), id -> evaluator(task.spec(), rows))
+                .eval(task.file().partition());
     }
 
     private static void count(MetricsReport report, QueryContext query) {

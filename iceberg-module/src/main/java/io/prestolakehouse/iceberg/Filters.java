@@ -32,7 +32,7 @@ public final class Filters {
     }
 
     /** What {@link #forStatistics} left out and can still be tested against a file's own partition values. */
-    static Expression forPartitionsOnly(TableFilter filter, Schema schema) {
+    public static Expression forPartitionsOnly(TableFilter filter, Schema schema) {
         return convert(
                 filter,
                 schema,

@@ -8,6 +8,7 @@ import com.google.inject.Inject;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.rewrite.RewriteTarget;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableEntry;
@@ -20,6 +21,7 @@ import io.prestolakehouse.core.write.TableWrite;
 import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
+import io.prestolakehouse.iceberg.write.IcebergRewriter;
 import io.prestolakehouse.iceberg.write.IcebergRowWriter;
 import io.prestolakehouse.iceberg.write.TableCreation;
 import io.prestolakehouse.iceberg.write.WriteSettings;
@@ -97,5 +99,10 @@ public final class IcebergFormat implements TableFormat {
     @Override
     public RowWriter rowWriter(WritePlan plan, Optional<RowWriter.OwnTask> ownTask, QueryContext context) {
         return new IcebergRowWriter(services, plan, ownTask, context);
+    }
+
+    @Override
+    public RowWriter rewriter(WritePlan plan, RewriteTarget target, QueryContext context) {
+        return new IcebergRewriter(services, plan, target, context);
     }
 }

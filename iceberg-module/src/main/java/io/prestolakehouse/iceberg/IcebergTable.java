@@ -5,6 +5,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.changes.TableChanges;
+import io.prestolakehouse.core.rewrite.Upkeep;
 import io.prestolakehouse.core.storage.StorageFileIO;
 import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.Snapshot;
@@ -18,6 +19,7 @@ import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import io.prestolakehouse.iceberg.files.DroppedTable;
 import io.prestolakehouse.iceberg.inspect.MetadataTables;
 import io.prestolakehouse.iceberg.write.Branch;
+import io.prestolakehouse.iceberg.write.IcebergUpkeep;
 import io.prestolakehouse.iceberg.write.WritableIcebergTable;
 import java.util.List;
 import java.util.Map;
@@ -176,6 +178,11 @@ public final class IcebergTable implements Table {
                             .formatted(branch, name));
         }
         return new WritableIcebergTable(new Branch(this, branch));
+    }
+
+    @Override
+    public Upkeep upkeep(SchemaTableName tableName) {
+        return new IcebergUpkeep(this);
     }
 
     @Override

@@ -72,7 +72,7 @@ public final class ScanTasks {
      *
      * @param joined the sets of deletes for which it gives keys in place of applying them
      */
-    ScanTask forQuery(FileScanTask task, String snapshot, List<String> joined) {
+    public ScanTask forQuery(FileScanTask task, String snapshot, List<String> joined) {
         DeleteFile[] oneOfSet = new DeleteFile[joined.size()];
         List<DeleteFile> applied = new ArrayList<>();
         for (DeleteFile file : task.deletes()) {

@@ -6,6 +6,7 @@ import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.Constraint;
+import com.facebook.presto.spi.SystemTable;
 import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorAccessControl;
 import com.facebook.presto.spi.connector.ConnectorCapabilities;
@@ -18,11 +19,11 @@ import com.facebook.presto.spi.connector.ConnectorSplitManager;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import com.facebook.presto.spi.connector.EmptyConnectorCommitHandle;
 import com.facebook.presto.spi.connector.RowChangeParadigm;
-import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorMetadata;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorPageSinkProvider;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorPageSourceProvider;
 import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorSplitManager;
 import com.facebook.presto.spi.function.table.ConnectorTableFunction;
+import com.facebook.presto.spi.procedure.DistributedProcedure;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.facebook.presto.spi.statistics.TableStatistics;
@@ -35,8 +36,14 @@ import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.metadata.LakehouseMetadata;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.SqlProperties;
+import io.prestolakehouse.connector.metadata.Transaction;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.plan.PlanRules;
+import io.prestolakehouse.connector.rewrite.RewritePageSources;
+import io.prestolakehouse.connector.rewrite.RewriteSplits;
+import io.prestolakehouse.connector.rewrite.Rewrites;
+import io.prestolakehouse.connector.rewrite.RewritingMetadata;
+import io.prestolakehouse.connector.rewrite.UpkeepService;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
 import io.prestolakehouse.connector.security.LakehouseAccessControl;
@@ -62,6 +69,8 @@ final class LakehouseConnector implements Connector {
     private final Procedures procedures;
     private final Set<ConnectorTableFunction> tableFunctions;
     private final LakehouseAccessControl accessControl;
+    private final Rewrites rewrites;
+    private final UpkeepService upkeep;
 
     @Inject
     LakehouseConnector(
@@ -69,6 +78,8 @@ final class LakehouseConnector implements Connector {
             MetadataServices services,
             Transactions transactions,
             Writers writers,
+            Rewrites rewrites,
+            UpkeepService upkeep,
             PlanRules planRules,
             SplitManager splitManager,
             PageSourceProvider pageSources,
@@ -81,6 +92,8 @@ final class LakehouseConnector implements Connector {
         this.services = services;
         this.transactions = transactions;
         this.writers = writers;
+        this.rewrites = rewrites;
+        this.upkeep = upkeep;
         this.planRules = planRules;
         this.splitManager = splitManager;
         this.pageSources = pageSources;
@@ -98,8 +111,9 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public ConnectorMetadata getMetadata(ConnectorTransactionHandle transaction) {
-        return new ClassLoaderSafeConnectorMetadata(
-                new LakehouseMetadata(services, transactions.get(transaction)), LOADER) {
+        Transaction current = transactions.get(transaction);
+        return new RewritingMetadata(
+                new LakehouseMetadata(services, current), rewrites.catalogs(), current, services.types()) {
             /** Presto's wrapper does not pass this question on. */
             @Override
             public RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
@@ -132,12 +146,13 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public ConnectorSplitManager getSplitManager() {
-        return new ClassLoaderSafeConnectorSplitManager(splitManager, LOADER);
+        return new ClassLoaderSafeConnectorSplitManager(new RewriteSplits(splitManager, rewrites.catalogs()), LOADER);
     }
 
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
-        return new ClassLoaderSafeConnectorPageSourceProvider(new FunctionPageSources(pageSources), LOADER);
+        return new ClassLoaderSafeConnectorPageSourceProvider(
+                new RewritePageSources(new FunctionPageSources(pageSources), rewrites.catalogs()), LOADER);
     }
 
     @Override
@@ -172,6 +187,16 @@ final class LakehouseConnector implements Connector {
     }
 
     @Override
+    public Set<DistributedProcedure> getDistributedProcedures() {
+        return rewrites.procedures();
+    }
+
+    @Override
+    public Set<SystemTable> getSystemTables() {
+        return upkeep.systemTables(services.types());
+    }
+
+    @Override
     public Set<ConnectorTableFunction> getTableFunctions() {
         return tableFunctions;
     }
@@ -200,6 +225,7 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public void shutdown() {
+        upkeep.close();
         splitManager.close();
         services.catalog().close();
         lifeCycle.stop();

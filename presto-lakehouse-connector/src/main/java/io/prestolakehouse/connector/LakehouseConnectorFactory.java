@@ -6,6 +6,8 @@ import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorContext;
 import com.facebook.presto.spi.connector.ConnectorFactory;
 import io.prestolakehouse.connector.handle.HandleResolver;
+import io.prestolakehouse.connector.rewrite.RewriteCatalogs;
+import io.prestolakehouse.connector.rewrite.RewriteModule;
 import io.prestolakehouse.core.CoreModule;
 import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.security.SecurityModule;
@@ -17,6 +19,8 @@ import java.util.Map;
 
 /** Builds one catalog from its file. This is the only place that knows which formats there are. */
 final class LakehouseConnectorFactory implements ConnectorFactory {
+    private final RewriteCatalogs catalogs = new RewriteCatalogs();
+
     @Override
     public String getName() {
         return "lakehouse";
@@ -36,6 +40,7 @@ final class LakehouseConnectorFactory implements ConnectorFactory {
                         new IcebergModule(),
                         new HudiModule(),
                         new ProceduresModule(),
+                        new RewriteModule(catalogName, catalogs, context),
                         new ConnectorModule(context))
                 .doNotInitializeLogging()
                 .setRequiredConfigurationProperties(config)

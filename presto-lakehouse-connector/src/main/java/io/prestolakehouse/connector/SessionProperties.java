@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.plan.DeleteJoinConfig;
 import io.prestolakehouse.connector.plan.DeleteStrategy;
+import io.prestolakehouse.connector.rewrite.Rewrites;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.cache.PlanningScope;
@@ -52,6 +53,7 @@ public final class SessionProperties {
                 "The least share of a full split that a small one counts as, above 0 and up to 1",
                 0.05,
                 false));
+        all.add(Rewrites.sessionProperty());
         all.addAll(DeleteStrategy.sessionProperties(deletes));
         formats.all().forEach(format -> all.addAll(format.sessionProperties()));
         this.properties = all.addAll(StockSessionProperties.all()).build();

@@ -5,19 +5,22 @@ import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.procedure.Procedure;
 import com.google.common.collect.Maps;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The values that a procedure was called with, by name. NULL counts as left out, and a timestamp is an {@link Instant}. */
 public final class Arguments {
-    static final String SCHEMA = "schema";
-    static final String TABLE_NAME = "table_name";
+    public static final String SCHEMA = "schema";
+    public static final String TABLE_NAME = "table_name";
 
     private final String procedure;
     private final Map<String, Object> values;
@@ -27,6 +30,18 @@ public final class Arguments {
         this.procedure = procedure;
         this.values = Map.copyOf(Maps.transformValues(
                 values, value -> value instanceof SqlTimestamp timestamp ? toInstant(timestamp) : value));
+    }
+
+    /** Takes one value for each of the procedure's arguments, in their order. */
+    public static Arguments inOrder(String procedure, List<Procedure.Argument> declared, @Nullable Object[] values) {
+        Map<String, Object> byName = new HashMap<>();
+        for (int index = 0; index < values.length; index++) {
+            Object value = values[index];
+            if (value != null) {
+                byName.put(declared.get(index).getName(), value);
+            }
+        }
+        return new Arguments(procedure, byName);
     }
 
     /** In lower case, as SQL reads an identifier. */
@@ -59,6 +74,18 @@ public final class Arguments {
             elements.add(elementType.cast(element));
         }
         return elements;
+    }
+
+    /** Empty if the map was left out. */
+    public Map<String, String> textMap(String name) {
+        Map<String, String> texts = new TreeMap<>();
+        ((Map<?, ?>) values.getOrDefault(name, Map.of())).forEach((key, value) -> {
+            if (value == null) {
+                throw invalid(name + " must not hold NULL");
+            }
+            texts.put((String) key, (String) value);
+        });
+        return texts;
     }
 
     public PrestoException invalid(String problem) {

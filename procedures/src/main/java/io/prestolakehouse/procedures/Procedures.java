@@ -12,9 +12,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -84,14 +82,7 @@ public final class Procedures {
     }
 
     void call(SystemProcedure procedure, ConnectorSession session, @Nullable Object[] values) {
-        Map<String, Object> byName = new HashMap<>();
-        for (int index = 0; index < values.length; index++) {
-            Object value = values[index];
-            if (value != null) {
-                byName.put(procedure.arguments().get(index).getName(), value);
-            }
-        }
-        Arguments arguments = new Arguments(procedure.name(), byName);
+        Arguments arguments = Arguments.inOrder(procedure.name(), procedure.arguments(), values);
         PluginLoader.run(() -> {
             procedure.checkAccess(rules, session.getUser(), arguments);
             procedure.call(session, arguments);

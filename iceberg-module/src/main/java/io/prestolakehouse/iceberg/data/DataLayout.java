@@ -29,6 +29,7 @@ import org.apache.parquet.schema.InvalidSchemaException;
  * @param properties those of the table that are about writing
  * @param writeId the start of every file's name
  * @param withLineage whether rows end with their row id and the sequence number of their last update
+ * @param clustered whether rows come in an order that keeps each file's ranges narrow
  */
 public record DataLayout(
         @JsonProperty("schemaJson") String schemaJson,
@@ -37,7 +38,8 @@ public record DataLayout(
         @JsonProperty("location") String location,
         @JsonProperty("properties") Map<String, String> properties,
         @JsonProperty("writeId") String writeId,
-        @JsonProperty("withLineage") boolean withLineage) {
+        @JsonProperty("withLineage") boolean withLineage,
+        @JsonProperty("clustered") boolean clustered) {
     public DataLayout {
         properties = Map.copyOf(properties);
     }
@@ -55,7 +57,8 @@ public record DataLayout(
                     metadata.location(),
                     Maps.filterKeys(metadata.properties(), key -> key.startsWith("write.")),
                     writeId,
-                    withLineage);
+                    withLineage,
+                    false);
             // Planning here refuses on the coordinator what would fail on every worker.
             TablePlan unused = new TablePlan(layout);
             return layout;

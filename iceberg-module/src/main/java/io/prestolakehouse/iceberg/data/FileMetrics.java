@@ -7,9 +7,11 @@ import io.prestolakehouse.core.writer.ColumnSummary;
 import io.prestolakehouse.core.writer.WrittenFile;
 import io.prestolakehouse.iceberg.IcebergTypes;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
@@ -25,8 +27,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns what the writer saw into the metrics that a table asks for. The lineage columns get none, since their NULLs
  * stand for values that a file inherits at commit.
+ *
+ * @param passesPrefix by a column's name, whether its bounds are cut only after the prefix that they share
  */
-record FileMetrics(Schema schema, MetricsConfig config) {
+record FileMetrics(Schema schema, MetricsConfig config, Predicate<String> passesPrefix) {
+    private static final int LONGEST_PREFIX = 240;
+
     /** Null where there is no sound bound. */
     private record Bounds(@Nullable Object lower, @Nullable Object upper) {}
 
@@ -45,7 +51,7 @@ record FileMetrics(Schema schema, MetricsConfig config) {
                 nans.put(id, summary.nanCount());
             }
             if (mode(id).hasBounds() && !(summary.min() instanceof Value.Null)) {
-                Bounds bounds = bounds(IcebergTypes.toDataType(type), summary, mode(id));
+                Bounds bounds = bounds(IcebergTypes.toDataType(type), summary, boundLength(id, summary));
                 if (bounds.lower() != null) {
                     lower.put(id, Conversions.toByteBuffer(type, bounds.lower()));
                 }
@@ -66,10 +72,24 @@ record FileMetrics(Schema schema, MetricsConfig config) {
         return config.columnMode(schema.findColumnName(id));
     }
 
-    private static Bounds bounds(DataType type, ColumnSummary summary, MetricsMode mode) {
+    private int boundLength(int id, ColumnSummary summary) {
+        if (!(mode(id) instanceof MetricsModes.Truncate truncate)) {
+            return Integer.MAX_VALUE;
+        }
+        if (passesPrefix.test(schema.findColumnName(id))
+                && summary.min() instanceof Value.OfBytes low
+                && summary.max() instanceof Value.OfBytes high) {
+            int shared = Arrays.mismatch(low.value().getBytes(), high.value().getBytes());
+            return truncate.length()
+                    + Math.min(LONGEST_PREFIX, shared < 0 ? low.value().length() : shared);
+        }
+        return truncate.length();
+    }
+
+    private static Bounds bounds(DataType type, ColumnSummary summary, int length) {
         Object min = IcebergTypes.fromValue(type, summary.min());
         Object max = IcebergTypes.fromValue(type, summary.max());
-        int length = mode instanceof MetricsModes.Truncate truncate ? truncate.length() : Integer.MAX_VALUE;
+
         if (min instanceof String low && max instanceof String high) {
             // Text that is not UTF-8 has changed in decoding, and may no longer be a bound.
             return new Bounds(

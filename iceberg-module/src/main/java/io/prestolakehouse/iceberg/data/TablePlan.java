@@ -31,6 +31,7 @@ import org.apache.iceberg.SortDirection;
 import org.apache.iceberg.SortField;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -64,7 +65,12 @@ final class TablePlan {
         this.sortOrderId = order.isEmpty() ? SortOrder.unsorted().orderId() : sortOrder.orderId();
         this.properties = new WriteProperties(layout.properties());
         this.metrics = new FileMetrics(
-                layout.tableSchema(), MetricsConfig.from(layout.properties(), layout.tableSchema(), sortOrder));
+                layout.tableSchema(),
+                MetricsConfig.from(layout.properties(), layout.tableSchema(), sortOrder),
+                // Iceberg's default of 16 characters would give clustered files of URLs all the same bounds.
+                column -> layout.clustered()
+                        && !layout.properties().containsKey(TableProperties.DEFAULT_WRITE_METRICS_MODE)
+                        && !layout.properties().containsKey(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column));
         DataLocations locations = new DataLocations(layout, spec, properties.format());
         this.filePlan = new FilePlan(
                 columns,

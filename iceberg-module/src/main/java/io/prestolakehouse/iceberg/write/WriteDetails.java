@@ -1,9 +1,12 @@
 package io.prestolakehouse.iceberg.write;
 
+import static io.prestolakehouse.core.security.TablePrivilege.INSERT;
+
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.core.write.WritePlan;
@@ -28,7 +31,7 @@ import org.apache.iceberg.TableProperties;
  */
 record WriteDetails(String id, Optional<DataLayout> layout, boolean copyOnWrite, boolean lineage) {
     static WriteDetails of(TableMetadata metadata, WriteKind kind, IcebergConfig config, ConnectorSession session) {
-        String id = session.getQueryId() + "-" + UUID.randomUUID().toString().substring(0, 8);
+        String id = newId(session);
         boolean copyOnWrite = kind != WriteKind.INSERT
                 && (metadata.formatVersion() == 1 || mode(metadata, kind) == RowLevelOperationMode.COPY_ON_WRITE);
         boolean lineage = kind != WriteKind.INSERT && metadata.formatVersion() >= 3;
@@ -38,12 +41,27 @@ record WriteDetails(String id, Optional<DataLayout> layout, boolean copyOnWrite,
         return new WriteDetails(id, layout, copyOnWrite, lineage);
     }
 
+    static WriteDetails ofRewrite(TableMetadata metadata, IcebergConfig config, ConnectorSession session) {
+        String id = newId(session);
+        boolean lineage = metadata.formatVersion() >= 3;
+        return new WriteDetails(
+                id,
+                Optional.of(DataLayout.of(WriteSettings.apply(metadata, config, session), id, lineage)),
+                true,
+                lineage);
+    }
+
     WritePlan toPlan(SchemaTableName table, TableMetadata metadata) {
+        return toPlan(table, metadata, List.of(HiddenColumns.ROW_ID));
+    }
+
+    /** Rows take these columns along if the table has lineage. */
+    WritePlan toPlan(SchemaTableName table, TableMetadata metadata, List<Field> carried) {
         return new WritePlan(
                 table,
                 EmbeddedCatalog.NATIVE_FORMAT,
                 IcebergTypes.toStruct(metadata.schema()).fields(),
-                lineage ? List.of(HiddenColumns.ROW_ID) : List.of(),
+                lineage ? carried : List.of(),
                 copyOnWrite,
                 Locations.child(IcebergProperties.metadataDirectory(metadata), "write-" + id),
                 Json.write(this));
@@ -58,5 +76,9 @@ record WriteDetails(String id, Optional<DataLayout> layout, boolean copyOnWrite,
                     case MERGE -> metadata.property(TableProperties.MERGE_MODE, update);
                     case UPDATE, INSERT -> update;
                 });
+    }
+
+    private static String newId(ConnectorSession session) {
+        return session.getQueryId() + "-" + UUID.randomUUID().toString().substring(0, 8);
     }
 }

@@ -17,6 +17,8 @@ import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.filter.ColumnFilter;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.filter.ValueRange;
+import io.prestolakehouse.core.rewrite.RewriteServices;
+import io.prestolakehouse.core.rewrite.Upkeep;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
@@ -25,6 +27,7 @@ import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.storage.LocalStorage;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageFileIO;
+import io.prestolakehouse.core.table.TableFormats;
 import io.prestolakehouse.core.table.TableView;
 import io.prestolakehouse.core.write.NewTable;
 import io.prestolakehouse.core.write.PendingWrite;
@@ -34,6 +37,7 @@ import io.prestolakehouse.core.write.WriteJournal;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.core.writer.WriterConfig;
 import io.prestolakehouse.iceberg.IcebergConfig;
+import io.prestolakehouse.iceberg.IcebergFormat;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.iceberg.commit.TableLocks;
@@ -52,6 +56,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
@@ -120,6 +125,18 @@ final class Fixture implements AutoCloseable {
         return real;
     }
 
+    Upkeep upkeep() {
+        return new IcebergTables(services).open(NAME).upkeep(NAME);
+    }
+
+    RewriteServices rewriteServices() {
+        return new RewriteServices(
+                new TableFormats(Set.of(new IcebergFormat(services, new IcebergTables(services)))),
+                services.files(),
+                storage,
+                new WriterConfig());
+    }
+
     Statement begin(WriteKind kind) {
         return new Statement(new IcebergTables(services)
                 .open(NAME)
@@ -179,7 +196,7 @@ final class Fixture implements AutoCloseable {
     }
 
     /** A session that has set no property. */
-    private ConnectorSession session() {
+    ConnectorSession session() {
         return (ConnectorSession) Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {ConnectorSession.class},

@@ -5,6 +5,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.changes.TableChanges;
+import io.prestolakehouse.core.rewrite.Upkeep;
 import io.prestolakehouse.core.write.WritableTable;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +36,12 @@ public interface Table {
         throw new PrestoException(
                 NOT_SUPPORTED,
                 "Table " + name + " is read-only here: its format can only be read. Change it with another engine");
+    }
+
+    /** For clustering, compaction and {@code $layout}. It works on a read-only table too, up to the rewrite itself. */
+    default Upkeep upkeep(SchemaTableName name) {
+        throw new PrestoException(
+                NOT_SUPPORTED, "The files of table " + name + " cannot be rewritten here. Use another engine");
     }
 
     /** Called after DROP TABLE took the name away. Deletes the files that are the table's alone and ours to delete. */

@@ -9,6 +9,8 @@ import com.facebook.presto.spi.WarningCollector;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.rewrite.Rewrite;
+import io.prestolakehouse.core.rewrite.RewriteTarget;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.Field;
@@ -67,6 +69,11 @@ public interface TableFormat {
 
     /** Starts one writer of a write that this format planned, on a worker. */
     default RowWriter rowWriter(WritePlan plan, Optional<RowWriter.OwnTask> ownTask, QueryContext context) {
+        throw new PrestoException(NOT_SUPPORTED, name() + " tables can only be read");
+    }
+
+    /** Starts one writer of a {@link Rewrite}, on a worker. It is given no rows to delete. */
+    default RowWriter rewriter(WritePlan plan, RewriteTarget target, QueryContext context) {
         throw new PrestoException(NOT_SUPPORTED, name() + " tables can only be read");
     }
 

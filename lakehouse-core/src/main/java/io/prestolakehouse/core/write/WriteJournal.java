@@ -15,6 +15,7 @@ import io.prestolakehouse.core.storage.StorageInput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -32,7 +33,7 @@ public final class WriteJournal {
     private final String directory;
     private final String marker;
 
-    private record FileList(List<String> files) {}
+    private record FileList(List<String> files, Optional<String> note) {}
 
     public WriteJournal(Storage storage, String directory) {
         this.storage = storage;
@@ -42,12 +43,21 @@ public final class WriteJournal {
 
     /** Hands files over to the coordinator. If this fails, they have been deleted. */
     public void record(List<String> files) {
-        if (files.isEmpty()) {
-            return;
+        if (!files.isEmpty()) {
+            record(new FileList(files, Optional.empty()));
         }
+    }
+
+    /** The same, with a note for the coordinator. */
+    public void record(List<String> files, String note) {
+        record(new FileList(files, Optional.of(note)));
+    }
+
+    private void record(FileList entry) {
+        List<String> files = entry.files();
         String list = Locations.child(directory, UUID.randomUUID() + ".json");
         try {
-            create(list, Json.write(new FileList(files)));
+            create(list, Json.write(entry));
             if (storage.stat(marker).isEmpty()) {
                 throw new PrestoException(StandardErrorCode.USER_CANCELED, "The write has been abandoned");
             }
@@ -59,6 +69,15 @@ public final class WriteJournal {
             }
             throw e;
         }
+    }
+
+    /** The notes that writers have left, in no order. */
+    public List<String> notes() {
+        return storage.list(directory).stream()
+                .map(StorageEntry::location)
+                .filter(list -> list.endsWith(".json"))
+                .flatMap(list -> read(list).note().stream())
+                .toList();
     }
 
     void open() {

@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Encodes the sort keys of a page's rows as bytes that compare as the keys do, and are equal only if those are. */
-final class RowKeys {
+public final class RowKeys {
     private final List<SortKey> keys;
     private final Layout[] layouts;
     private final Block[] blocks;
     private final ValueBytes bytes = new ValueBytes();
 
-    RowKeys(List<SortKey> keys, Page page) {
+    public RowKeys(List<SortKey> keys, Page page) {
         this.keys = keys;
         this.layouts = keys.stream().map(key -> Layout.of(key.column().type())).toArray(Layout[]::new);
         this.blocks =
@@ -47,7 +47,7 @@ final class RowKeys {
         return limit;
     }
 
-    void write(int row, DynamicSliceOutput output) {
+    public void write(int row, DynamicSliceOutput output) {
         for (int index = 0; index < blocks.length; index++) {
             SortKey key = keys.get(index);
             Block block = blocks[index];

@@ -2,6 +2,7 @@ package io.prestolakehouse.connector.handle;
 
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorDeleteTableHandle;
+import com.facebook.presto.spi.ConnectorDistributedProcedureHandle;
 import com.facebook.presto.spi.ConnectorHandleResolver;
 import com.facebook.presto.spi.ConnectorInsertTableHandle;
 import com.facebook.presto.spi.ConnectorMergeTableHandle;
@@ -10,6 +11,7 @@ import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import io.prestolakehouse.connector.rewrite.RewriteHandle;
 
 /** Names the classes that travel between coordinator and workers as JSON. */
 public final class HandleResolver implements ConnectorHandleResolver {
@@ -51,6 +53,11 @@ public final class HandleResolver implements ConnectorHandleResolver {
     @Override
     public Class<? extends ConnectorDeleteTableHandle> getDeleteTableHandleClass() {
         return LakehouseWriteHandle.class;
+    }
+
+    @Override
+    public Class<? extends ConnectorDistributedProcedureHandle> getDistributedProcedureHandleClass() {
+        return RewriteHandle.class;
     }
 
     @Override

@@ -66,7 +66,7 @@ public final class LakehouseMetadata implements ConnectorMetadata {
     public LakehouseMetadata(MetadataServices services, Transaction transaction) {
         this.catalog = services.catalog();
         this.tables = transaction.tables();
-        this.descriptions = new TableDescriptions(catalog, tables, services.types());
+        this.descriptions = new TableDescriptions(catalog, tables, services.types(), services.files());
         this.definitions = new TableDefinitions(services, tables);
         this.storedViews = services.views();
         this.estimates = new ScanEstimates(tables, services);
@@ -356,7 +356,7 @@ public final class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public Optional<SystemTable> getSystemTable(ConnectorSession session, SchemaTableName name) {
-        return descriptions.findMetadataTable(name);
+        return descriptions.findMetadataTable(session, name);
     }
 
     @Override

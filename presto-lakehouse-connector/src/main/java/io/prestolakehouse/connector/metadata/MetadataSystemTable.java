@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link MetadataTable} as one of Presto's system tables, which the coordinator reads by itself. */
-record MetadataSystemTable(SchemaTableName name, MetadataTable table, PrestoTypes types) implements SystemTable {
+public record MetadataSystemTable(SchemaTableName name, MetadataTable table, PrestoTypes types) implements SystemTable {
     @Override
     public Distribution getDistribution() {
         return Distribution.SINGLE_COORDINATOR;

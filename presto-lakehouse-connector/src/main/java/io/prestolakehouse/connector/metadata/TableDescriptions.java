@@ -16,10 +16,15 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.rewrite.LayoutTable;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableView;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,8 +38,10 @@ final class TableDescriptions {
     private final TableCatalog catalog;
     private final OpenTables tables;
     private final PrestoTypes types;
+    private final DataFiles files;
 
-    TableDescriptions(TableCatalog catalog, OpenTables tables, PrestoTypes types) {
+    TableDescriptions(TableCatalog catalog, OpenTables tables, PrestoTypes types, DataFiles files) {
+        this.files = files;
         this.catalog = catalog;
         this.tables = tables;
         this.types = types;
@@ -50,15 +57,14 @@ final class TableDescriptions {
                         version.map(clause -> TimeTravel.apply(table, clause)).orElse(table));
     }
 
-    Optional<SystemTable> findMetadataTable(SchemaTableName name) {
+    Optional<SystemTable> findMetadataTable(ConnectorSession session, SchemaTableName name) {
         // Presto asks this of every name, so a plain one must not cost a look-up.
         if (!name.getTableName().contains("$")) {
             return Optional.empty();
         }
         return tables.find(name)
                 .filter(handle -> handle.view().variant().isPresent())
-                .flatMap(handle -> TableErrors.reading(
-                        handle.name(), () -> tables.table(handle.name()).metadataTable(handle.view())))
+                .flatMap(handle -> TableErrors.reading(handle.name(), () -> metadataTable(session, handle)))
                 .map(table -> new MetadataSystemTable(name, table, types));
     }
 
@@ -102,6 +108,16 @@ final class TableDescriptions {
             }
         }
         return columns;
+    }
+
+    private Optional<MetadataTable> metadataTable(ConnectorSession session, LakehouseTableHandle handle) {
+        Table table = tables.table(handle.name());
+        return handle.view().equals(new TableView(Optional.empty(), false, Optional.of(LayoutTable.NAME)))
+                ? Optional.of(LayoutTable.of(
+                        table.upkeep(handle.name()),
+                        files,
+                        new QueryContext(optimisation -> true, session.getRuntimeStats())))
+                : table.metadataTable(handle.view());
     }
 
     private List<ColumnMetadata> columns(OpenTables source, LakehouseTableHandle table) {

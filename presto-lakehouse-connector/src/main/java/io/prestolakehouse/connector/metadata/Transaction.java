@@ -9,6 +9,7 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.core.write.TableWrite;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class Transaction {
 
     private final Map<SchemaTableName, Set<TableFilter>> scans = new HashMap<>();
     private final Map<SchemaTableName, Set<Field>> joinKeys = new HashMap<>();
+    private final List<Runnable> endings = new ArrayList<>();
     private boolean ended;
 
     Transaction(OpenTables tables, Storage storage) {
@@ -78,8 +80,18 @@ public final class Transaction {
         return writes.computeIfAbsent(session.getQueryId(), id -> new PendingWrite(planner.get(), storage));
     }
 
+    /** Runs an action when the transaction ends, or now if it has. */
+    public synchronized void atEnd(Runnable action) {
+        if (ended) {
+            action.run();
+        } else {
+            endings.add(action);
+        }
+    }
+
     synchronized void end() {
         ended = true;
+        endings.forEach(Runnable::run);
         writes.values().forEach(PendingWrite::end);
     }
 }

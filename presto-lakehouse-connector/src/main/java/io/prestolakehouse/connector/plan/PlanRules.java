@@ -5,6 +5,7 @@ import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
 import com.facebook.presto.spi.plan.PlanNode;
 import com.google.inject.Binder;
 import com.google.inject.Inject;
+import io.prestolakehouse.connector.rewrite.RewritePlans;
 import io.prestolakehouse.connector.statistics.AggregatesFromMetadata;
 import io.prestolakehouse.core.PluginLoader;
 import java.util.List;
@@ -35,6 +36,9 @@ public final class PlanRules implements ConnectorPlanOptimizerProvider {
     @Override
     public Set<ConnectorPlanOptimizer> getLogicalPlanOptimizers() {
         return Set.of((plan, session, variables, ids) -> PluginLoader.call(() -> {
+            if (RewritePlans.isRewrite(plan)) {
+                return plan;
+            }
             PlanNode result = plan;
             for (ConnectorPlanOptimizer rule : inOrder) {
                 result = rule.optimize(result, session, variables, ids);

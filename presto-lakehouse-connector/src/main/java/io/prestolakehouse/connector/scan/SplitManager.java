@@ -15,11 +15,15 @@ import io.prestolakehouse.connector.metadata.Transaction;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.Snapshot;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Starts the planning of a scan on the coordinator. */
 public final class SplitManager implements ConnectorSplitManager, AutoCloseable {
@@ -61,6 +65,18 @@ public final class SplitManager implements ConnectorSplitManager, AutoCloseable 
                 () -> snapshot.planWithBounds(layout.filter(), joinKeys, context),
                 new Splitter(layout.filter(), splitBytes, wholeFiles, context),
                 new SplitPacker(splitBytes, combines, SessionProperties.leastSplitWeight(session), context),
+                context,
+                planners);
+    }
+
+    /** For work that is no scan of files. */
+    public ConnectorSplitSource oneSplitEach(
+            SchemaTableName table, Supplier<Stream<ScanTask>> tasks, QueryContext context) {
+        return new SplitSource(
+                table,
+                tasks,
+                new Splitter(TableFilter.ALL_ROWS, DEFAULT_SPLIT_BYTES, true, context),
+                new SplitPacker(DEFAULT_SPLIT_BYTES, false, 1, context),
                 context,
                 planners);
     }

@@ -2,6 +2,7 @@ package io.prestolakehouse.connector.write;
 
 import com.facebook.presto.common.RuntimeStats;
 import com.facebook.presto.common.block.Block;
+import com.facebook.presto.spi.ConnectorDistributedProcedureHandle;
 import com.facebook.presto.spi.ConnectorInsertTableHandle;
 import com.facebook.presto.spi.ConnectorMergeSink;
 import com.facebook.presto.spi.ConnectorMergeTableHandle;
@@ -17,6 +18,7 @@ import com.google.inject.Inject;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
 import io.prestolakehouse.connector.handle.RowId;
+import io.prestolakehouse.connector.rewrite.RewriteHandle;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.types.SessionClock;
 import io.prestolakehouse.connector.types.StoredBlocks;
@@ -58,6 +60,15 @@ public final class Writers implements ConnectorPageSinkProvider {
             ConnectorInsertTableHandle handle,
             PageSinkContext context) {
         return pageSink(session, (LakehouseWriteHandle) handle);
+    }
+
+    @Override
+    public ConnectorPageSink createPageSink(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorDistributedProcedureHandle handle,
+            PageSinkContext context) {
+        return ((RewriteHandle) handle).sink();
     }
 
     @Override

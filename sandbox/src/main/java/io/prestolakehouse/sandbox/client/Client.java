@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -46,6 +47,14 @@ public final class Client {
 
     public Client withCatalog(String catalog) {
         return withHeader("X-Presto-Catalog", catalog);
+    }
+
+    /** A client that is in no catalog and no schema. */
+    public Client withoutCatalog() {
+        return new Client(
+                server,
+                ImmutableMap.copyOf(Maps.filterKeys(headers, name -> !name.matches("X-Presto-(Catalog|Schema)"))),
+                session);
     }
 
     public Client withSchema(String schema) {

@@ -1,0 +1,97 @@
+package io.prestolakehouse.iceberg.write;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.facebook.presto.spi.ConnectorSession;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.rewrite.LiveFile;
+import io.prestolakehouse.core.rewrite.Rewrite;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.iceberg.HiddenColumns;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.commit.Commits;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ValidationException;
+
+/** Clustering or compaction, as a {@code replace} snapshot. */
+final class IcebergRewrite implements Rewrite {
+    private final IcebergTable table;
+    private final IcebergUpkeep files;
+    private final WritePlan plan;
+    private List<FileScanTask> replaced = List.of();
+
+    IcebergRewrite(IcebergTable table, IcebergUpkeep files, ConnectorSession session) {
+        this.table = table;
+        this.files = files;
+        WriteDetails details =
+                WriteDetails.ofRewrite(table.metadata(), table.services().config(), session);
+        this.plan = details.toPlan(
+                table.name(),
+                table.metadata(),
+                List.of(HiddenColumns.ROW_ID, HiddenColumns.LAST_UPDATED_SEQUENCE_NUMBER));
+    }
+
+    @Override
+    public WritePlan plan() {
+        return plan;
+    }
+
+    @Override
+    public void replace(List<LiveFile> chosen) {
+        replaced = chosen.stream().map(files::task).toList();
+    }
+
+    @Override
+    public void commit(List<String> fragments, List<TableFilter> scans, PendingWrite gate, QueryContext context) {
+        List<DataFile> added =
+                Fragment.addedFiles(Fragment.decode(fragments), table.metadata().spec());
+        checkRows(added);
+        Snapshot start = table.metadata().currentSnapshot();
+        Commits.run(table, gate, this::checkColumns, latest -> {
+            // Under the old sequence number, equality deletes that arrived meanwhile reach the new files too.
+            RewriteFiles rewrite = latest.newRewrite()
+                    .validateFromSnapshot(start.snapshotId())
+                    .dataSequenceNumber(start.sequenceNumber());
+            replaced.forEach(task -> rewrite.deleteFile(task.file()));
+            files.deletesOnlyOf(replaced).forEach(rewrite::deleteFile);
+            added.forEach(rewrite::addFile);
+            try {
+                rewrite.commit();
+            } catch (ValidationException | IllegalArgumentException e) {
+                throw Commits.conflict(table.name(), TableErrors.describe(e));
+            }
+        });
+    }
+
+    @Override
+    public void tidyUp() {}
+
+    private void checkRows(List<DataFile> added) {
+        long written = added.stream().mapToLong(DataFile::recordCount).sum();
+        long most =
+                replaced.stream().mapToLong(task -> task.file().recordCount()).sum();
+        long least = replaced.stream()
+                .filter(task -> task.deletes().isEmpty())
+                .mapToLong(task -> task.file().recordCount())
+                .sum();
+        checkState(
+                least <= written && written <= most,
+                "The new files hold %s rows and the old ones %s, so nothing was committed",
+                written,
+                most);
+    }
+
+    private void checkColumns(TableMetadata latest) {
+        if (latest.currentSchemaId() != table.metadata().currentSchemaId()) {
+            throw Commits.conflict(table.name(), "Its columns changed");
+        }
+    }
+}

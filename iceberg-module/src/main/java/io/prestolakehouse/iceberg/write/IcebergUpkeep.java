@@ -1,0 +1,157 @@
+package io.prestolakehouse.iceberg.write;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.google.common.collect.MapMaker;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.rewrite.LiveFile;
+import io.prestolakehouse.core.rewrite.Rewrite;
+import io.prestolakehouse.core.rewrite.RewriteKind;
+import io.prestolakehouse.core.rewrite.Upkeep;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.iceberg.FileBounds;
+import io.prestolakehouse.iceberg.FilePlanner;
+import io.prestolakehouse.iceberg.Filters;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.ScanTasks;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.expressions.Expressions;
+
+/** The files of an Iceberg table's main branch. */
+public final class IcebergUpkeep implements Upkeep {
+    private static final Pattern TAG = Pattern.compile("(?s).*/[^/]*-order-([0-9a-f]{8})-[^/]*");
+
+    private final IcebergTable table;
+    private final Snapshot snapshot;
+    /** How many data files each delete file applies to. The library hands out one object for each entry. */
+    private final Map<DeleteFile, Integer> readers = Collections.synchronizedMap(new IdentityHashMap<>());
+    /** The library's tasks of the files that a caller still holds. */
+    private final Map<LiveFile, FileScanTask> tasks = new MapMaker().weakKeys().makeMap();
+
+    public IcebergUpkeep(IcebergTable table) {
+        this.table = table;
+        this.snapshot = table.snapshot(TableView.CURRENT);
+    }
+
+    static String tagged(String writeId, String tag) {
+        return writeId + "-order-" + tag;
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        return snapshot;
+    }
+
+    /** Walks every partition, to learn which delete files the others still need. */
+    @Override
+    public Stream<LiveFile> files(TableFilter partitions, List<Field> boundsOf, QueryContext context) {
+        TableMetadata metadata = table.metadata();
+        if (metadata.currentSnapshot() == null) {
+            return Stream.empty();
+        }
+        readers.clear();
+        Set<String> listed = new HashSet<>();
+        ScanTasks scans = new ScanTasks(table, snapshot.schema());
+        FileBounds bounds = new FileBounds(metadata.schema(), boundsOf);
+        Predicate<FileScanTask> wanted = FilePlanner.inPartitions(Expressions.and(
+                Filters.forStatistics(partitions, metadata.schema()),
+                Filters.forPartitionsOnly(partitions, metadata.schema())));
+        String identity = metadata.metadataFileLocation() + "@"
+                + metadata.currentSnapshot().snapshotId();
+        return FilePlanner.plan(table, metadata.currentSnapshot(), TableFilter.ALL_ROWS, bounds.columnNames())
+                .flatMap(task -> {
+                    // Removing a file removes every entry of it, also one that was not read.
+                    checkState(
+                            listed.add(task.file().location()),
+                            "It lists the file %s twice. Copy it with CREATE TABLE AS",
+                            task.file().location());
+                    List<DeleteFile> firstSeen = task.deletes().stream()
+                            .filter(file -> readers.merge(file, 1, Integer::sum) == 1)
+                            .toList();
+                    if (!wanted.test(task)) {
+                        return Stream.empty();
+                    }
+                    LiveFile file = new LiveFile(
+                            scans.forQuery(task, identity, List.of()).withBounds(bounds.of(task.file())),
+                            task.spec().specId() + "/" + task.spec().partitionToPath(task.partition()),
+                            firstSeen.stream()
+                                    .mapToLong(DeleteFile::fileSizeInBytes)
+                                    .sum(),
+                            OptionalLong.of(firstSeen.stream()
+                                    .mapToLong(DeleteFile::recordCount)
+                                    .sum()),
+                            !task.deletes().isEmpty(),
+                            tag(task));
+                    tasks.put(file, task);
+                    return Stream.of(file);
+                });
+    }
+
+    @Override
+    public long targetFileBytes() {
+        return table.metadata()
+                .propertyAsLong(
+                        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+                        table.services().config().getTargetFileSize().toBytes());
+    }
+
+    @Override
+    public Optional<String> ownOrder() {
+        return Optional.of(table.metadata().sortOrder())
+                .filter(SortOrder::isSorted)
+                .map(order -> order.fields().toString());
+    }
+
+    @Override
+    public Map<String, String> properties() {
+        return table.metadata().properties();
+    }
+
+    @Override
+    public Rewrite rewrite(RewriteKind kind, ConnectorSession session) {
+        table.checkWritable();
+        return new IcebergRewrite(table, this, session);
+    }
+
+    FileScanTask task(LiveFile file) {
+        return requireNonNull(tasks.get(file), "the file is of another listing");
+    }
+
+    /** The delete files that apply to these data files and to no other. */
+    List<DeleteFile> deletesOnlyOf(List<FileScanTask> replaced) {
+        IdentityHashMap<DeleteFile, Integer> counts = new IdentityHashMap<>();
+        return replaced.stream()
+                .flatMap(task -> task.deletes().stream())
+                .filter(file -> counts.merge(file, 1, Integer::sum).equals(readers.get(file)))
+                .toList();
+    }
+
+    /** A file of an earlier partitioning is due whatever its order. */
+    private Optional<String> tag(FileScanTask task) {
+        Matcher name = TAG.matcher(task.file().location());
+        return task.spec().specId() == table.metadata().defaultSpecId() && name.matches()
+                ? Optional.of(name.group(1))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,135 @@
+package io.prestolakehouse.iceberg.write;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.rewrite.JobRun;
+import io.prestolakehouse.core.rewrite.RewriteKind;
+import io.prestolakehouse.core.rewrite.RewriteRequest;
+import io.prestolakehouse.core.rewrite.RewriteRun;
+import io.prestolakehouse.core.rewrite.RewriteServices;
+import io.prestolakehouse.core.write.WriteKind;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What another commit does between a rewrite's plan and its commit. */
+class RewriteConflictsTest {
+    @TempDir
+    Path warehouse;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2", "3"})
+    void appendsAndEqualityDeletesSurvive(String version) throws IOException {
+        try (Fixture fixture = create(version);
+                RewriteRun rewrite = written(fixture, Long.MAX_VALUE)) {
+            fixture.insert(5);
+            deleteByKey(fixture.table(), 3);
+
+            assertThat(rewrite.commit(Fixture.CONTEXT)).isEqualTo(new RewriteRun.Outcome(2, 4));
+
+            assertThat(fixture.table().currentSnapshot().operation()).isEqualTo("replace");
+            assertThat(fixture.rows()).containsExactly("1:0", "2:0", "4:0", "5:0");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2", "3"})
+    void aDeleteOfARewrittenRowFailsTheRewrite(String version) {
+        try (Fixture fixture = create(version)) {
+            String file = fixture.insert(5, 6);
+            List<Path> before = fixture.files();
+            List<Path> own;
+            try (RewriteRun rewrite = written(fixture, Long.MAX_VALUE)) {
+                own = fixture.files().stream()
+                        .filter(path -> !before.contains(path))
+                        .toList();
+                Fixture.Statement delete = fixture.begin(WriteKind.DELETE);
+                delete.delete(file, 0);
+                delete.commit();
+
+                assertThatThrownBy(() -> rewrite.commit(Fixture.CONTEXT)).hasMessageContaining("nothing was committed");
+            }
+            assertThat(fixture.rows()).containsExactly("1:0", "2:0", "3:0", "4:0", "6:0");
+            assertThat(fixture.files()).doesNotContainAnyElementsOf(own);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1", "2", "3"})
+    void afterARewriteAnEarlierDeleteAndASecondRewriteFail(String version) {
+        try (Fixture fixture = create(version)) {
+            String file = fixture.insert(5, 6);
+            Fixture.Statement delete = fixture.begin(WriteKind.DELETE);
+            delete.delete(file, 0);
+            try (RewriteRun first = written(fixture, Long.MAX_VALUE);
+                    RewriteRun second = written(fixture, Long.MAX_VALUE)) {
+                first.commit(Fixture.CONTEXT);
+
+                assertThatThrownBy(() -> second.commit(Fixture.CONTEXT)).hasMessageContaining("nothing was committed");
+                assertThatThrownBy(delete::commit).hasMessageContaining("nothing was committed");
+            }
+            assertThat(fixture.rows()).containsExactly("1:0", "2:0", "3:0", "4:0", "5:0", "6:0");
+        }
+    }
+
+    @Test
+    void aJobThatDidNotRunStopsTheCommit() {
+        try (Fixture fixture = create("2");
+                RewriteRun rewrite = written(fixture, 0)) {
+            assertThatThrownBy(() -> rewrite.commit(Fixture.CONTEXT)).hasMessageContaining("0 of 1 jobs have finished");
+            assertThat(fixture.rows()).hasSize(4);
+        }
+    }
+
+    private Fixture create(String version) {
+        Fixture fixture = new Fixture(warehouse, Map.of("format-version", version));
+        fixture.insert(1, 2);
+        fixture.insert(3, 4);
+        return fixture;
+    }
+
+    /** A merge of all files whose first jobs have run. */
+    private static RewriteRun written(Fixture fixture, long jobs) {
+        RewriteServices services = fixture.rewriteServices();
+        RewriteRun run = new RewriteRun(
+                services,
+                fixture.upkeep(),
+                new RewriteRequest(
+                        RewriteKind.CLUSTER, Optional.empty(), OptionalLong.empty(), RewriteRequest.Choice.DEFAULT),
+                fixture.session());
+        run.jobs(TableFilter.ALL_ROWS, Long.MAX_VALUE, Fixture.CONTEXT)
+                .limit(jobs)
+                .forEach(job -> JobRun.complete(services, job, Fixture.CONTEXT));
+        return run;
+    }
+
+    private static void deleteByKey(Table table, long id) throws IOException {
+        Schema key = table.schema().select("id");
+        EqualityDeleteWriter<Record> writer = new GenericFileWriterFactory.Builder(table)
+                .equalityFieldIds(new int[] {key.findField("id").fieldId()})
+                .equalityDeleteRowSchema(key)
+                .build()
+                .newEqualityDeleteWriter(
+                        OutputFileFactory.builderFor(table, 0, 0).build().newOutputFile(), table.spec(), null);
+        try (writer) {
+            writer.write(GenericRecord.create(key).copy("id", id));
+        }
+        table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+    }
+}

@@ -1,0 +1,14 @@
+package io.prestolakehouse.core.rewrite;
+
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.write.TableWrite;
+import java.util.List;
+
+/**
+ * A write that replaces files and changes no row. Workers read the plan's columns and carried columns from the files,
+ * and hand them to {@link TableFormat#rewriter}. The commit keeps what others have committed since, or fails.
+ */
+public interface Rewrite extends TableWrite {
+    /** Called once before {@link #commit}, with files from {@link Upkeep#files}. The fragments hold all their rows. */
+    void replace(List<LiveFile> files);
+}

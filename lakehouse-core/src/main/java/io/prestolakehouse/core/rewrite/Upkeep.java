@@ -1,0 +1,36 @@
+package io.prestolakehouse.core.rewrite;
+
+import com.facebook.presto.spi.ConnectorSession;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A format's part in keeping the files of a table's present in shape. Safe to call from any thread. */
+public interface Upkeep {
+    /** The columns, and the details for reading the files. */
+    Snapshot snapshot();
+
+    /**
+     * Every file of the partitions that may hold rows which pass the filter. The caller closes the stream.
+     *
+     * @param boundsOf the columns whose {@link ScanTask#bounds} to give where the table's metadata has them
+     */
+    Stream<LiveFile> files(TableFilter partitions, List<Field> boundsOf, QueryContext context);
+
+    long targetFileBytes();
+
+    /** Describes the order that the table itself asks of its files, if any. The text changes when the order does. */
+    Optional<String> ownOrder();
+
+    /** The table's raw properties, as {@code set_table_property} sets them. */
+    Map<String, String> properties();
+
+    /** Plans a rewrite and changes nothing. Fails with the reason if the table cannot be rewritten. */
+    Rewrite rewrite(RewriteKind kind, ConnectorSession session);
+}

@@ -1,0 +1,29 @@
+package io.prestolakehouse.connector.rewrite;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The catalogs of this node, so that the session's catalog can hand a rewrite to the one that it was called in. */
+public final class RewriteCatalogs {
+    private final Map<String, Rewrites> byName = new ConcurrentHashMap<>();
+
+    void add(String catalog, Rewrites rewrites) {
+        byName.put(catalog.toLowerCase(Locale.ENGLISH), rewrites);
+    }
+
+    Optional<Rewrites> find(RewriteTable table) {
+        return Optional.ofNullable(byName.get(table.catalog()));
+    }
+
+    Rewrites owner(RewriteTable table) {
+        return find(table)
+                .orElseThrow(() -> new PrestoException(
+                        StandardErrorCode.NOT_FOUND,
+                        "Cannot rewrite table %s: this node has no catalog %s. Add its file to every node"
+                                .formatted(table.name(), table.catalog())));
+    }
+}

@@ -1,0 +1,56 @@
+package io.prestolakehouse.connector.rewrite;
+
+import com.facebook.presto.spi.ConnectorTableHandle;
+import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.TableView;
+import java.util.Optional;
+
+/**
+ * The table that Presto scans to run a distributed procedure. Each split is a job, and the one visible column only counts
+ * rows. The real table's columns are hidden ones, for the procedure's filter to name.
+ *
+ * <p>Presto looks this table up in the session's catalog, so its name says in which catalog the procedure was called.
+ */
+record RewriteTable(SchemaTableName name, String catalog) {
+    static final Field COUNTED = Field.optional(-40, "$rewritten", DataType.BOOLEAN);
+
+    private static final String SUFFIX = "$rewrite_in_";
+    /** No name in SQL gives a variant with this character. */
+    private static final String VARIANT = "rewrite@";
+
+    static Optional<RewriteTable> named(SchemaTableName name) {
+        String table = name.getTableName();
+        int mark = table.lastIndexOf(SUFFIX);
+        return mark < 1
+                ? Optional.empty()
+                : Optional.of(new RewriteTable(
+                        new SchemaTableName(name.getSchemaName(), table.substring(0, mark)),
+                        table.substring(mark + SUFFIX.length())));
+    }
+
+    static Optional<RewriteTable> of(ConnectorTableHandle handle) {
+        return handle instanceof LakehouseTableHandle table
+                ? table.view()
+                        .variant()
+                        .filter(variant -> variant.startsWith(VARIANT))
+                        .map(variant -> new RewriteTable(table.name(), variant.substring(VARIANT.length())))
+                : Optional.empty();
+    }
+
+    static Optional<RewriteTable> of(ConnectorTableLayoutHandle layout) {
+        return of(((LakehouseLayoutHandle) layout).table());
+    }
+
+    SchemaTableName sqlName() {
+        return new SchemaTableName(name.getSchemaName(), name.getTableName() + SUFFIX + catalog);
+    }
+
+    LakehouseTableHandle handle() {
+        return new LakehouseTableHandle(name, new TableView(Optional.empty(), false, Optional.of(VARIANT + catalog)));
+    }
+}

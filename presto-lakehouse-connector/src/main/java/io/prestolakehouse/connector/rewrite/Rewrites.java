@@ -1,0 +1,151 @@
+package io.prestolakehouse.connector.rewrite;
+
+import com.facebook.presto.common.RuntimeStats;
+import com.facebook.presto.spi.ConnectorPageSource;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.TableNotFoundException;
+import com.facebook.presto.spi.procedure.DistributedProcedure;
+import com.facebook.presto.spi.session.PropertyMetadata;
+import com.google.common.collect.ImmutableList;
+import com.google.inject.Inject;
+import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.metadata.Transaction;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.rewrite.JobRun;
+import io.prestolakehouse.core.rewrite.RewriteJob;
+import io.prestolakehouse.core.rewrite.RewriteRequest;
+import io.prestolakehouse.core.rewrite.RewriteRun;
+import io.prestolakehouse.core.rewrite.RewriteServices;
+import io.prestolakehouse.core.rewrite.Upkeep;
+import io.prestolakehouse.core.security.AccessRules;
+import io.prestolakehouse.core.security.TablePrivilege;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.rewrite.ClusterTable;
+import io.prestolakehouse.procedures.rewrite.CompactTable;
+import io.prestolakehouse.procedures.rewrite.RewriteDataFiles;
+import io.prestolakehouse.procedures.rewrite.RewriteProcedure;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One catalog's procedures that rewrite files, and their calls under way. */
+public final class Rewrites {
+    private static final String JOB_BYTES = "rewrite_job_size_bytes";
+    private static final ImmutableList<RewriteProcedure> PROCEDURES =
+            ImmutableList.of(new ClusterTable(), new RewriteDataFiles(), new CompactTable());
+
+    private final String catalogName;
+    private final RewriteCatalogs catalogs;
+    private final TableCatalog catalog;
+    private final RewriteServices services;
+    private final AccessRules rules;
+    private final JobSlots slots;
+    /** By query id. */
+    private final Map<String, RewriteRun> runs = new ConcurrentHashMap<>();
+
+    @Inject
+    Rewrites(
+            RewriteModule module,
+            TableCatalog catalog,
+            RewriteServices services,
+            AccessRules rules,
+            RewriteConfig config) {
+        this.catalogName = module.catalog();
+        this.catalogs = module.catalogs();
+        this.catalog = catalog;
+        this.services = services;
+        this.rules = rules;
+        this.slots = new JobSlots(config.getThreads());
+        catalogs.add(catalogName, this);
+    }
+
+    public RewriteCatalogs catalogs() {
+        return catalogs;
+    }
+
+    public Set<DistributedProcedure> procedures() {
+        return PROCEDURES.stream()
+                .map(procedure -> new DistributedRewrite(procedure, catalogName))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    public static PropertyMetadata<Long> sessionProperty() {
+        return PropertyMetadata.longProperty(
+                JOB_BYTES,
+                "Bytes of a partition that one thread clusters; a larger one is shared between several",
+                1L << 30,
+                false);
+    }
+
+    void checkAccess(ConnectorSession session, SchemaTableName table) {
+        rules.check(session.getUser(), TablePrivilege.OWNERSHIP, "rewrite the files of table", table);
+    }
+
+    Upkeep open(ConnectorSession session, SchemaTableName name) {
+        TableEntry entry = catalog.findTable(name)
+                .orElseThrow(() ->
+                        new TableNotFoundException(name, "Table %s.%s does not exist".formatted(catalogName, name)));
+        return TableErrors.reading(
+                name,
+                () -> SessionProperties.planning(
+                        session,
+                        () -> services.formats()
+                                .named(entry.format())
+                                .open(name, entry)
+                                .upkeep(name)));
+    }
+
+    void begin(
+            ConnectorSession session,
+            Transaction transaction,
+            Upkeep table,
+            String procedureName,
+            @Nullable Object[] values) {
+        RewriteProcedure procedure = PROCEDURES.stream()
+                .filter(known -> known.name().equals(procedureName))
+                .findFirst()
+                .orElseThrow();
+        Arguments arguments = Arguments.inOrder(procedureName, procedure.arguments(), values);
+        RewriteRequest request = procedure.request(arguments, table.snapshot().schema());
+        RewriteRun run =
+                TableErrors.writing(arguments.table(), () -> new RewriteRun(services, table, request, session));
+        String query = session.getQueryId();
+        runs.put(query, run);
+        transaction.atEnd(() -> {
+            runs.remove(query);
+            run.close();
+        });
+    }
+
+    Stream<RewriteJob> jobs(
+            ConnectorSession session, SchemaTableName table, TableFilter partitions, QueryContext context) {
+        return run(session, table).jobs(partitions, Math.max(1, session.getProperty(JOB_BYTES, Long.class)), context);
+    }
+
+    ConnectorPageSource start(RewriteJob job, QueryContext context, RuntimeStats statistics, int columns) {
+        return new JobSource(
+                job.plan().table(), () -> new JobRun(services, job, context), slots, context, statistics, columns);
+    }
+
+    void finish(ConnectorSession session, SchemaTableName table) {
+        TableErrors.change(
+                table, () -> run(session, table).commit(SessionProperties.context(session, session.getRuntimeStats())));
+    }
+
+    private RewriteRun run(ConnectorSession session, SchemaTableName table) {
+        return Optional.ofNullable(runs.get(session.getQueryId()))
+                .orElseThrow(() -> new PrestoException(
+                        StandardErrorCode.USER_CANCELED, "The rewrite of table " + table + " has ended"));
+    }
+}

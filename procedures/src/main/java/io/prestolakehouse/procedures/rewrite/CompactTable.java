@@ -1,0 +1,29 @@
+package io.prestolakehouse.procedures.rewrite;
+
+import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
+import static io.prestolakehouse.procedures.SystemProcedure.optional;
+
+import com.facebook.presto.spi.procedure.Procedure;
+import io.prestolakehouse.core.rewrite.RewriteRequest;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.procedures.Arguments;
+import io.prestolakehouse.procedures.SystemProcedure;
+import java.util.List;
+
+/** Folds Iceberg's deletes or Hudi's logs into the files that they apply to. */
+public final class CompactTable implements RewriteProcedure {
+    @Override
+    public String name() {
+        return "compact_table";
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(optional(FILTER, VARCHAR));
+    }
+
+    @Override
+    public RewriteRequest request(Arguments arguments, DataType.Struct columns) {
+        return RewriteRequest.COMPACTION;
+    }
+}

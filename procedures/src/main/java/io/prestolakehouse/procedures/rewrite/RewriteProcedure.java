@@ -1,0 +1,18 @@
+package io.prestolakehouse.procedures.rewrite;
+
+import com.facebook.presto.spi.procedure.Procedure;
+import io.prestolakehouse.core.rewrite.RewriteRequest;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.procedures.Arguments;
+import java.util.List;
+
+/** One {@code CALL system.name(...)} that rewrites a table's files on the workers. Presto applies its {@code filter}. */
+public interface RewriteProcedure {
+    String FILTER = "filter";
+
+    String name();
+
+    List<Procedure.Argument> arguments();
+
+    RewriteRequest request(Arguments arguments, DataType.Struct columns);
+}

@@ -1,0 +1,148 @@
+package io.prestolakehouse.sandbox.rewrite;
+
+import static io.prestolakehouse.sandbox.Sandbox.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.prestolakehouse.sandbox.Launch;
+import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.client.Result;
+import io.prestolakehouse.sandbox.write.Waiting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A server with column masks and three catalogs: {@code lakehouse}, {@code tended} with background upkeep and little
+ * memory, and {@code locked}, which shows the tables of the first read-only.
+ */
+class RewriteCatalogsIT {
+    private static Launch server;
+    private static Client plain;
+    private static Client tended;
+
+    @BeforeAll
+    static void start() throws IOException {
+        Path home = Sandbox.newDirectory("rewrites");
+        Path catalogs = Files.createDirectory(home.resolve("catalogs"));
+        Files.writeString(
+                catalogs.resolve("locked.properties"),
+                "connector.name=lakehouse\niceberg.catalog.warehouse=warehouse\nlakehouse.security=read-only");
+        Files.writeString(catalogs.resolve("tended.properties"), """
+                connector.name=lakehouse
+                iceberg.catalog.warehouse=tended
+                lakehouse.writer-memory=1MB
+                lakehouse.rewrite-threads=1
+                lakehouse.upkeep.enabled=true
+                lakehouse.upkeep.interval=1s
+                lakehouse.expire-snapshots.min-age=0s""");
+        Files.writeString(
+                Files.createDirectory(home.resolve("etc")).resolve("access-control.properties"),
+                "access-control.name=masking");
+        writePlugin(Files.createDirectory(home.resolve("masking")).resolve("masking.jar"));
+        ProcessBuilder command = Launch.command("server", "--port", "0", "--catalog-dir", "catalogs")
+                .directory(home.toFile());
+        command.environment().merge("LAKEHOUSE_JAVA_OPTS", " -Dplugin.bundles=masking", String::concat);
+        server = new Launch(command);
+        plain = server.awaitReady().withSchema("s");
+        tended = plain.withCatalog("tended");
+        plain.query("CREATE SCHEMA s");
+        tended.query("CREATE SCHEMA s");
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+    }
+
+    @Test
+    void maskedAndFilteredRowsAreNeverWrittenBack() {
+        plain.query("CREATE TABLE guarded AS SELECT * FROM (VALUES (2, 'two'), (1, 'one')) v (id, secret)");
+        Client masked = plain.withUser("masked");
+        assertThat(masked.query("SELECT * FROM guarded").rows()).containsExactly(row(2, "hidden"));
+
+        masked.query("CALL system.cluster_table('s', 'guarded', ARRAY['id'])");
+
+        assertThat(plain.query("SELECT * FROM guarded").rows()).containsExactly(row(1, "one"), row(2, "two"));
+    }
+
+    @Test
+    void itActsOnTheCatalogThatItWasCalledIn() {
+        plain.query("CREATE TABLE twin AS SELECT * FROM (VALUES 2, 1) v (id)");
+        tended.query("CREATE TABLE twin AS SELECT * FROM (VALUES 5, 4, 3) v (id)");
+        String call = "CALL %s.system.cluster_table('s', 'twin', ARRAY['id'])";
+
+        assertThat(Sandbox.failure(plain.withoutCatalog(), call.formatted("tended")))
+                .hasMessageContaining("Catalog must be specified");
+        assertThat(Sandbox.failure(plain.withCatalog("tpch").withSchema("tiny"), call.formatted("tended")))
+                .hasMessageContaining("does not exist");
+        assertThat(Sandbox.failure(plain, call.formatted("locked")).errorName()).isEqualTo("PERMISSION_DENIED");
+        assertThat(Sandbox.failure(plain.withCatalog("locked"), call.formatted("locked"))
+                        .errorName())
+                .isEqualTo("PERMISSION_DENIED");
+        assertThat(plain.query(call.formatted("tended")).value()).isEqualTo(3L);
+
+        assertThat(tended.query("SELECT id FROM twin").column()).containsExactly(3L, 4L, 5L);
+        assertThat(plain.query("SELECT id FROM twin").column()).containsExactly(2L, 1L);
+    }
+
+    @Test
+    void partitionsLargerThanMemorySpill() {
+        tended.query(
+                "CREATE TABLE large WITH (partitioning = ARRAY['linestatus']) AS SELECT * FROM tpch.tiny.lineitem");
+        String content = "SELECT checksum(ROW(orderkey, linenumber, partkey, shipdate, comment)) FROM ";
+
+        Result call = tended.query("CALL system.cluster_table('s', 'large', ARRAY['partkey', 'shipdate'], 'hilbert')");
+
+        assertThat(call.metric("lakehouse.bytesSpilled")).isGreaterThan(4 << 20);
+        assertThat(tended.query(content + "large").value())
+                .isEqualTo(tended.query(content + "tpch.tiny.lineitem").value());
+    }
+
+    @Test
+    void theServiceTendsTheTablesThatOptIn() {
+        for (String table : List.of("opted", "left", "misspelt")) {
+            tended.query("CREATE TABLE \"%s\" AS SELECT * FROM (VALUES 3, 2) v (id)".formatted(table));
+            tended.query("INSERT INTO \"%s\" VALUES 1".formatted(table));
+        }
+        tended.query("DELETE FROM opted WHERE id = 2");
+        tended.query("CALL system.set_table_property('s', 'opted', 'history.expire.max-snapshot-age-ms', '0')");
+        tended.query("CALL system.set_table_property('s', 'opted', 'lakehouse.upkeep.columns', 'id')");
+        tended.query("CALL system.set_table_property('s', 'misspelt', 'lakehouse.upkeep', 'clutser')");
+        tended.query("CALL system.set_table_property('s', 'opted', 'lakehouse.upkeep', 'clean, compact, Cluster')");
+
+        String runs =
+                "SELECT DISTINCT table_name, task, files_rewritten, rows_rewritten, error LIKE '%none of%' FROM system.upkeep_runs WHERE task <> 'cluster' OR files_rewritten > 0";
+        Waiting.until("all tasks have run", () -> tended.query(runs).rows().size() >= 4);
+
+        assertThat(tended.query(runs).rows())
+                .containsExactlyInAnyOrder(
+                        row("opted", "cluster", 2, 2, null),
+                        row("opted", "compact", 0, 0, null),
+                        row("opted", "clean", 0, 0, null),
+                        row("misspelt", "clutser", 0, 0, true));
+        assertThat(tended.query("SELECT id FROM opted").column()).containsExactly(1L, 3L);
+        assertThat(tended.query("SELECT operation FROM \"opted$snapshots\"").column())
+                .containsExactly("replace");
+        assertThat(tended.query("SELECT count(*) FROM \"left$files\"").value()).isEqualTo(2L);
+    }
+
+    private static void writePlugin(Path jar) throws IOException {
+        String entry = MaskingPlugin.class.getName().replace('.', '/') + ".class";
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(jar));
+                InputStream code = MaskingPlugin.class.getResourceAsStream("/" + entry)) {
+            zip.putNextEntry(new ZipEntry(entry));
+            code.transferTo(zip);
+            zip.putNextEntry(new ZipEntry("META-INF/services/com.facebook.presto.spi.Plugin"));
+            zip.write(MaskingPlugin.class.getName().getBytes(UTF_8));
+        }
+    }
+}
