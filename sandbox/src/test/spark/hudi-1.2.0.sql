@@ -392,11 +392,18 @@ WRITE upsert SELECT * FROM VALUES (1, 'x', 6, 'parquet'), (3, 'x', 6, 'orc') AS 
 SET hoodie.datasource.write.table.type = MERGE_ON_READ;
 SET hoodie.datasource.write.recordkey.field = id;
 SET hoodie.datasource.write.precombine.field = ts;
+SET hoodie.datasource.write.partitionpath.field = p;
 SET hoodie.index.type = BUCKET;
 SET hoodie.bucket.index.num.buckets = 1;
+SET hoodie.table.multiple.base.file.formats.enable = true;
 SET hoodie.table.base.file.format = HFILE;
 SET hoodie.base.file.format = HFILE;
-WRITE upsert SELECT * FROM VALUES (1, 'a', 5), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);
-WRITE upsert SELECT * FROM VALUES (1, 'x', 6), (2, 'stale', 4) AS v(id, v, ts);
-EXPECT SELECT * FROM VALUES (1, 'x', 6), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);
-EXPECT_BASE SELECT * FROM VALUES (1, 'a', 5), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);
+WRITE upsert SELECT *, 'hfile' p FROM VALUES (1, 'a', 5), (2, 'b', 5), (3, 'c', 5) AS v(id, v, ts);
+WRITE upsert SELECT *, 'hfile' p FROM VALUES (1, 'x', 6), (2, 'stale', 4) AS v(id, v, ts);
+SET hoodie.base.file.format = PARQUET;
+WRITE upsert SELECT 4 id, 'd' v, 5 ts, 'parquet' p;
+SET hoodie.base.file.format = ORC;
+WRITE upsert SELECT 5 id, 'e' v, 5 ts, 'orc' p;
+EXPECT SELECT * FROM VALUES (1, 'x', 6, 'hfile'), (2, 'b', 5, 'hfile'), (3, 'c', 5, 'hfile'), (4, 'd', 5, 'parquet'),
+  (5, 'e', 5, 'orc') AS v(id, v, ts, p);
+EXPECT_BASE SELECT * FROM VALUES (1, 'a'), (2, 'b'), (3, 'c'), (4, 'd'), (5, 'e') AS v(id, v);
