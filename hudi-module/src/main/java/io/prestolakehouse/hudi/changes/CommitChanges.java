@@ -12,6 +12,7 @@ import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.hudi.bootstrap.SourceFiles;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.CapturedChanges.Image;
+import io.prestolakehouse.hudi.merge.LogChanges;
 import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.partition.Partitioning;
 import io.prestolakehouse.hudi.plan.GroupPlanner;
@@ -117,6 +118,10 @@ final class CommitChanges {
                                 ? imagesIn(old.get(0), logs, Image.BEFORE)
                                 : imagesIn(partition, logs));
                 tasks.add(imagesIn(fresh.get(0), logs, Image.AFTER));
+            } else if (context.isOn(LogChanges.NARROW_MERGE) && onlyAddsLogs(old, fresh)) {
+                new Difference(focused(fresh, false), focused(fresh, true), key(), compared(fresh))
+                        .tasks()
+                        .forEach(tasks::add);
             } else {
                 new Difference(old, fresh, key(), compared(fresh)).tasks().forEach(tasks::add);
             }
@@ -175,6 +180,20 @@ final class CommitChanges {
                 .map(resolved -> SliceDetails.change(
                         resolved, details -> details.logs().isEmpty() ? details : details.withVisible(state.visible())))
                 .toList();
+    }
+
+    /** Log records hold their keys in one column only if the table populates it. */
+    private boolean onlyAddsLogs(List<ScanTask> old, List<ScanTask> fresh) {
+        return timeline.config().populateMetaFields()
+                && !old.isEmpty()
+                && !fresh.isEmpty()
+                && !isOneFile(fresh)
+                && old.get(0).baseFile().equals(fresh.get(0).baseFile());
+    }
+
+    private List<ScanTask> focused(List<ScanTask> slice, boolean applied) {
+        return List.of(SliceDetails.change(
+                slice.get(0), details -> details.withFocus(new SliceDetails.Focus(commit.instant(), applied))));
     }
 
     private static boolean isOneFile(List<ScanTask> slice) {

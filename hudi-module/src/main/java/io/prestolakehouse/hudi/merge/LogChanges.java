@@ -2,7 +2,6 @@ package io.prestolakehouse.hudi.merge;
 
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.scan.DataFiles;
-import io.prestolakehouse.core.scan.DroppedPositions;
 import io.prestolakehouse.core.scan.RowFilter;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.hudi.io.Mount;
@@ -53,8 +52,7 @@ public final class LogChanges extends ChangedBaseFile {
 
     @Override
     public List<RowFilter> rowFilters() {
-        DroppedPositions dropped = merge.orElseThrow().dropped();
-        return dropped.isEmpty() ? List.of() : List.of(dropped);
+        return merge.orElseThrow().rowFilters();
     }
 
     @Override

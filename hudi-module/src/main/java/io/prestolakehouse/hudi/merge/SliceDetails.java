@@ -19,18 +19,20 @@ import java.util.function.UnaryOperator;
  * @param skeleton present if the task's base file is one that the table was bootstrapped from
  * @param visible in the place of the scan's, where its tasks read different states of the table
  * @param capture present if the task's rows are changes that were captured
+ * @param focus present if only the rows that one commit's log blocks name are wanted
  */
 public record SliceDetails(
         @JsonProperty("instant") String instant,
         @JsonProperty("logs") List<Log> logs,
         @JsonProperty("skeleton") Optional<Skeleton> skeleton,
         @JsonProperty("visible") Optional<VisibleInstants> visible,
-        @JsonProperty("capture") Optional<Capture> capture) {
+        @JsonProperty("capture") Optional<Capture> capture,
+        @JsonProperty("focus") Optional<Focus> focus) {
     @JsonCreator
     public SliceDetails {}
 
     public SliceDetails(String instant, List<Log> logs) {
-        this(instant, logs, Optional.empty(), Optional.empty(), Optional.empty());
+        this(instant, logs, Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     /** The task with other details. */
@@ -41,16 +43,23 @@ public record SliceDetails(
     }
 
     public SliceDetails withSkeleton(Skeleton newSkeleton) {
-        return new SliceDetails(instant, logs, Optional.of(newSkeleton), visible, capture);
+        return new SliceDetails(instant, logs, Optional.of(newSkeleton), visible, capture, focus);
     }
 
     public SliceDetails withVisible(VisibleInstants newVisible) {
-        return new SliceDetails(instant, logs, skeleton, Optional.of(newVisible), capture);
+        return new SliceDetails(instant, logs, skeleton, Optional.of(newVisible), capture, focus);
     }
 
     public SliceDetails withCapture(Capture newCapture) {
-        return new SliceDetails(instant, logs, skeleton, visible, Optional.of(newCapture));
+        return new SliceDetails(instant, logs, skeleton, visible, Optional.of(newCapture), focus);
     }
+
+    public SliceDetails withFocus(Focus newFocus) {
+        return new SliceDetails(instant, logs, skeleton, visible, capture, Optional.of(newFocus));
+    }
+
+    /** The commit, and whether to read the rows as its blocks leave them or as they were without those. */
+    public record Focus(String instant, boolean applied) {}
 
     /** The file with Hudi's own columns, and the ids of the partition columns that only the source file can give. */
     public record Skeleton(DataFile file, Set<Integer> columnsNotInPath) {}

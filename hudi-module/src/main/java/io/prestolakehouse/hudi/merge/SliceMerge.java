@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.prestolakehouse.core.Counter;
@@ -22,11 +23,15 @@ import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -63,7 +68,12 @@ final class SliceMerge implements AutoCloseable {
     private final Optional<LoggedPositions> positions;
     private final Schema schema;
     private final List<Field> fields;
+    private final BlockRecords blockRecords;
     private final LogBuffer buffer;
+    /** Those of the commit in focus whose keys are yet to be read. */
+    private final Deque<HoodieLogBlock> focusBlocks = new ArrayDeque<>();
+
+    private final Optional<TouchedKeys> touched;
     private final DroppedPositions dropped = new DroppedPositions();
     private Optional<BasePass> basePass = Optional.empty();
     private long logValuesDecoded;
@@ -94,12 +104,15 @@ final class SliceMerge implements AutoCloseable {
         this.context = new MergeContext(mount, config, usersMerger);
         this.blocks =
                 LogBlocks.find(mount, context, slice.logs(), slice.visible().orElse(scan.visible()));
+        slice.focus().ifPresent(this::pickFocusBlocks);
+        this.touched = slice.focus()
+                .map(focus -> new TouchedKeys(scan.schema().column(HoodieRecord.RECORD_KEY_METADATA_FIELD)));
         this.positions =
                 request.task().baseFile().isPresent() ? LoggedPositions.of(blocks, slice.instant()) : Optional.empty();
         request.context().count(LOG_FILES_READ, slice.logs().size());
         request.context().count(MERGED_BY_POSITION, positions.isPresent() ? 1 : 0);
 
-        TableSchema table = blocks.stream().anyMatch(SliceMerge::hasOperationField)
+        TableSchema table = Stream.concat(blocks.stream(), focusBlocks.stream()).anyMatch(SliceMerge::hasOperationField)
                 ? withOperationField(scan.schema())
                 : scan.schema();
         HoodieSchema whole = HoodieSchema.parse(table.avro());
@@ -119,15 +132,17 @@ final class SliceMerge implements AutoCloseable {
         context.properties()
                 .setProperty(HoodieMemoryConfig.MAX_MEMORY_FOR_MERGE.key(), Long.toString(settings.memoryBytes()));
         context.properties().setProperty(HoodieMemoryConfig.SPILLABLE_MAP_BASE_PATH.key(), spillDirectory);
-        this.buffer = new LogBuffer(
-                context,
-                new BlockRecords(mount, files, request, context, table, fields, count -> logValuesDecoded += count),
-                positions.isPresent(),
-                spillDirectory);
+        this.blockRecords =
+                new BlockRecords(mount, files, request, context, table, fields, count -> logValuesDecoded += count);
+        this.buffer = new LogBuffer(context, blockRecords, positions.isPresent(), spillDirectory);
     }
 
     /** Returns whether there is more to do. */
     boolean step() throws IOException {
+        if (!focusBlocks.isEmpty()) {
+            touched.orElseThrow().add(focusBlocks.remove(), blockRecords);
+            return true;
+        }
         HoodieLogBlock block = blocks.poll();
         if (block != null) {
             buffer.add(block);
@@ -154,25 +169,32 @@ final class SliceMerge implements AutoCloseable {
         return true;
     }
 
-    DroppedPositions dropped() {
-        return dropped;
+    List<RowFilter> rowFilters() {
+        List<RowFilter> filters = new ArrayList<>();
+        touched.ifPresent(filters::add);
+        if (!dropped.isEmpty()) {
+            filters.add(dropped);
+        }
+        return filters;
     }
 
     RowChanges.AddedRows addedRows(String source) {
+        Iterator<IndexedRecord> rows = Iterators.filter(
+                buffer.addedRows(), row -> touched.isEmpty() || touched.get().keeps(row));
         return new RowChanges.AddedRows(
-                source,
-                AvroRecordReader.of(schema, buffer.addedRows()),
-                FieldMapping.byName(new DataType.Struct(fields)));
+                source, AvroRecordReader.of(schema, rows), FieldMapping.byName(new DataType.Struct(fields)));
     }
 
     /** Includes the next log block, which its step holds whole. */
     long retainedBytes() {
-        long nextBlock = blocks.isEmpty()
+        Deque<HoodieLogBlock> waiting = focusBlocks.isEmpty() ? blocks : focusBlocks;
+        long nextBlock = waiting.isEmpty()
                 ? 0
-                : blocks.getFirst().getBlockContentLocation().get().getBlockSize();
+                : waiting.getFirst().getBlockContentLocation().get().getBlockSize();
         return nextBlock
                 + buffer.retainedBytes()
                 + dropped.retainedBytes()
+                + touched.map(TouchedKeys::retainedBytes).orElse(0L)
                 + positions.map(LoggedPositions::retainedBytes).orElse(0L)
                 + basePass.map(pass -> pass.pages().retainedBytes()).orElse(0L);
     }
@@ -183,6 +205,15 @@ final class SliceMerge implements AutoCloseable {
             closeBasePass();
         } finally {
             buffer.close();
+        }
+    }
+
+    private void pickFocusBlocks(SliceDetails.Focus focus) {
+        Predicate<HoodieLogBlock> isOfCommit = block ->
+                focus.instant().equals(block.getLogBlockHeader().get(HoodieLogBlock.HeaderMetadataType.INSTANT_TIME));
+        blocks.stream().filter(isOfCommit).forEach(focusBlocks::add);
+        if (!focus.applied()) {
+            blocks.removeIf(isOfCommit);
         }
     }
 

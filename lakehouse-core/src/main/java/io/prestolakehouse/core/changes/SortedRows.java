@@ -2,6 +2,7 @@ package io.prestolakehouse.core.changes;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.scan.ScanTask;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 
 /** One side of a {@link Difference}: its tasks' rows, in the order of their {@link RowPrints}. */
 final class SortedRows implements AutoCloseable {
+    private static final Counter ROWS_COMPARED = Counter.of("changeRowsCompared");
     private static final Field PRINT = Field.optional(Field.NO_ID, "print", DataType.BINARY);
 
     private final Iterator<ScanTask> tasks;
@@ -30,6 +32,7 @@ final class SortedRows implements AutoCloseable {
     private final int keyCount;
     private final List<Field> shown;
     private final ExternalSorter sorter;
+    private final QueryContext context;
     private Optional<PageStream> reading = Optional.empty();
     private Optional<Page> page = Optional.empty();
     private int position;
@@ -58,6 +61,7 @@ final class SortedRows implements AutoCloseable {
                 .toList());
         this.keyCount = difference.key().size();
         this.shown = shown;
+        this.context = context;
         this.sorter = new ExternalSorter(
                 new DataType.Struct(
                         Stream.concat(shown.stream(), Stream.of(PRINT)).toList()),
@@ -111,6 +115,7 @@ final class SortedRows implements AutoCloseable {
         if (rows.getPositionCount() == 0) {
             return;
         }
+        context.count(ROWS_COMPARED, rows.getPositionCount());
         List<Column> columns = Column.of(
                 printed,
                 rows.extractChannels(

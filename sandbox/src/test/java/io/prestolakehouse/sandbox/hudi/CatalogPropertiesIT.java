@@ -121,7 +121,7 @@ class CatalogPropertiesIT {
     }
 
     @Test
-    void aComparisonOfSlicesBeyondTheLimitSpills() {
+    void changesCompareTheLoggedKeysOrElseSpill() {
         TestTable table = TestTable.mergeOnRead(9);
         String first = table.insert(IntStream.range(0, 5000)
                 .mapToObj(id -> row("k" + id, "p", 1, "base"))
@@ -130,11 +130,16 @@ class CatalogPropertiesIT {
         String name = Sandbox.uniqueName("spill");
         Sandbox.register(sql, name, table.root());
 
+        String changes = "SELECT id, name, _change_type FROM " + Sql.tableChanges(sql.schema(), name, first, null);
+        Result narrow = sql.query(changes);
         Result result =
-                sql.query("SELECT id, name, _change_type FROM " + Sql.tableChanges(sql.schema(), name, first, null));
+                sql.withSession("lakehouse.hudi_narrow_merge_enabled", false).query(changes);
 
         assertThat(result.rows())
                 .containsExactlyInAnyOrder(row("k77", "base", "update_before"), row("k77", "new", "update_after"));
+        assertThat(narrow.rows()).containsExactlyInAnyOrderElementsOf(result.rows());
+        assertThat(narrow.metric("lakehouse.changeRowsCompared")).isEqualTo(2);
+        assertThat(result.metric("lakehouse.changeRowsCompared")).isEqualTo(10_000);
         assertThat(result.metric("lakehouse.bytesSpilled")).isPositive();
     }
 }

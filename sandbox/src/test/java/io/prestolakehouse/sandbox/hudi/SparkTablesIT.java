@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.io.MoreFiles;
+import io.prestolakehouse.sandbox.ChangeReplay;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
@@ -122,17 +123,9 @@ class SparkTablesIT {
 
     /** All changes, applied one after another, must leave Spark's snapshot. */
     private void assertReplay(String table, Answer snapshot) {
-        String sql = snapshot.selectFrom(Sql.tableChanges(client.schema(), table, null, null))
-                        .replaceFirst("SELECT", "SELECT _change_type IN ('insert', 'update_after'),")
-                + " ORDER BY _change_ordinal, 1";
         List<@Nullable Object> rows = new ArrayList<>();
-        for (List<@Nullable Object> change : client.query(sql).rows()) {
-            Object row = asText(change.subList(1, change.size()));
-            assertThat(change.get(0).equals(true) ? rows.add(row) : rows.remove(row))
-                    .as("%s is in %s", row, rows)
-                    .isTrue();
-        }
-        assertThat(rows).as(sql).containsExactlyInAnyOrderElementsOf(snapshot.rows());
+        ChangeReplay.of(client, table, snapshot.columns()).forEach(row -> rows.add(asText(row)));
+        assertThat(rows).as("the replayed changes").containsExactlyInAnyOrderElementsOf(snapshot.rows());
     }
 
     /** An incremental query gives the last image of each key, unless that was deleted. */
