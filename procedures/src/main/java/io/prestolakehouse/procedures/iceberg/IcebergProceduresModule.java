@@ -5,6 +5,7 @@ import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.procedures.SystemProcedure;
 import java.util.List;
 
@@ -29,7 +30,8 @@ public final class IcebergProceduresModule implements Module {
                         ExpireSnapshots.class,
                         RemoveOrphanFiles.class)
                 .forEach(procedure -> procedures.addBinding().to(procedure));
-        procedures.addBinding().toInstance(new InvalidateCache("invalidate_statistics_file_cache"));
-        procedures.addBinding().toInstance(new InvalidateCache("invalidate_manifest_file_cache"));
+        for (String name : List.of("invalidate_statistics_file_cache", "invalidate_manifest_file_cache")) {
+            procedures.addBinding().toInstance(new InvalidateCache(name, binder.getProvider(MetadataCache.class)));
+        }
     }
 }

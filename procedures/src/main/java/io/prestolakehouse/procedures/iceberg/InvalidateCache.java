@@ -2,13 +2,15 @@ package io.prestolakehouse.procedures.iceberg;
 
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.procedure.Procedure;
+import com.google.inject.Provider;
+import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.core.security.AccessRules;
 import io.prestolakehouse.procedures.Arguments;
 import io.prestolakehouse.procedures.SystemProcedure;
 import java.util.List;
 
-/** Lets scripts for Presto's own Iceberg connector run. No file is cached beyond a query, so there is nothing to drop. */
-record InvalidateCache(String name) implements SystemProcedure {
+/** Empties the coordinator's cache of metadata files. Presto's own Iceberg connector has two caches, and a name for each. */
+record InvalidateCache(String name, Provider<MetadataCache> cache) implements SystemProcedure {
     @Override
     public List<Procedure.Argument> arguments() {
         return List.of();
@@ -19,5 +21,7 @@ record InvalidateCache(String name) implements SystemProcedure {
     public void checkAccess(AccessRules rules, String user, Arguments arguments) {}
 
     @Override
-    public void call(ConnectorSession session, Arguments arguments) {}
+    public void call(ConnectorSession session, Arguments arguments) {
+        cache.get().invalidate();
+    }
 }

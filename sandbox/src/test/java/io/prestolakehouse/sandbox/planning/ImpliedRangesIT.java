@@ -134,7 +134,7 @@ class ImpliedRangesIT {
     void rowChangesFindTheirRows() {
         Client sql = Sandbox.newSchema("implied");
         sql.query(
-                "CREATE TABLE t WITH (partitioning = ARRAY['year(d)']) AS SELECT y AS id, date(format('%s-06-01', y)) AS d FROM UNNEST(sequence(2020, 2023)) u (y)");
+                "CREATE TABLE t WITH (partitioning = ARRAY['year(d)']) AS SELECT y AS id, date(CAST(y AS varchar) || '-06-01') AS d FROM UNNEST(sequence(2020, 2023)) u (y)");
         assertThat(sql.query("DELETE FROM t WHERE year(d) = 2020").metric("lakehouse.filesPlanned"))
                 .isEqualTo(1);
         sql.query("UPDATE t SET id = 1 WHERE year(d) = 2021");

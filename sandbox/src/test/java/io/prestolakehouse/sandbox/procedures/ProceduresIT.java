@@ -263,9 +263,14 @@ class ProceduresIT {
     @Test
     void cachesCanBeInvalidated() {
         sql.query("CREATE TABLE t AS SELECT 1 AS id");
-        sql.query("CALL system.invalidate_statistics_file_cache()");
-        sql.query("CALL system.invalidate_manifest_file_cache()");
-        assertThat(sql.query("SELECT id FROM t").value()).isEqualTo(1L);
+        for (String cache : List.of("statistics", "manifest")) {
+            sql.query("SELECT id FROM t");
+            assertThat(sql.query("SELECT id FROM t").metric("lakehouse.metadataCacheMisses"))
+                    .isZero();
+            sql.query("CALL system.invalidate_%s_file_cache()".formatted(cache));
+            assertThat(sql.query("SELECT id FROM t").metric("lakehouse.metadataCacheMisses"))
+                    .isPositive();
+        }
     }
 
     @ParameterizedTest
