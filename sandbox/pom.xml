@@ -188,10 +188,13 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>-Xmx2g -Duser.timezone=UTC -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- Each has a shared server of its own. One alone leaves a core idle much of the time. -->
+          <forkCount>2</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <environmentVariables><LC_ALL>C.UTF-8</LC_ALL></environmentVariables>
           <systemPropertyVariables>
             <lakehouse.project>${project.basedir}/..</lakehouse.project>
+            <sandbox.fork>fork-${surefire.forkNumber}</sandbox.fork>
           </systemPropertyVariables>
         </configuration>
         <executions>
