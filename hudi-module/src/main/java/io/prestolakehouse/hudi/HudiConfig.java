@@ -3,12 +3,18 @@ package io.prestolakehouse.hudi;
 import com.facebook.airlift.configuration.Config;
 import com.facebook.airlift.configuration.ConfigDescription;
 import com.facebook.airlift.units.DataSize;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.hudi.index.IndexKind;
+import io.prestolakehouse.hudi.index.Indexes;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** A catalog's properties for Hudi tables. */
 public final class HudiConfig {
     private String recordMergers = "";
     private boolean metadataTableEnabled = true;
+    private boolean assumeUniqueKeys;
     private ZoneId timelineZone = ZoneId.systemDefault();
     private DataSize mergeMemory = new DataSize(64, DataSize.Unit.MEGABYTE);
 
@@ -32,6 +38,27 @@ public final class HudiConfig {
     public HudiConfig setRecordMergers(String classNames) {
         this.recordMergers = classNames;
         return this;
+    }
+
+    public boolean isAssumeUniqueKeys() {
+        return assumeUniqueKeys;
+    }
+
+    @Config("lakehouse.hudi.assume-unique-keys")
+    @ConfigDescription("Use record and secondary indexes without checking that every row has an entry")
+    public HudiConfig setAssumeUniqueKeys(boolean assume) {
+        this.assumeUniqueKeys = assume;
+        return this;
+    }
+
+    /** Each with its default in this catalog. */
+    Map<Switch, Boolean> indexSwitches() {
+        Map<Switch, Boolean> switches = new LinkedHashMap<>();
+        for (IndexKind kind : IndexKind.values()) {
+            switches.put(kind.toSwitch(), kind != IndexKind.FILES || metadataTableEnabled);
+        }
+        switches.put(Indexes.ASSUME_UNIQUE_KEYS, assumeUniqueKeys);
+        return switches;
     }
 
     public String getTimelineZone() {

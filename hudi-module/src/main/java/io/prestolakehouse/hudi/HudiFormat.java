@@ -22,7 +22,6 @@ import io.prestolakehouse.core.table.TableView;
 import io.prestolakehouse.hudi.changes.HudiChanges;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.LogChanges;
-import io.prestolakehouse.hudi.plan.SlicePlanner;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineFiles;
 import java.time.ZoneId;
@@ -55,13 +54,11 @@ public final class HudiFormat implements TableFormat {
 
     @Override
     public Map<Switch, Boolean> switches() {
-        return ImmutableMap.of(
-                SlicePlanner.METADATA_TABLE,
-                config.isMetadataTableEnabled(),
-                LogChanges.NARROW_MERGE,
-                true,
-                HudiChanges.CDC_LOGS,
-                true);
+        return ImmutableMap.<Switch, Boolean>builder()
+                .putAll(config.indexSwitches())
+                .put(LogChanges.NARROW_MERGE, true)
+                .put(HudiChanges.CDC_LOGS, true)
+                .buildOrThrow();
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.prestolakehouse.hudi;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Streams;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
@@ -9,18 +8,24 @@ import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.statistics.FileSummary;
+import io.prestolakehouse.core.statistics.RecordedStatistics;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.hudi.bootstrap.SourceFiles;
+import io.prestolakehouse.hudi.index.Indexes;
 import io.prestolakehouse.hudi.merge.MergeRules;
 import io.prestolakehouse.hudi.merge.ScanDetails;
 import io.prestolakehouse.hudi.partition.Partitioning;
 import io.prestolakehouse.hudi.plan.RecordedFiles;
 import io.prestolakehouse.hudi.plan.SlicePlanner;
+import io.prestolakehouse.hudi.plan.SliceSample;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -30,14 +35,18 @@ final class HudiSnapshot implements Snapshot {
     private final TableSchema schema;
     private final boolean readOptimized;
     private final Partitioning partitioning;
-    private final Supplier<RecordedFiles> recordedFiles;
+    private final Indexes indexes;
+    private final Supplier<SlicePlanner> planner;
 
     HudiSnapshot(TableState state, TableSchema schema, boolean readOptimized) {
         this.state = state;
         this.schema = schema;
         this.readOptimized = readOptimized;
         this.partitioning = Partitioning.of(state.timeline().config(), schema.columns());
-        this.recordedFiles = Suppliers.memoize(() -> new RecordedFiles(state));
+        this.indexes = new Indexes(state, schema, partitioning.columnIds(), readOptimized);
+        this.planner = Suppliers.memoize(() -> state.timeline()
+                .mount()
+                .call(() -> new SlicePlanner(state, new RecordedFiles(state), partitioning, readOptimized, indexes)));
     }
 
     @Override
@@ -73,17 +82,29 @@ final class HudiSnapshot implements Snapshot {
     }
 
     @Override
+    public boolean indexesExpressions() {
+        return indexes.haveExpressions();
+    }
+
+    @Override
+    public Optional<RecordedStatistics.Coverage> sampleFiles(
+            TableFilter filter, Consumer<FileSummary> files, QueryContext context) {
+        return state.last().flatMap(commit -> SliceSample.take(planner.get(), filter, files, context));
+    }
+
+    @Override
     public Stream<ScanTask> plan(TableFilter filter, QueryContext context) {
+        return planWithBounds(filter, List.of(), context);
+    }
+
+    @Override
+    public Stream<ScanTask> planWithBounds(TableFilter filter, List<Field> columns, QueryContext context) {
         if (state.last().isEmpty()) {
             return Stream.empty();
         }
         TableFilter pruning = context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS;
-        SlicePlanner planner = state.timeline()
-                .mount()
-                .call(() ->
-                        new SlicePlanner(state, recordedFiles.get(), partitioning, pruning, readOptimized, context));
-        return Streams.stream(planner)
-                .map(new SourceFiles(state.timeline(), partitioning)::resolve)
-                .onClose(planner::close);
+        return planner.get()
+                .plan(pruning, columns, context)
+                .map(new SourceFiles(state.timeline(), partitioning)::resolve);
     }
 }

@@ -14,6 +14,7 @@ import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableView;
 import io.prestolakehouse.hudi.changes.HudiChanges;
+import io.prestolakehouse.hudi.index.IndexesTable;
 import io.prestolakehouse.hudi.inspect.FileTables;
 import io.prestolakehouse.hudi.inspect.TimelineTables;
 import io.prestolakehouse.hudi.io.Mount;
@@ -38,11 +39,15 @@ import org.apache.hudi.common.table.HoodieTableConfig;
 final class HudiTable implements Table {
     private static final String READ_OPTIMIZED = "ro";
     private static final ImmutableMap<String, Function<HudiTable, MetadataTable>> OF_TABLE = ImmutableMap.of(
-            "timeline", table -> new TimelineTables(table.timeline, table.history()).instants(),
-            "snapshots", table -> new TimelineTables(table.timeline, table.history()).snapshots(),
+            "timeline",
+            table -> new TimelineTables(table.timeline, table.history()).instants(),
+            "indexes",
+            table -> IndexesTable.of(table.timeline),
+            "snapshots",
+            table -> new TimelineTables(table.timeline, table.history()).snapshots(),
             "properties",
-                    table -> CommonTables.properties(
-                            Maps.fromProperties(table.timeline.config().getProps()), key -> false));
+            table -> CommonTables.properties(
+                    Maps.fromProperties(table.timeline.config().getProps()), key -> false));
     private static final ImmutableMap<String, Function<FileTables, MetadataTable>> OF_VERSION =
             ImmutableMap.of("files", FileTables::files, "partitions", FileTables::partitions);
 

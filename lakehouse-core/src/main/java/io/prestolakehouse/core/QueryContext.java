@@ -2,6 +2,9 @@ package io.prestolakehouse.core;
 
 import com.facebook.presto.common.RuntimeMetric;
 import com.facebook.presto.common.RuntimeStats;
+import com.facebook.presto.spi.PrestoWarning;
+import com.facebook.presto.spi.StandardWarningCode;
+import com.facebook.presto.spi.WarningCollector;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -10,21 +13,25 @@ public final class QueryContext {
     private final Optional<String> queryId;
     private final Predicate<Switch> switches;
     private final RuntimeStats statistics;
+    private final WarningCollector warnings;
     private final Optional<QueryContext> whole;
 
     public QueryContext(Predicate<Switch> switches, RuntimeStats statistics) {
-        this(Optional.empty(), switches, statistics);
+        this(Optional.empty(), switches, statistics, WarningCollector.NOOP);
     }
 
-    public QueryContext(Optional<String> queryId, Predicate<Switch> switches, RuntimeStats statistics) {
-        this(queryId, switches, statistics, Optional.empty());
+    public QueryContext(
+            Optional<String> queryId, Predicate<Switch> switches, RuntimeStats statistics, WarningCollector warnings) {
+        this(queryId, switches, statistics, warnings, Optional.empty());
     }
 
     private QueryContext(
             Optional<String> queryId,
             Predicate<Switch> switches,
             RuntimeStats statistics,
+            WarningCollector warnings,
             Optional<QueryContext> whole) {
+        this.warnings = warnings;
         this.queryId = queryId;
         this.whole = whole;
         this.switches = switches;
@@ -38,7 +45,7 @@ public final class QueryContext {
 
     /** A context with totals of its own, whose counts go to this one as well. */
     public QueryContext part() {
-        return new QueryContext(queryId, switches, new RuntimeStats(), Optional.of(this));
+        return new QueryContext(queryId, switches, new RuntimeStats(), warnings, Optional.of(this));
     }
 
     public boolean isOn(Switch optimisation) {
@@ -48,6 +55,11 @@ public final class QueryContext {
     public void count(Counter counter, long amount) {
         statistics.addMetricValueIgnoreZero(counter.metricName(), counter.unit(), amount);
         whole.ifPresent(context -> context.count(counter, amount));
+    }
+
+    /** Tells the user of something that makes the query slower than it could be. Only planning is heard. */
+    public void warn(String message) {
+        warnings.add(new PrestoWarning(StandardWarningCode.PERFORMANCE_WARNING, message));
     }
 
     public long total(Counter counter) {

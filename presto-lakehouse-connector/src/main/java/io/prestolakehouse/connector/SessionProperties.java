@@ -68,7 +68,8 @@ public final class SessionProperties {
         return new QueryContext(
                 Optional.of(session.getQueryId()),
                 optimisation -> known.computeIfAbsent(optimisation, key -> isOn(session, key)),
-                statistics);
+                statistics,
+                session.getWarningCollector());
     }
 
     public static boolean isOn(ConnectorSession session, Switch optimisation) {

@@ -10,6 +10,8 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.MapMaker;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.cache.PlanningScope;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
@@ -45,6 +47,7 @@ public final class Mount {
     static final String SCHEME = "lakehouse";
     static final String ROOT = "/table";
 
+    private static final Counter DATA_LIST_REQUESTS = Counter.of("hudiDataListRequests");
     private static final AtomicLong NEXT_NUMBER = new AtomicLong();
     private static final ConcurrentMap<String, Mount> IN_USE =
             new MapMaker().weakValues().makeMap();
@@ -86,6 +89,10 @@ public final class Mount {
         return directory.isEmpty() ? name : directory + "/" + name;
     }
 
+    public SchemaTableName table() {
+        return table;
+    }
+
     public HoodieStorage hudiStorage() {
         return hudiStorage.get();
     }
@@ -116,6 +123,9 @@ public final class Mount {
     }
 
     public List<StorageEntry> list(String relativePath) {
+        if (!(relativePath + "/").startsWith(META_DIRECTORY + "/")) {
+            PlanningScope.current().count(DATA_LIST_REQUESTS, 1);
+        }
         return storage.list(location(relativePath));
     }
 

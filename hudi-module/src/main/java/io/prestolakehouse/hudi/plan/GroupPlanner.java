@@ -1,9 +1,8 @@
 package io.prestolakehouse.hudi.plan;
 
-import com.facebook.presto.common.RuntimeStats;
 import io.prestolakehouse.core.QueryContext;
-import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.hudi.index.IndexedSlice;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.partition.Partitioning;
 import io.prestolakehouse.hudi.timeline.TableState;
@@ -11,13 +10,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Plans single file groups, in a few states of one table, a partition at a time. Serves one thread. */
 public final class GroupPlanner {
     private final Partitioning partitioning;
     private final StorageListing storage;
     /** By the number of commits in their states. */
-    private final Map<Integer, SlicePlanner> planners = new HashMap<>();
+    private final Map<Integer, RecordedFiles> recorded = new HashMap<>();
 
     private Optional<PartitionFiles> lastListing = Optional.empty();
 
@@ -28,7 +28,7 @@ public final class GroupPlanner {
 
     /** The directory of a partition path as a writer spelt it. */
     public static String directory(String partitionPath) {
-        return RecordedFiles.directory(partitionPath);
+        return IndexedSlice.directory(partitionPath);
     }
 
     public boolean exists(String partition, String fileName) {
@@ -37,16 +37,11 @@ public final class GroupPlanner {
 
     /** By file id, for those of the groups that exist in the state. Fails if a file of theirs is gone. */
     public Map<String, ScanTask> tasks(TableState state, String partition, Set<String> fileIds) {
-        SlicePlanner planner = planners.computeIfAbsent(
-                state.commits().size(),
-                count -> new SlicePlanner(
-                        state,
-                        new RecordedFiles(state),
-                        partitioning,
-                        TableFilter.ALL_ROWS,
-                        false,
-                        new QueryContext(optimisation -> false, new RuntimeStats())));
-        return planner.tasksOf(list(partition), fileIds);
+        RecordedFiles files = recorded.computeIfAbsent(state.commits().size(), count -> new RecordedFiles(state));
+        SliceTasks tasks = new SliceTasks(state.timeline().mount(), files, partitioning);
+        return new PartitionSlices(state, files, false)
+                .of(list(partition), fileIds::contains).stream()
+                        .collect(Collectors.toMap(slice -> slice.group().fileId(), tasks::of));
     }
 
     private PartitionFiles list(String partition) {

@@ -1,8 +1,8 @@
 package io.prestolakehouse.hudi.plan;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.Sets;
 import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.hudi.index.IndexedSlice;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.TableState;
@@ -16,11 +16,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieDeltaWriteStat;
 import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
 import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
 
 /**
  * What the commits around a state of the table say about its files. A listing shows only what is there; this shows what
@@ -54,6 +54,9 @@ public final class RecordedFiles {
     static final class Partition {
         /** By name. One that a commit only mentions has no writers. */
         final Map<String, Written> files = new HashMap<>();
+
+        /** By name, for the files that these commits wrote from the first byte on. */
+        final Map<String, IndexedSlice.Counts> counts = new HashMap<>();
 
         /** File groups that are no part of the state. */
         final Set<String> replaced = new HashSet<>();
@@ -95,15 +98,6 @@ public final class RecordedFiles {
         return itemizedInstants.contains(instant);
     }
 
-    /** The directory of a partition path as a writer spelt it. */
-    static String directory(String partitionPath) {
-        return Splitter.on('/')
-                .omitEmptyStrings()
-                .splitToStream(partitionPath)
-                .filter(name -> !name.equals("."))
-                .collect(Collectors.joining("/"));
-    }
-
     private void addCommit(String instant, HoodieCommitMetadata metadata) {
         Set<String> written = new HashSet<>();
         forEachWrite(metadata, (path, write) -> {
@@ -119,7 +113,17 @@ public final class RecordedFiles {
                 partition(path)
                         .files
                         .merge(name, new Written(write.getFileSizeInBytes(), Set.of(instant)), Written::and);
-                written.add(directory(path));
+                if (!(write instanceof HoodieDeltaWriteStat log)
+                        || log.getLogOffset() == 0
+                        || partition(path).counts.containsKey(name)) {
+                    partition(path)
+                            .counts
+                            .merge(
+                                    name,
+                                    counts(file.get(), write, metadata.getOperationType()),
+                                    IndexedSlice.Counts::plus);
+                }
+                written.add(IndexedSlice.directory(path));
             }
             addBaseFileOfLog(path, write);
         });
@@ -128,6 +132,18 @@ public final class RecordedFiles {
         if (!written.isEmpty()) {
             lastWrittenPartitions = written;
         }
+    }
+
+    /** A log compaction only repeats other logs. A delete by key alone always wins. */
+    private static IndexedSlice.Counts counts(GroupFile file, HoodieWriteStat write, WriteOperationType operation) {
+        if (!file.isLog() || operation == WriteOperationType.LOG_COMPACT) {
+            return new IndexedSlice.Counts(write.getNumWrites(), 0, false);
+        }
+        boolean byKey = operation == WriteOperationType.DELETE || operation == WriteOperationType.DELETE_PREPPED;
+        return new IndexedSlice.Counts(
+                write.getNumWrites(),
+                write.getNumInserts() - write.getNumDeletes(),
+                write.getNumDeletes() > 0 && !byKey);
     }
 
     /** The files of archived commits are known only through the later commits that built on them. */
@@ -155,7 +171,7 @@ public final class RecordedFiles {
     }
 
     private Partition partition(String path) {
-        return partitions.computeIfAbsent(directory(path), absent -> new Partition());
+        return partitions.computeIfAbsent(IndexedSlice.directory(path), absent -> new Partition());
     }
 
     private static void forEachWrite(HoodieCommitMetadata metadata, BiConsumer<String, HoodieWriteStat> action) {

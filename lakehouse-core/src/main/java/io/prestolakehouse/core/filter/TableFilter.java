@@ -8,8 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The rows that a query wants: those that pass the filter of every listed top-level column. */
-public record TableFilter(@JsonProperty("conditions") List<Condition> conditions) {
+/**
+ * The rows that a query wants: those that pass the filter of every listed top-level column.
+ *
+ * @param expressions what else is known of the rows that the query keeps; only for planning
+ */
+public record TableFilter(
+        @JsonProperty("conditions") List<Condition> conditions,
+        @JsonProperty("expressions") List<ExpressionCondition> expressions) {
     public static final TableFilter ALL_ROWS = new TableFilter(List.of());
 
     public record Condition(
@@ -22,6 +28,11 @@ public record TableFilter(@JsonProperty("conditions") List<Condition> conditions
     @JsonCreator
     public TableFilter {
         conditions = List.copyOf(conditions);
+        expressions = List.copyOf(expressions);
+    }
+
+    public TableFilter(List<Condition> conditions) {
+        this(conditions, List.of());
     }
 
     public Optional<ColumnFilter> on(int fieldId) {

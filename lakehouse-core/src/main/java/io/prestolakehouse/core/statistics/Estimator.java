@@ -48,6 +48,12 @@ public final class Estimator {
         boolean prunes = filter.conditions().stream()
                 .anyMatch(condition ->
                         snapshot.partitionColumns().contains(condition.column().id()));
+        if (!current || !filter.conditions().isEmpty()) {
+            Optional<RecordedStatistics.Coverage> sampled = snapshot.sampleFiles(filter, estimator::add, context);
+            if (sampled.isPresent()) {
+                return estimator.finish(sampled.get());
+            }
+        }
         if ((!current || prunes) && PlannedFiles.visit(snapshot, filter, files, context, estimator::add)) {
             return estimator.finish(new RecordedStatistics.Coverage(1, true));
         }

@@ -5,11 +5,13 @@ import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.statistics.FileSummary;
 import io.prestolakehouse.core.statistics.RecordedStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One version of a table, ready to be planned any number of times. Safe to call from any thread. */
@@ -39,6 +41,20 @@ public interface Snapshot {
     /** Empty if the format records no summaries of its files. Estimates then come from {@link #plan}. */
     default Optional<RecordedStatistics> statistics() {
         return Optional.empty();
+    }
+
+    /**
+     * For a table without {@link #statistics}: gives summaries of files that may hold wanted rows, doing a bounded amount
+     * of work. Empty, with none given, if the table has none to offer.
+     */
+    default Optional<RecordedStatistics.Coverage> sampleFiles(
+            TableFilter filter, Consumer<FileSummary> files, QueryContext context) {
+        return Optional.empty();
+    }
+
+    /** Whether planning has a use for {@link TableFilter#expressions}. */
+    default boolean indexesExpressions() {
+        return false;
     }
 
     /** What the format needs on workers for every task, opaque to shared code. It is sent once, not with each split. */

@@ -3,8 +3,10 @@ package io.prestolakehouse.connector.handle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.filter.ExpressionCondition;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.table.Snapshot;
+import java.util.List;
 
 /**
  * A scan of one snapshot with one filter.
@@ -21,6 +23,11 @@ public record LakehouseLayoutHandle(
         implements ConnectorTableLayoutHandle {
     @JsonCreator
     public LakehouseLayoutHandle {}
+
+    public LakehouseLayoutHandle withExpressions(List<ExpressionCondition> expressions) {
+        return new LakehouseLayoutHandle(
+                table, format, scanDetails, new TableFilter(filter.conditions(), expressions), description);
+    }
 
     @Override
     public String toString() {

@@ -15,21 +15,25 @@ import java.util.Set;
 public final class PlanRules implements ConnectorPlanOptimizerProvider {
     private final List<ConnectorPlanOptimizer> inOrder;
     private final JoinKeys joinKeys;
+    private final ExpressionConditions expressionConditions;
 
     @Inject
     PlanRules(
             AggregatesFromMetadata aggregates,
             ImpliedRanges impliedRanges,
             DeletesAsJoins deletesAsJoins,
-            JoinKeys joinKeys) {
+            JoinKeys joinKeys,
+            ExpressionConditions expressionConditions) {
         this.inOrder = List.of(aggregates, impliedRanges, deletesAsJoins);
         this.joinKeys = joinKeys;
+        this.expressionConditions = expressionConditions;
     }
 
     public static void bindRules(Binder binder) {
         binder.bind(ImpliedRanges.class);
         binder.bind(DeletesAsJoins.class);
         binder.bind(JoinKeys.class);
+        binder.bind(ExpressionConditions.class);
         binder.bind(AggregatesFromMetadata.class);
     }
 
@@ -49,6 +53,9 @@ public final class PlanRules implements ConnectorPlanOptimizerProvider {
 
     @Override
     public Set<ConnectorPlanOptimizer> getPhysicalPlanOptimizers() {
-        return Set.of(joinKeys);
+        return Set.of(
+                joinKeys,
+                (plan, session, variables, ids) ->
+                        PluginLoader.call(() -> expressionConditions.optimize(plan, session, variables, ids)));
     }
 }

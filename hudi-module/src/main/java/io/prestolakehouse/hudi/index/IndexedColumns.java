@@ -1,0 +1,54 @@
+package io.prestolakehouse.hudi.index;
+
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.hudi.schema.TableSchema;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.avro.Schema;
+import org.apache.hudi.common.model.HoodieRecordMerger;
+import org.apache.hudi.common.table.HoodieTableConfig;
+
+/** Which of a table's columns an index can speak for. Indexes name columns, and hold the values that were written. */
+record IndexedColumns(HoodieTableConfig config, TableSchema schema, Set<Integer> partitionColumns) {
+    /** Empty if the name is nested, unknown or cannot be relied on. */
+    Optional<Field> named(String name) {
+        return schema.columns().fields().stream()
+                .filter(column -> column.name().equals(name) && isReliable(column))
+                .findFirst();
+    }
+
+    /** False if files hold no values for the column, or may hold another column's under its name. */
+    boolean isReliable(Field column) {
+        return column.id() >= 0
+                && column.type() instanceof DataType.Scalar
+                && !(config.shouldDropPartitionColumns() && partitionColumns.contains(column.id()))
+                && schema.namesSince().values().stream()
+                        .flatMap(List::stream)
+                        .noneMatch(entry ->
+                                entry.id() != column.id() && entry.names().contains(column.name()));
+    }
+
+    /** False if a user's code merges records, since it may make values that no file holds. */
+    boolean mergingKeepsValues() {
+        String strategy = Objects.requireNonNullElse(config.getRecordMergeStrategyId(), "");
+        return Set.of(
+                                "",
+                                HoodieRecordMerger.COMMIT_TIME_BASED_MERGE_STRATEGY_UUID,
+                                HoodieRecordMerger.EVENT_TIME_BASED_MERGE_STRATEGY_UUID,
+                                HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID)
+                        .contains(strategy)
+                && config.getPayloadClass().startsWith("org.apache.hudi.");
+    }
+
+    /** False unless the table records that the column was a string from the start. */
+    boolean wasAlwaysString(Field column) {
+        return config.getTableCreateSchema()
+                .toJavaOptional()
+                .flatMap(created -> created.getField(column.name()).toJavaOptional())
+                .filter(field -> field.schema().getNonNullType().toAvroSchema().getType() == Schema.Type.STRING)
+                .isPresent();
+    }
+}

@@ -1,0 +1,78 @@
+package io.prestolakehouse.hudi.index;
+
+import io.prestolakehouse.core.filter.ColumnBounds;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.hudi.avro.model.HoodieMetadataColumnStats;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.metadata.HoodieMetadataPayload;
+import org.apache.hudi.metadata.HoodieTableMetadataUtil;
+
+/** Skips partitions by the index in which Hudi adds up the column statistics of each one's present files. */
+record PartitionStatistics(Supplier<Shards> index, IndexedColumns columns, List<TableFilter.Condition> conditions)
+        implements Pruner {
+    /** Parquet leaves out the bounds of strings when they take twice this many bytes. */
+    private static final long LONG_STRING_BYTES = 2048;
+
+    private static final ColumnBounds NUMERALS =
+            new ColumnBounds(Optional.of(Value.of("-")), Optional.of(Value.of(":")), false, true, false);
+
+    static Optional<Pruner> pruner(
+            Supplier<Shards> index, IndexedColumns columns, List<TableFilter.Condition> conditions) {
+        List<TableFilter.Condition> usable = conditions.stream()
+                .filter(condition -> columns.mergingKeepsValues())
+                // When numbers become strings Hudi turns their bounds into text, which sorts otherwise.
+                .filter(condition -> !condition.column().type().equals(DataType.STRING)
+                        || !condition.filter().mayMatch(NUMERALS)
+                        || columns.wasAlwaysString(condition.column()))
+                .toList();
+        return usable.isEmpty() ? Optional.empty() : Optional.of(new PartitionStatistics(index, columns, usable));
+    }
+
+    @Override
+    public List<String> partitions(List<String> candidates) {
+        List<String> names = Stream.concat(
+                        conditions.stream().map(condition -> condition.column().name()),
+                        Stream.of(HoodieRecord.COMMIT_TIME_METADATA_FIELD))
+                .toList();
+        Map<String, HoodieMetadataPayload> entries = index.get()
+                .find(candidates.stream()
+                        .flatMap(partition -> names.stream().map(name -> key(partition, name)))
+                        .toList());
+        return candidates.stream()
+                .filter(partition -> conditions.stream()
+                        .allMatch(condition ->
+                                condition.filter().mayMatch(bounds(entries, partition, condition.column()))))
+                .toList();
+    }
+
+    /** Files without statistics for a column are left out of its sum, so it must count as many rows as one that all files have. */
+    private static ColumnBounds bounds(Map<String, HoodieMetadataPayload> entries, String partition, Field column) {
+        Optional<Long> rows = ColumnStatistics.live(
+                        entries.get(key(partition, HoodieRecord.COMMIT_TIME_METADATA_FIELD)))
+                .map(HoodieMetadataColumnStats::getValueCount);
+        return ColumnStatistics.live(entries.get(key(partition, column.name())))
+                .filter(entry -> rows.isPresent() && rows.get().equals(entry.getValueCount()))
+                .filter(entry -> !column.type().equals(DataType.STRING) || !mayHideLongStrings(entry))
+                .map(entry -> StatisticsBounds.of(entry, column.type()))
+                .orElse(StatisticsBounds.UNKNOWN);
+    }
+
+    /** A file whose strings are too long for bounds is counted as NULLs. */
+    private static boolean mayHideLongStrings(HoodieMetadataColumnStats entry) {
+        return !Objects.equals(entry.getNullCount(), 0L)
+                && Objects.requireNonNullElse(entry.getTotalUncompressedSize(), Long.MAX_VALUE) >= LONG_STRING_BYTES;
+    }
+
+    private static String key(String partition, String column) {
+        return HoodieTableMetadataUtil.getPartitionStatsIndexKey(partition, column);
+    }
+}

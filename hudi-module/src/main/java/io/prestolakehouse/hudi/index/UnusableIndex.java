@@ -1,0 +1,10 @@
+package io.prestolakehouse.hudi.index;
+
+/** Says why an index that can be read must not be believed. The message follows "because". */
+final class UnusableIndex extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    UnusableIndex(String reason) {
+        super(reason);
+    }
+}

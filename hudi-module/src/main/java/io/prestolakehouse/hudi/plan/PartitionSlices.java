@@ -1,0 +1,100 @@
+package io.prestolakehouse.hudi.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.prestolakehouse.hudi.index.IndexedSlice;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.timeline.TableState;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Forms the slices of a listed partition in one state of the table, and checks that the listing has all their files. */
+final class PartitionSlices {
+    private final TableState state;
+    private final Mount mount;
+    private final RecordedFiles recorded;
+    private final boolean readOptimized;
+    private final FileSlicer slicer;
+
+    PartitionSlices(TableState state, RecordedFiles recorded, boolean readOptimized) {
+        this.state = state;
+        this.mount = state.timeline().mount();
+        this.recorded = recorded;
+        this.readOptimized = readOptimized;
+        this.slicer = new FileSlicer(state, recorded);
+    }
+
+    /** Of the file groups whose ids are wanted. Fails if a file of theirs is gone. */
+    List<IndexedSlice> of(PartitionFiles partition, Predicate<String> wanted) {
+        Map<String, FileSlice> groups =
+                slicer.slices(partition.path(), partition.lengths().keySet());
+        Optional<String> missing = missing(partition, groups, wanted);
+        if (missing.isPresent()) {
+            throw state.missing(missing.get());
+        }
+        return describe(partition, groups, wanted);
+    }
+
+    /** Of all file groups. Empty if the listing lacks a file. */
+    Optional<List<IndexedSlice>> ifComplete(PartitionFiles partition) {
+        Map<String, FileSlice> groups =
+                slicer.slices(partition.path(), partition.lengths().keySet());
+        return missing(partition, groups, fileId -> true).isEmpty()
+                ? Optional.of(describe(partition, groups, fileId -> true))
+                : Optional.empty();
+    }
+
+    private Stream<FileSlice> toRead(Map<String, FileSlice> groups, Predicate<String> wanted) {
+        return groups.entrySet().stream()
+                .filter(group -> wanted.test(group.getKey()))
+                .map(Map.Entry::getValue)
+                .map(slice -> readOptimized ? new FileSlice(slice.baseFile(), List.of()) : slice)
+                .filter(slice -> slice.files().findAny().isPresent());
+    }
+
+    private List<IndexedSlice> describe(
+            PartitionFiles partition, Map<String, FileSlice> groups, Predicate<String> wanted) {
+        return toRead(groups, wanted)
+                .map(slice -> new IndexedSlice(
+                        new IndexedSlice.Group(
+                                partition.path(),
+                                slice.files().findFirst().orElseThrow().fileId()),
+                        slice.baseFile().map(base -> describe(partition, base)),
+                        slice.logs().stream()
+                                .map(log -> describe(partition, log))
+                                .toList()))
+                .toList();
+    }
+
+    private IndexedSlice.File describe(PartitionFiles partition, GroupFile file) {
+        return new IndexedSlice.File(
+                partition.path(),
+                file.name(),
+                requireNonNull(partition.lengths().get(file.name())),
+                Optional.ofNullable(recorded.in(partition.path()).counts.get(file.name())));
+    }
+
+    private Optional<String> missing(
+            PartitionFiles partition, Map<String, FileSlice> groups, Predicate<String> wanted) {
+        return toRead(groups, wanted)
+                .flatMap(FileSlice::files)
+                .filter(file -> !partition.lengths().containsKey(file.name()))
+                .map(file -> "file " + mount.location(Mount.child(partition.path(), file.name())))
+                .findFirst()
+                .or(() -> missingGroup(partition.path(), groups, wanted));
+    }
+
+    private Optional<String> missingGroup(String partition, Map<String, FileSlice> groups, Predicate<String> wanted) {
+        RecordedFiles.Partition records = recorded.in(partition);
+        return records.existingSince.entrySet().stream()
+                .filter(group -> wanted.test(group.getKey()) && !records.replaced.contains(group.getKey()))
+                .filter(group -> Stream.ofNullable(groups.get(group.getKey()))
+                        .flatMap(FileSlice::files)
+                        .noneMatch(file -> file.instant().compareTo(group.getValue()) >= 0))
+                .map(group -> "its slice of file group %s in %s".formatted(group.getKey(), mount.location(partition)))
+                .findFirst();
+    }
+}

@@ -1,0 +1,128 @@
+package io.prestolakehouse.hudi.plan;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.hudi.index.IndexAccess;
+import io.prestolakehouse.hudi.index.IndexedSlice;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.partition.Partitioning;
+import io.prestolakehouse.hudi.timeline.TableState;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The file slices of a table's wanted partitions, in batches of whole partitions that are listed as they are asked for. */
+final class SliceListing extends AbstractIterator<List<IndexedSlice>> {
+    private static final Counter PARTITIONS_READ = Counter.of("hudiPartitionsRead");
+    private static final Counter PARTITIONS_FROM_METADATA_TABLE = Counter.of("hudiPartitionsFromMetadataTable");
+    private static final int PARTITIONS_PER_LOOK_UP = 100;
+
+    private final Mount mount;
+    private final RecordedFiles recorded;
+    private final IndexAccess indexes;
+    private final QueryContext context;
+    private final PartitionSlices slices;
+    private final StorageListing storage;
+    private final Set<String> recordedButNotSeen;
+    private final Iterator<List<PartitionFiles>> listing;
+
+    /** @param worthListing keeps the wanted ones of a batch of partitions, where the metadata table names them beforehand */
+    SliceListing(
+            SlicePlanner table,
+            TableFilter filter,
+            UnaryOperator<List<String>> worthListing,
+            IndexAccess indexes,
+            QueryContext context) {
+        TableState state = table.state();
+        this.mount = state.timeline().mount();
+        this.recorded = table.recorded();
+        this.indexes = indexes;
+        this.context = context;
+        this.slices = new PartitionSlices(state, recorded, table.readOptimized());
+        Partitioning partitioning = table.partitioning();
+        Predicate<String> isWanted = partition -> partitioning.mayMatch(partition, filter);
+        this.recordedButNotSeen =
+                recorded.partitions().stream().filter(isWanted).collect(Collectors.toCollection(LinkedHashSet::new));
+        this.storage = new StorageListing(
+                mount,
+                directory -> partitioning.mayMatchBelow(directory, filter),
+                partitioning.isPartitioned(),
+                context);
+        this.listing = indexes.partitions()
+                .filter(this::isComplete)
+                .map(partitions ->
+                        Iterators.partition(partitions.stream().filter(isWanted).iterator(), PARTITIONS_PER_LOOK_UP))
+                .map(batches -> Iterators.transform(batches, batch -> list(batch, worthListing)))
+                .orElseGet(() -> Iterators.partition(
+                        Iterators.filter(storage, partition -> isWanted.test(partition.path())), 1));
+    }
+
+    /** After the listing come the partitions that only commits know of, whose files are likely to be missing. */
+    @Override
+    protected @Nullable List<IndexedSlice> computeNext() {
+        Optional<List<IndexedSlice>> batch = mount.call(this::nextBatch);
+        return batch.isPresent() ? batch.get() : endOfData();
+    }
+
+    private Optional<List<IndexedSlice>> nextBatch() {
+        Optional<List<PartitionFiles>> batch = listing.hasNext()
+                ? Optional.of(listing.next())
+                : recordedButNotSeen.stream().findFirst().map(partition -> List.of(storage.list(partition)));
+        if (batch.isEmpty()) {
+            return Optional.empty();
+        }
+        batch.get().forEach(partition -> recordedButNotSeen.remove(partition.path()));
+        context.count(PARTITIONS_READ, batch.get().size());
+        return Optional.of(batch.get().stream().flatMap(this::slicesOf).toList());
+    }
+
+    private boolean isComplete(List<String> partitions) {
+        boolean complete = new HashSet<>(partitions).containsAll(recorded.lastWrittenPartitions());
+        if (!complete) {
+            indexes.listIsIncomplete();
+        }
+        return complete && !partitions.isEmpty();
+    }
+
+    private List<PartitionFiles> list(List<String> batch, UnaryOperator<List<String>> worthListing) {
+        batch.forEach(recordedButNotSeen::remove);
+        List<String> partitions = worthListing.apply(batch);
+        if (partitions.isEmpty()) {
+            return List.of();
+        }
+        Optional<Map<String, Map<String, Long>>> listed = indexes.list(partitions);
+        return partitions.stream()
+                .map(partition -> listed.map(
+                                all -> new PartitionFiles(partition, all.getOrDefault(partition, Map.of()), false))
+                        .orElseGet(() -> storage.list(partition)))
+                .toList();
+    }
+
+    private Stream<IndexedSlice> slicesOf(PartitionFiles partition) {
+        if (!partition.fromStorage()) {
+            Optional<List<IndexedSlice>> listed = slices.ifComplete(partition);
+            if (listed.isPresent()) {
+                context.count(PARTITIONS_FROM_METADATA_TABLE, 1);
+                return listed.get().stream();
+            }
+        }
+        List<IndexedSlice> stored =
+                slices.of(partition.fromStorage() ? partition : storage.list(partition.path()), fileId -> true);
+        if (!partition.fromStorage()) {
+            indexes.listIsIncomplete();
+        }
+        return stored.stream();
+    }
+}

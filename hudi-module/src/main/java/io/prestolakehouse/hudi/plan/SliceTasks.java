@@ -1,0 +1,55 @@
+package io.prestolakehouse.hudi.plan;
+
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.hudi.index.IndexedSlice;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.merge.SliceDetails;
+import io.prestolakehouse.hudi.partition.Partitioning;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Describes file slices for workers. */
+record SliceTasks(Mount mount, RecordedFiles recorded, Partitioning partitioning) {
+    ScanTask of(IndexedSlice slice) {
+        String partition = slice.group().partition();
+        IndexedSlice.File first = slice.base().orElseGet(() -> slice.logs().get(0));
+        List<SliceDetails.Log> logs = slice.logs().stream()
+                .map(log -> {
+                    RecordedFiles.Written written =
+                            recorded.in(partition).files.getOrDefault(log.name(), RecordedFiles.Written.UNKNOWN);
+                    return new SliceDetails.Log(
+                            Mount.child(partition, log.name()), written.length(), written.writers());
+                })
+                .toList();
+        return new ScanTask(
+                slice.base().map(this::dataFile),
+                Map.of(Field.PATH.id(), Value.of(location(first))),
+                partitioning.droppedValues(partition),
+                logs.isEmpty(),
+                Json.write(new SliceDetails(
+                        GroupFile.parse(first.name()).orElseThrow().instant(), logs)));
+    }
+
+    private DataFile dataFile(IndexedSlice.File base) {
+        String location = location(base);
+        GroupFile file = GroupFile.parse(base.name()).orElseThrow();
+
+        FileFormat format = switch (file.extension()) {
+            case "parquet" -> FileFormat.PARQUET;
+            case "orc" -> FileFormat.ORC;
+            case "hfile" -> FileFormat.OWN;
+            default -> throw mount.unsupported("its base file %s is not Parquet, ORC or HFile".formatted(location));
+        };
+        return new DataFile(location, format, base.length(), OptionalLong.empty());
+    }
+
+    private String location(IndexedSlice.File file) {
+        return mount.location(Mount.child(file.partition(), file.name()));
+    }
+}
