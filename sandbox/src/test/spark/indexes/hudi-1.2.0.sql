@@ -83,6 +83,32 @@ CREATE INDEX upper_code ON $t USING bloom_filters(code) OPTIONS (expr = 'upper',
 CREATE INDEX born_day ON $t USING column_stats(born) OPTIONS (expr = 'day');
 CREATE INDEX seen_year ON $t USING column_stats(seen) OPTIONS (expr = 'year');
 
+== v9_more_expressions
+SET hoodie.metadata.enable = true;
+SET hoodie.metadata.index.column.stats.enable = false;
+SET hoodie.metadata.index.expression.file.group.count = 1;
+SET hoodie.embed.timeline.server = true;
+SET hoodie.write.lock.provider = org.apache.hudi.client.transaction.lock.InProcessLockProvider;
+SET spark.sql.session.timeZone = Pacific/Kiritimati;
+CREATE TABLE $t (id int, code string, born date, seen timestamp, p string) USING hudi PARTITIONED BY (p)
+  TBLPROPERTIES (type = 'cow', primaryKey = 'id');
+INSERT INTO $t SELECT CAST(id AS int), repeat('é', CAST(id AS int) + 1), make_date(2020, 1, 1 + id),
+  timestamp_seconds(1704106800 + id * 864000), concat('p', id) FROM range(3);
+CREATE INDEX code_length ON $t USING column_stats(code) OPTIONS (expr = 'length');
+CREATE INDEX born_earlier ON $t USING column_stats(born) OPTIONS (expr = 'date_sub', days = '7');
+CREATE INDEX seen_day ON $t USING column_stats(seen) OPTIONS (expr = 'to_date');
+
+== v9_renamed
+SET hoodie.metadata.enable = true;
+SET hoodie.metadata.index.column.stats.file.group.count = 1;
+SET hoodie.schema.on.read.enable = true;
+SET hoodie.datasource.write.schema.allow.auto.evolution.column.drop = true;
+CREATE TABLE $t (id int, a int, b int, p string) USING hudi PARTITIONED BY (p)
+  TBLPROPERTIES (type = 'cow', primaryKey = 'id');
+INSERT INTO $t VALUES (1, 10, 20, 'p0'), (2, 30, 40, 'p1');
+ALTER TABLE $t RENAME COLUMN a TO c;
+ALTER TABLE $t RENAME COLUMN b TO a;
+
 == v9_partitioned_record_index
 SET hoodie.metadata.enable = true;
 SET hoodie.parquet.small.file.limit = 0;

@@ -108,6 +108,12 @@ class IndexesIT {
             v9_expression_bloom | expression | upper(code) = '1-CX'                  | 1 | 1
             v9_expression_bloom | expression | upper(code) = '1-Bß'                  | 1 | 3
             v9_expression_bloom | expression | day(born) = 2                         | 3 | 1
+            v9_more_expressions | expression | length(code) = 2                      | 1 | 1
+            v9_more_expressions | expression | born < DATE '2020-01-02'              | 1 | 1
+            v9_more_expressions | expression | date(seen) = DATE '2024-01-11'        | 1 | 1
+            v9_renamed | column_stats    | a = 20 | 1 | 2
+            v9_renamed | partition_stats | a = 20 | 1 | 2
+            v9_renamed | column_stats    | id = 2 | 1 | 1
             v9_expression_bloom | expression | day(born) = 2 OR id = 0               | 4 | 3
             v9_expression_bloom | expression | year(seen) = 2024                     | 3 | 1
             """)
