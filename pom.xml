@@ -19,6 +19,7 @@
     <module>sandbox/engine</module>
     <module>sandbox/tpch</module>
     <module>sandbox/s3</module>
+    <module>sandbox/stores</module>
     <module>sandbox</module>
   </modules>
 

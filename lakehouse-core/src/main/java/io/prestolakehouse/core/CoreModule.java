@@ -7,12 +7,16 @@ import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.MapBinder;
 import com.google.inject.multibindings.OptionalBinder;
+import io.prestolakehouse.core.cache.DataCacheConfig;
+import io.prestolakehouse.core.cache.DiskCache;
+import io.prestolakehouse.core.cache.FooterCache;
 import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.core.cache.MetadataCacheConfig;
 import io.prestolakehouse.core.catalog.CatalogConfig;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.DataInputs;
 import io.prestolakehouse.core.storage.RoutingStorage;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageGrants;
@@ -31,6 +35,10 @@ public final class CoreModule implements Module {
         binder.bind(TableCatalog.class).to(EmbeddedCatalog.class).in(Scopes.SINGLETON);
         configBinder(binder).bindConfig(MetadataCacheConfig.class);
         binder.bind(MetadataCache.class).in(Scopes.SINGLETON);
+        configBinder(binder).bindConfig(DataCacheConfig.class);
+        binder.bind(DiskCache.class).in(Scopes.SINGLETON);
+        binder.bind(FooterCache.class).in(Scopes.SINGLETON);
+        binder.bind(DataInputs.class).in(Scopes.SINGLETON);
         binder.bind(DataFiles.class).in(Scopes.SINGLETON);
         binder.bind(TableFormats.class).in(Scopes.SINGLETON);
     }

@@ -38,6 +38,15 @@ public record Switch(String sessionProperty, String description) {
     public static final Switch AGGREGATES_FROM_METADATA =
             new Switch("aggregate_push_down_enabled", "Answer count, min and max from metadata where that is exact");
 
+    public static final Switch MERGED_READS =
+            new Switch("merged_reads_enabled", "Read nearby ranges of a file in one request");
+    public static final Switch READ_AHEAD =
+            new Switch("read_ahead_enabled", "Fetch the next ranges of a remote Parquet file while this one decodes");
+    public static final Switch FOOTER_CACHE =
+            new Switch("footer_cache_enabled", "Take the footers of remote files from memory");
+    public static final Switch DISK_CACHE = new Switch(
+            "cache_enabled", "Take ranges of remote files from the worker's disk, if the catalog has a cache");
+
     /** The switches of the code that all formats share. */
     public static final ImmutableList<Switch> SHARED = ImmutableList.of(
             FILE_PRUNING,
@@ -45,6 +54,10 @@ public record Switch(String sessionProperty, String description) {
             DYNAMIC_FILTERS,
             COMBINED_SPLITS,
             METADATA_CACHE,
+            MERGED_READS,
+            READ_AHEAD,
+            FOOTER_CACHE,
+            DISK_CACHE,
             ROW_GROUP_STATISTICS,
             DICTIONARY_PRUNING,
             BLOOM_FILTERS,

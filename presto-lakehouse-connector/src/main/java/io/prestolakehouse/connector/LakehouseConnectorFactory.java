@@ -1,24 +1,34 @@
 package io.prestolakehouse.connector;
 
 import com.facebook.airlift.bootstrap.Bootstrap;
+import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.ConnectorHandleResolver;
 import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorContext;
 import com.facebook.presto.spi.connector.ConnectorFactory;
+import com.google.inject.Module;
+import com.google.inject.name.Names;
+import io.prestolakehouse.connector.config.CatalogProperties;
+import io.prestolakehouse.connector.config.Property;
 import io.prestolakehouse.connector.handle.HandleResolver;
 import io.prestolakehouse.connector.rewrite.RewriteCatalogs;
 import io.prestolakehouse.connector.rewrite.RewriteModule;
 import io.prestolakehouse.core.CoreModule;
 import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.cache.DiskCache;
 import io.prestolakehouse.core.security.SecurityModule;
 import io.prestolakehouse.hudi.HudiModule;
 import io.prestolakehouse.iceberg.IcebergModule;
 import io.prestolakehouse.procedures.ProceduresModule;
 import io.prestolakehouse.storage.StoresModule;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Builds one catalog from its file. This is the only place that knows which formats there are. */
 final class LakehouseConnectorFactory implements ConnectorFactory {
+    private static final Logger LOG = Logger.get(LakehouseConnectorFactory.class);
+
     private final RewriteCatalogs catalogs = new RewriteCatalogs();
 
     @Override
@@ -33,18 +43,36 @@ final class LakehouseConnectorFactory implements ConnectorFactory {
 
     @Override
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
-        return PluginLoader.call(() -> new Bootstrap(
-                        new CoreModule(),
-                        new StoresModule(),
-                        new SecurityModule(),
-                        new IcebergModule(),
-                        new HudiModule(),
-                        new ProceduresModule(),
-                        new RewriteModule(catalogName, catalogs, context),
-                        new ConnectorModule(context))
-                .doNotInitializeLogging()
-                .setRequiredConfigurationProperties(config)
-                .initialize()
-                .getInstance(LakehouseConnector.class));
+        return PluginLoader.call(() -> {
+            CatalogProperties properties =
+                    CatalogProperties.check(config, Property.boundBy(modules(catalogName, config.keySet(), context)));
+            if (!properties.ignored().isEmpty()) {
+                LOG.warn(
+                        "Catalog %s: these properties have no effect in this connector: %s",
+                        catalogName, String.join(", ", properties.ignored()));
+            }
+            return new Bootstrap(modules(catalogName, properties.values().keySet(), context))
+                    .doNotInitializeLogging()
+                    // It would log every value, and a URL may hold a password.
+                    .quiet()
+                    .setRequiredConfigurationProperties(properties.values())
+                    .initialize()
+                    .getInstance(LakehouseConnector.class);
+        });
+    }
+
+    List<Module> modules(String catalogName, Set<String> keys, ConnectorContext context) {
+        return List.of(
+                binder -> binder.bindConstant()
+                        .annotatedWith(Names.named(DiskCache.CATALOG_NAME))
+                        .to(catalogName),
+                new CoreModule(),
+                new StoresModule(),
+                new SecurityModule(),
+                new IcebergModule(),
+                new HudiModule(),
+                new ProceduresModule(),
+                new RewriteModule(catalogName, catalogs, context),
+                new ConnectorModule(context));
     }
 }

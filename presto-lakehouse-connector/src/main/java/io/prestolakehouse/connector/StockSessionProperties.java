@@ -13,7 +13,7 @@ final class StockSessionProperties {
     private static final String DESCRIPTION = "Accepted for compatibility; has no effect";
 
     private static final String BOOLEANS = """
-            cache_enabled merge_on_read_enabled
+            merge_on_read_enabled
             orc_bloom_filters_enabled orc_lazy_read_small_ranges orc_optimized_writer_enabled
             orc_optimized_writer_validate orc_use_column_names orc_zstd_jni_decompression_enabled
             parquet_batch_read_optimization_enabled parquet_batch_reader_verification_enabled parquet_use_column_names

@@ -32,6 +32,7 @@ class ArchitectureTest {
     private static final String CORE = "io.prestolakehouse.core..";
     private static final String ICEBERG = "io.prestolakehouse.iceberg..";
     private static final String HUDI = "io.prestolakehouse.hudi..";
+    private static final String STORES = "io.prestolakehouse.storage..";
     private static final String PROCEDURES = "io.prestolakehouse.procedures..";
     private static final String CONNECTOR = "io.prestolakehouse.connector..";
     private static final String ICEBERG_LIBRARY = "org.apache.iceberg..";
@@ -58,6 +59,9 @@ class ArchitectureTest {
             forbid(
                     resideInAPackage(HUDI),
                     resideInAnyPackage(OURS, ICEBERG_LIBRARY).and(except(CORE, HUDI))),
+            forbid(
+                    resideInAPackage(STORES),
+                    resideInAnyPackage(OURS, ICEBERG_LIBRARY, HUDI_LIBRARY).and(except(CORE, STORES))),
             forbid(resideInAPackage(PROCEDURES), resideInAPackage(OURS).and(except(CORE, PROCEDURES, ICEBERG, HUDI))),
             forbid(
                     resideInAPackage(PROCEDURES).and(except("io.prestolakehouse.procedures.iceberg..")),

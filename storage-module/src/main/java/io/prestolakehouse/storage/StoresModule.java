@@ -14,7 +14,17 @@ import com.google.inject.name.Named;
 import com.google.inject.name.Names;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageGrants;
+import io.prestolakehouse.storage.azure.AzureConfig;
+import io.prestolakehouse.storage.azure.AzureStore;
+import io.prestolakehouse.storage.gcs.GcsConfig;
+import io.prestolakehouse.storage.gcs.GcsStore;
+import io.prestolakehouse.storage.hdfs.HadoopResources;
+import io.prestolakehouse.storage.hdfs.HdfsClusters;
+import io.prestolakehouse.storage.hdfs.HdfsConfig;
+import io.prestolakehouse.storage.hdfs.HdfsStorage;
 import io.prestolakehouse.storage.object.ObjectStorage;
+import io.prestolakehouse.storage.object.ObjectStore;
+import io.prestolakehouse.storage.object.RetryConfig;
 import io.prestolakehouse.storage.s3.S3Config;
 import io.prestolakehouse.storage.s3.S3Store;
 
@@ -25,12 +35,45 @@ public final class StoresModule implements Module {
         configBinder(binder).bindConfig(S3Config.class);
         binder.bind(S3Store.class).in(Scopes.SINGLETON);
         serve(binder, "s3", "s3a", "s3n");
+        configBinder(binder).bindConfig(GcsConfig.class);
+        binder.bind(GcsStore.class).in(Scopes.SINGLETON);
+        serve(binder, "gs");
+        configBinder(binder).bindConfig(AzureConfig.class);
+        binder.bind(AzureStore.class).in(Scopes.SINGLETON);
+        serve(binder, "abfs", "abfss", "wasb", "wasbs");
+        configBinder(binder).bindConfig(RetryConfig.class);
+        configBinder(binder).bindConfig(HdfsConfig.class);
+        binder.bind(HadoopResources.class).in(Scopes.SINGLETON);
+        binder.bind(HdfsClusters.class).in(Scopes.SINGLETON);
+        binder.bind(Storage.class)
+                .annotatedWith(Names.named("hdfs"))
+                .to(HdfsStorage.class)
+                .in(Scopes.SINGLETON);
+        serve(binder, "hdfs");
+    }
+
+    @Provides
+    @Singleton
+    @Named("gs")
+    static Storage gcs(GcsStore store, Provider<StorageGrants> grants) {
+        return storage(store, grants);
+    }
+
+    @Provides
+    @Singleton
+    @Named("abfs")
+    static Storage azure(AzureStore store, Provider<StorageGrants> grants) {
+        return storage(store, grants);
     }
 
     @Provides
     @Singleton
     @Named("s3")
     static Storage s3(S3Store store, Provider<StorageGrants> grants) {
+        return storage(store, grants);
+    }
+
+    private static Storage storage(ObjectStore store, Provider<StorageGrants> grants) {
         return new ObjectStorage(store, location -> grants.get().find(location));
     }
 

@@ -2,6 +2,7 @@ package io.prestolakehouse.core.cache;
 
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.storage.ForwardingInput;
 import io.prestolakehouse.core.storage.ForwardingStorage;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
@@ -39,15 +40,14 @@ final class CountedStorage extends ForwardingStorage {
         return super.list(directory);
     }
 
-    private record Input(StorageInput input, QueryContext query) implements StorageInput {
-        @Override
-        public String location() {
-            return input.location();
-        }
+    private static final class Input extends ForwardingInput {
+        private final QueryContext query;
 
-        @Override
-        public long length() {
-            return input.length();
+        Input(StorageInput input, QueryContext query) {
+            super(input);
+            this.query = query;
+            // Opening a remote file asks the store for its length.
+            query.count(Counter.METADATA_REQUESTS, input.isRemote() ? 1 : 0);
         }
 
         @Override
@@ -55,11 +55,6 @@ final class CountedStorage extends ForwardingStorage {
             query.count(Counter.METADATA_REQUESTS, 1);
             query.count(Counter.METADATA_BYTES_READ, length);
             input.readFully(position, buffer, offset, length);
-        }
-
-        @Override
-        public void close() {
-            input.close();
         }
     }
 }

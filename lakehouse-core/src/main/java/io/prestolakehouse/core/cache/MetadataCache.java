@@ -2,7 +2,6 @@ package io.prestolakehouse.core.cache;
 
 import static java.lang.Math.toIntExact;
 
-import com.facebook.presto.spi.PrestoException;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
@@ -10,11 +9,11 @@ import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.prestolakehouse.core.Counter;
-import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.storage.ForwardingStorage;
+import io.prestolakehouse.core.storage.LocalStorage;
 import io.prestolakehouse.core.storage.Storage;
-import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.storage.StorageErrors;
 import io.prestolakehouse.core.storage.StorageInput;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -30,7 +29,7 @@ public final class MetadataCache {
     private final Storage storage;
     private final boolean enabled;
     private final long maxFileBytes;
-    private final Cache<StorageEntry, byte[]> contents;
+    private final Cache<FileIdentity, byte[]> contents;
 
     @Inject
     public MetadataCache(Storage storage, MetadataCacheConfig config) {
@@ -41,7 +40,7 @@ public final class MetadataCache {
                 // With more segments, each would have only its share of the bound.
                 .concurrencyLevel(1)
                 .maximumWeight(config.getMaxTotalBytes())
-                .weigher((StorageEntry file, byte[] bytes) -> Ints.saturatedCast(
+                .weigher((FileIdentity file, byte[] bytes) -> Ints.saturatedCast(
                         ENTRY_OVERHEAD_BYTES + 2L * file.location().length() + bytes.length))
                 .build();
     }
@@ -71,25 +70,32 @@ public final class MetadataCache {
     }
 
     private StorageInput openCached(String location) {
-        Optional<StorageEntry> file =
-                storage.stat(location).filter(entry -> !entry.directory() && entry.length() <= maxFileBytes);
+        // A remote file tells its version as it opens. A local one is looked at first, so that bytes are never kept
+        // under a newer version than their own.
+        Optional<FileIdentity> local = LocalStorage.isLocal(location)
+                ? storage.stat(location)
+                        .filter(entry -> !entry.directory())
+                        .map(entry ->
+                                new FileIdentity(location, entry.modified().toString(), entry.length()))
+                : Optional.empty();
+        StorageInput input = storage.open(location);
+        Optional<FileIdentity> file = FileIdentity.of(input)
+                .or(() -> local)
+                .filter(known -> known.length() == input.length() && known.length() <= maxFileBytes);
         if (file.isEmpty()) {
-            return storage.open(location);
+            return input;
         }
-        byte[] bytes = contents.getIfPresent(file.get());
-        PlanningScope.current().count(bytes == null ? Counter.METADATA_CACHE_MISSES : Counter.METADATA_CACHE_HITS, 1);
-        if (bytes == null) {
-            StorageInput input = storage.open(location);
-            if (input.length() != file.get().length()) {
-                return input;
-            }
-            try (input) {
+        try (input) {
+            byte[] bytes = contents.getIfPresent(file.get());
+            PlanningScope.current()
+                    .count(bytes == null ? Counter.METADATA_CACHE_MISSES : Counter.METADATA_CACHE_HITS, 1);
+            if (bytes == null) {
                 bytes = new byte[toIntExact(input.length())];
                 input.readFully(0, bytes, 0, bytes.length);
+                contents.put(file.get(), bytes);
             }
-            contents.put(file.get(), bytes);
+            return new CachedInput(location, Slices.wrappedBuffer(bytes));
         }
-        return new CachedInput(location, Slices.wrappedBuffer(bytes));
     }
 
     private record CachedInput(String location, Slice bytes) implements StorageInput {
@@ -100,12 +106,7 @@ public final class MetadataCache {
 
         @Override
         public void readFully(long position, byte[] buffer, int offset, int length) {
-            if (position < 0 || position > length() - length) {
-                throw new PrestoException(
-                        LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE,
-                        "File %s is truncated or corrupt: it has no %d bytes at offset %d"
-                                .formatted(location, length, position));
-            }
+            StorageErrors.checkRange(this, position, length);
             bytes.getBytes(toIntExact(position), buffer, offset, length);
         }
 

@@ -5,8 +5,10 @@ import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
 import com.facebook.presto.spi.PrestoException;
 import com.google.common.base.Throwables;
 import com.google.inject.Inject;
-import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.cache.DataCacheConfig;
+import io.prestolakehouse.core.cache.DiskCache;
+import io.prestolakehouse.core.cache.FooterCache;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.reader.FileFormat;
 import io.prestolakehouse.core.reader.FileReader;
@@ -23,11 +25,16 @@ import java.util.OptionalLong;
 
 /** Opens data and delete files of any encoding as pages, and counts the reading. Safe to call from any thread. */
 public final class DataFiles {
-    private final Storage storage;
+    private final DataInputs inputs;
 
     @Inject
+    public DataFiles(DataInputs inputs) {
+        this.inputs = inputs;
+    }
+
+    /** With the caches that a catalog has by default. */
     public DataFiles(Storage storage) {
-        this.storage = storage;
+        this(new DataInputs(storage, new DiskCache(new DataCacheConfig(), ""), new FooterCache(new DataCacheConfig())));
     }
 
     public PageStream read(DataFile file, ScanRequest request, QueryContext context) {
@@ -75,7 +82,7 @@ public final class DataFiles {
 
     /** Opens a file that holds no rows, such as a deletion vector's, so that reading it is counted. */
     public StorageInput openBytes(String location, QueryContext context) {
-        return new CountedInput(storage.open(location), context);
+        return inputs.open(location, context);
     }
 
     /** Makes sure that an error names the file. What a decoder throws unasked means that the bytes are bad. */
@@ -98,15 +105,13 @@ public final class DataFiles {
 
     private FileReader open(DataFile file, QueryContext context) {
         try {
-            StorageInput input = openBytes(file.location(), context);
             return switch (file.format()) {
-                case PARQUET -> ParquetFileReader.open(input, context);
-                case ORC -> OrcFileReader.open(input, context);
-                case AVRO -> AvroFileReader.open(input);
-                case OWN -> {
-                    input.close();
-                    throw new IllegalArgumentException("only its table's format can read it");
-                }
+                case PARQUET ->
+                    inputs.openWithFooter(file.location(), context, input -> ParquetFileReader.open(input, context));
+                case ORC ->
+                    inputs.openWithFooter(file.location(), context, input -> OrcFileReader.open(input, context));
+                case AVRO -> AvroFileReader.open(openBytes(file.location(), context));
+                case OWN -> throw new IllegalArgumentException("only its table's format can read it");
             };
         } catch (RuntimeException e) {
             throw failure(file.location(), e);
@@ -125,6 +130,11 @@ public final class DataFiles {
         }
 
         @Override
+        public boolean isRemote() {
+            return outer.isRemote();
+        }
+
+        @Override
         public void readFully(long position, byte[] buffer, int offset, int length) {
             Objects.checkFromIndexSize(position, length, length());
             outer.readFully(range.start() + position, buffer, offset, length);
@@ -133,32 +143,6 @@ public final class DataFiles {
         @Override
         public void close() {
             outer.close();
-        }
-    }
-
-    private record CountedInput(StorageInput input, QueryContext context) implements StorageInput {
-        @Override
-        public String location() {
-            return input.location();
-        }
-
-        @Override
-        public long length() {
-            return input.length();
-        }
-
-        @Override
-        public void readFully(long position, byte[] buffer, int offset, int length) {
-            long start = System.nanoTime();
-            input.readFully(position, buffer, offset, length);
-            context.count(Counter.READ_TIME, System.nanoTime() - start);
-            context.count(Counter.READ_REQUESTS, 1);
-            context.count(Counter.BYTES_READ, length);
-        }
-
-        @Override
-        public void close() {
-            input.close();
         }
     }
 }

@@ -177,7 +177,7 @@ public final class LocalStorage implements Storage {
         }
     }
 
-    static boolean isLocal(String location) {
+    public static boolean isLocal(String location) {
         return FILE_URI.matcher(location).matches()
                 || !OTHER_URI.matcher(location).matches();
     }

@@ -5,6 +5,9 @@ import java.util.Optional;
 
 /** An open file. Each read is one request to the store, so callers ask for few and large ranges. */
 public interface StorageInput extends AutoCloseable {
+    /** Reading this many unwanted bytes of a remote file costs less than another request. */
+    int REMOTE_GAP_BYTES = 512 * 1024;
+
     String location();
 
     long length();

@@ -7,8 +7,11 @@ import java.io.InputStream;
 public final class StorageInputStream extends InputStream {
     private static final int BUFFER_BYTES = 256 * 1024;
 
+    /** A remote file that is read in order earns a larger buffer, since each request costs a round trip. */
+    private static final int MAX_REMOTE_BUFFER_BYTES = 2 * 1024 * 1024;
+
     private final StorageInput input;
-    private final byte[] buffer;
+    private byte[] buffer;
     private long bufferStart;
     private int bufferLength;
     private long position;
@@ -86,6 +89,10 @@ public final class StorageInputStream extends InputStream {
 
     private void fill() {
         if (!isBuffered()) {
+            boolean inOrder = bufferLength > 0 && position == bufferStart + bufferLength;
+            if (input.isRemote() && inOrder && buffer.length < Math.min(MAX_REMOTE_BUFFER_BYTES, length() - position)) {
+                buffer = new byte[2 * buffer.length];
+            }
             int count = (int) Math.min(buffer.length, length() - position);
             bufferLength = 0;
             input.readFully(position, buffer, 0, count);

@@ -58,7 +58,8 @@ public final class RandomScan {
         byte[] bytes = file.bytes();
         for (long start = 0; start < bytes.length; ) {
             long end = start + 1 + random.nextInt(2 * bytes.length);
-            try (FileReader reader = file.open(new MemoryInput(bytes), context)) {
+            try (FileReader reader =
+                    file.open(end % 2 == 0 ? new MemoryInput(bytes) : MemoryInput.remote(bytes, "1"), context)) {
                 assertThat(reader.rowCount()).hasValue(expected.size());
                 compare(reader.read(columns, new ByteRange(start, end)));
             }

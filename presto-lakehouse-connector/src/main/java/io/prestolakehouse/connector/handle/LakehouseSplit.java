@@ -20,10 +20,13 @@ import java.util.OptionalLong;
  * What one driver reads, one part after another: a range of a large file, or any number of small ones.
  *
  * @param weight the share of a full-sized split, so that a worker can queue more of the small ones
+ * @param affinity whether it should go to the worker that read it before, whose caches hold it
  */
 public record LakehouseSplit(
         @JsonProperty("parts") List<Part> parts,
-        @JsonProperty("weight") double weight) implements ConnectorSplit {
+        @JsonProperty("weight") double weight,
+        @JsonProperty("affinity") boolean affinity)
+        implements ConnectorSplit {
     /**
      * A scan task, or one range of its base file.
      *
@@ -45,12 +48,20 @@ public record LakehouseSplit(
 
     @Override
     public NodeSelectionStrategy getNodeSelectionStrategy() {
-        return NodeSelectionStrategy.NO_PREFERENCE;
+        return affinity ? NodeSelectionStrategy.SOFT_AFFINITY : NodeSelectionStrategy.NO_PREFERENCE;
     }
 
     @Override
     public List<HostAddress> getPreferredNodes(NodeProvider nodes) {
-        return List.of();
+        if (!affinity) {
+            return List.of();
+        }
+        Part first = parts.get(0);
+        String file = first.task()
+                .baseFile()
+                .map(DataFile::location)
+                .orElse(first.task().details());
+        return nodes.get(file + "#" + first.range().start());
     }
 
     @SuppressWarnings("deprecation") // deprecated, yet abstract

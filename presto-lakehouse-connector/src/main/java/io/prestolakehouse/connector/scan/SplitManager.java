@@ -15,6 +15,7 @@ import io.prestolakehouse.connector.metadata.Transaction;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.cache.DataCacheConfig;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.Field;
@@ -30,13 +31,15 @@ public final class SplitManager implements ConnectorSplitManager, AutoCloseable 
     private static final long DEFAULT_SPLIT_BYTES = 128L << 20;
 
     private final Transactions transactions;
+    private final DataCacheConfig cache;
     private final ExecutorService planners = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
             .setNameFormat("lakehouse-planner-%d")
             .setDaemon(true)
             .build());
 
     @Inject
-    public SplitManager(Transactions transactions) {
+    public SplitManager(Transactions transactions, DataCacheConfig cache) {
+        this.cache = cache;
         this.transactions = transactions;
     }
 
@@ -58,13 +61,17 @@ public final class SplitManager implements ConnectorSplitManager, AutoCloseable 
                 PlanningReports.start(layout, SessionProperties.context(session, session.getRuntimeStats()));
         long splitBytes = SessionProperties.targetSplitBytes(session)
                 .orElse(snapshot.splitBytes().orElse(DEFAULT_SPLIT_BYTES));
-        boolean combines = context.isOn(Switch.COMBINED_SPLITS) && !current.changes(session, table);
+        boolean affinity = cache.getNodeSelection() == null
+                ? cache.isEnabled() && context.isOn(Switch.DISK_CACHE)
+                : cache.getNodeSelection() == DataCacheConfig.NodeSelection.SOFT_AFFINITY;
+        // Which files share a split depends on the filter, and so would the worker that each goes to.
+        boolean combines = !affinity && context.isOn(Switch.COMBINED_SPLITS) && !current.changes(session, table);
         List<Field> joinKeys = context.isOn(Switch.DYNAMIC_FILTERS) ? current.joinKeys(table) : List.of();
         return new SplitSource(
                 table,
                 () -> snapshot.planWithBounds(layout.filter(), joinKeys, context),
                 new Splitter(layout.filter(), splitBytes, wholeFiles, context),
-                new SplitPacker(splitBytes, combines, SessionProperties.leastSplitWeight(session), context),
+                new SplitPacker(splitBytes, combines, affinity, SessionProperties.leastSplitWeight(session), context),
                 context,
                 planners);
     }
@@ -76,7 +83,7 @@ public final class SplitManager implements ConnectorSplitManager, AutoCloseable 
                 table,
                 tasks,
                 new Splitter(TableFilter.ALL_ROWS, DEFAULT_SPLIT_BYTES, true, context),
-                new SplitPacker(DEFAULT_SPLIT_BYTES, false, 1, context),
+                new SplitPacker(DEFAULT_SPLIT_BYTES, false, false, 1, context),
                 context,
                 planners);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Packs neighbouring small files into splits. The first splits have one file each and later ones ever more, so the
  * first rows do not wait, and a table of few files still spreads over the cluster.
  */
-record SplitPacker(long splitBytes, boolean combines, double leastWeight, QueryContext context) {
+record SplitPacker(long splitBytes, boolean combines, boolean affinity, double leastWeight, QueryContext context) {
     /** What opening a file costs, in bytes that could have been read instead. */
     private static final long OPEN_COST_BYTES = 4L << 20;
 
@@ -47,7 +47,8 @@ record SplitPacker(long splitBytes, boolean combines, double leastWeight, QueryC
             taken.add(parts.next());
         }
         context.count(Counter.SPLITS_PLANNED, 1);
-        return new LakehouseSplit(taken, Math.max(leastWeight, Math.min(1, (double) cost / Math.max(1, splitBytes))));
+        return new LakehouseSplit(
+                taken, Math.max(leastWeight, Math.min(1, (double) cost / Math.max(1, splitBytes))), affinity);
     }
 
     /** The size of a task with added rows is not known here, so it fills a split. */

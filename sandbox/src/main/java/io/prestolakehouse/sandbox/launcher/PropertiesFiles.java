@@ -12,6 +12,8 @@ import java.util.stream.Collectors;
 
 /** Presto reads properties files as Latin-1, with backslash escapes for everything else. */
 final class PropertiesFiles {
+    private static final int BYTE_ORDER_MARK = 0xFEFF;
+
     private PropertiesFiles() {}
 
     static byte[] encode(Map<String, String> values) throws IOException {
@@ -28,6 +30,7 @@ final class PropertiesFiles {
             return UTF_8.newDecoder()
                     .decode(ByteBuffer.wrap(file))
                     .chars()
+                    .dropWhile(letter -> letter == BYTE_ORDER_MARK)
                     .mapToObj(letter -> letter < 128 ? Character.toString(letter) : "\\u%04x".formatted(letter))
                     .collect(Collectors.joining())
                     .getBytes(UTF_8);

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** An object store as {@link Storage}. A directory is a prefix that some key has. */
@@ -138,6 +137,29 @@ public final class ObjectStorage implements Storage {
     }
 
     @Override
+    public void deleteEmptyDirectories(String directory) {
+        Requests requests = requests(directory);
+        if (store.hasDirectories()
+                && requests.head(requests.name().key())
+                        .filter(Bucket.Head::directory)
+                        .isPresent()) {
+            list(directory).stream()
+                    .filter(StorageEntry::directory)
+                    .forEach(child -> deleteEmptyDirectories(child.location()));
+            try {
+                if (!holdsAnything(requests)) {
+                    delete(directory);
+                }
+            } catch (Requests.Failure e) {
+                // The store refuses if a file has appeared meanwhile.
+                if (e.trouble != Trouble.PRECONDITION) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    @Override
     public String canonical(String location) {
         return Locations.withoutClosingSlash(ObjectName.parse(location)
                 .map(name -> store.canonicalRoot(name) + "/"
@@ -149,32 +171,44 @@ public final class ObjectStorage implements Storage {
         return new Requests(store, ObjectName.of(location), grants.find(location));
     }
 
+    /** Writers differ in whether they keep a doubled slash, and some stores refuse a key that has one. */
     private static Optional<ObjectInput> find(Requests requests) {
-        for (String key : keys(requests.name(), ObjectName::key)) {
-            Optional<Bucket.Head> head = requests.head(key);
-            if (head.isPresent()) {
-                return Optional.of(new ObjectInput(requests, key, head.get()));
-            }
+        String exact = requests.name().key();
+        String plain = requests.name().withSingleSlashes().key();
+        if (exact.equals(plain)) {
+            return find(requests, exact);
         }
-        return Optional.empty();
+        Optional<ObjectInput> found;
+        try {
+            found = find(requests, exact);
+        } catch (Requests.Failure e) {
+            if (e.trouble != Trouble.DENIED) {
+                throw e;
+            }
+            return Optional.of(find(requests, plain).orElseThrow(() -> e));
+        }
+        return found.or(() -> find(requests, plain));
+    }
+
+    private static Optional<ObjectInput> find(Requests requests, String key) {
+        return requests.head(key).map(head -> new ObjectInput(requests, key, head));
     }
 
     private static boolean holdsAnything(Requests requests) {
-        return keys(requests.name(), ObjectName::prefix).stream().anyMatch(prefix -> {
-            Optional<String> next = Optional.empty();
-            do {
-                Bucket.Listing listing = page(requests, prefix, 1, next);
-                if (!listing.entries().isEmpty()) {
-                    return true;
-                }
-                next = listing.next();
-            } while (next.isPresent());
-            return false;
-        });
-    }
-
-    private static List<String> keys(ObjectName name, Function<ObjectName, String> key) {
-        return Stream.of(name, name.withSingleSlashes()).map(key).distinct().toList();
+        return Stream.of(requests.name(), requests.name().withSingleSlashes())
+                .map(ObjectName::prefix)
+                .distinct()
+                .anyMatch(prefix -> {
+                    Optional<String> next = Optional.empty();
+                    do {
+                        Bucket.Listing listing = page(requests, prefix, 1, next);
+                        if (!listing.entries().isEmpty()) {
+                            return true;
+                        }
+                        next = listing.next();
+                    } while (next.isPresent());
+                    return false;
+                });
     }
 
     private static List<StorageEntry> list(Requests requests, String prefix) {

@@ -14,7 +14,10 @@ public interface ObjectStore {
      * @param multipartBytes a file up to this size is sent in one request
      * @param conditionalWrites whether the store can refuse to overwrite an object
      */
-    record Uploads(Path stagingDirectory, long multipartBytes, long partBytes, boolean conditionalWrites) {}
+    record Uploads(Path stagingDirectory, long multipartBytes, long partBytes, boolean conditionalWrites) {
+        public static final Uploads USUAL =
+                new Uploads(Path.of(System.getProperty("java.io.tmpdir")), 8L << 20, 8L << 20, true);
+    }
 
     /** Cheap: it is called for every request, with the settings of a {@link StorageGrants.Grant} or with none. */
     Bucket bucket(ObjectName name, Map<String, String> granted) throws IOException;
@@ -23,6 +26,11 @@ public interface ObjectStore {
     String canonicalRoot(ObjectName name);
 
     Trouble classify(Exception failure);
+
+    /** Whether a directory can be an object of its own, which outlasts the files in it. */
+    default boolean hasDirectories() {
+        return false;
+    }
 
     /** Which properties to look at when access is denied. */
     String accessAdvice();

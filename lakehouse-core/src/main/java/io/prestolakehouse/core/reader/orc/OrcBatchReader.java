@@ -85,7 +85,7 @@ final class OrcBatchReader implements BatchReader {
                 column -> included[file.getSchema().getChildren().get(column).getId()] ? batch.cols[column] : null);
         bufferBytes = (long) (bytesPerRow * batch.getMaxSize())
                 + (long) ids.length * STREAMS_PER_COLUMN * file.getCompressionSize();
-        stripeRows = new StripeRows(file, fileSystem, included);
+        stripeRows = new StripeRows(file, fileSystem, included, context.isOn(Switch.MERGED_READS));
     }
 
     @Override

@@ -23,6 +23,10 @@ final class SingleFileSystem extends FileSystem {
         this.input = input;
     }
 
+    boolean isRemote() {
+        return input.isRemote();
+    }
+
     long bytesRead() {
         return bytesRead;
     }

@@ -2,6 +2,7 @@ package io.prestolakehouse.core.reader.orc;
 
 import static io.prestolakehouse.core.reader.DamageException.check;
 
+import io.prestolakehouse.core.storage.StorageInput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Set;
@@ -41,7 +42,7 @@ final class StripeRows implements AutoCloseable {
     private final BatchReader columns;
 
     /** @param included by column id */
-    StripeRows(Reader file, SingleFileSystem fileSystem, boolean[] included) throws IOException {
+    StripeRows(Reader file, SingleFileSystem fileSystem, boolean[] included, boolean mergesReads) throws IOException {
         this.included = included;
         ReaderEncryption none = new ReaderEncryption();
         boolean julian = hasJulianDates(file);
@@ -62,6 +63,7 @@ final class StripeRows implements AutoCloseable {
                 .withFileSystem(fileSystem)
                 .withPath(SingleFileSystem.PATH)
                 .withMaxDiskRangeChunkLimit(MAX_REQUEST_BYTES)
+                .withMinSeekSize(mergesReads && fileSystem.isRemote() ? StorageInput.REMOTE_GAP_BYTES : 0)
                 .build());
         planner = new StripePlanner(file.getSchema(), none, data, file.getWriterVersion(), true, MAX_REQUEST_BYTES) {
             @Override

@@ -2,6 +2,7 @@ package io.prestolakehouse.core.reader.parquet;
 
 import static io.prestolakehouse.core.reader.DamageException.check;
 
+import com.google.common.collect.Iterables;
 import java.io.InputStream;
 import java.util.Deque;
 
@@ -93,6 +94,9 @@ final class ChunkInput extends InputStream {
             long nextPlanned = segments.isEmpty() ? end : segments.getFirst().start();
             if (nextPlanned > position) {
                 segments.addFirst(Segment.of(new Span(position, Math.min(nextPlanned, position + Segment.MAX_BYTES))));
+            }
+            if (segments.size() > 1) {
+                Iterables.get(segments, 1).fetchAhead(file);
             }
             ahead = segments.getFirst().from(file, position);
         }

@@ -2,19 +2,34 @@ package io.prestolakehouse.core.reader.parquet;
 
 import static io.prestolakehouse.core.reader.DamageException.check;
 
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.storage.ReadAhead;
 import io.prestolakehouse.core.storage.StorageInput;
+import java.util.function.Supplier;
 
 /** Reads ranges of a file. It keeps the file's tail and the last stretch of indexes, which are asked for in pieces. */
 final class FileBytes {
     private static final int TAIL_BYTES = 48 * 1024;
     private static final int READ_AHEAD_BYTES = 32 * 1024;
 
+    /** Reading this many unwanted bytes costs less than another request. */
+    private static final int LOCAL_GAP_BYTES = 16 * 1024;
+
+    private static final Counter READS_AHEAD = Counter.of("readsAhead");
+
+    private final QueryContext context;
+    private final boolean readsAhead;
+    private final ReadAhead background = new ReadAhead();
     private final StorageInput input;
     private final Stretch tail;
     private Stretch recent;
 
-    FileBytes(StorageInput input) {
+    FileBytes(StorageInput input, QueryContext context) {
         this.input = input;
+        this.context = context;
+        this.readsAhead = input.isRemote() && context.isOn(Switch.READ_AHEAD);
         this.tail = fetch(Math.max(0, input.length() - TAIL_BYTES), input.length());
         this.recent = tail;
     }
@@ -30,6 +45,32 @@ final class FileBytes {
     ByteCursor read(long offset, long length) {
         checkInside(offset, length);
         return (tail.holds(offset, length) ? tail : fetch(offset, offset + length)).cursor(offset, length);
+    }
+
+    /** The largest gap between two ranges that one request reads. Negative if each has its own. */
+    int maxGapBytes() {
+        if (!context.isOn(Switch.MERGED_READS)) {
+            return -1;
+        }
+        return input.isRemote() ? StorageInput.REMOTE_GAP_BYTES : LOCAL_GAP_BYTES;
+    }
+
+    /** Whether {@link #startReading} is worth calling. */
+    boolean readsAhead() {
+        return readsAhead;
+    }
+
+    /** Reads on another thread. A failure shows only when the bytes are asked for. */
+    Supplier<ByteCursor> startReading(long offset, long length) {
+        if (tail.holds(offset, length)) {
+            return () -> read(offset, length);
+        }
+        context.count(READS_AHEAD, 1);
+        return background.start(() -> read(offset, length));
+    }
+
+    void stopReading() {
+        background.close();
     }
 
     /** For small structures, whose neighbours are likely to be next. */

@@ -28,6 +28,7 @@ final class ParquetBatchReader implements BatchReader {
     private final Iterator<Footer.Group> groups;
 
     private @Nullable RowGroupReader group;
+    private @Nullable RowGroupReader next;
     private Iterator<Span> spans = Collections.emptyIterator();
     private long spanEnd;
     private long firstRow;
@@ -74,7 +75,14 @@ final class ParquetBatchReader implements BatchReader {
     @Override
     public Block read(int column, Selection rows) {
         RowGroupReader current = requireNonNull(group);
-        Block block = DamageException.naming(file.location(), () -> current.read(column, firstRow, rows));
+        Block block = DamageException.naming(file.location(), () -> {
+            boolean first = !current.hasBegun(column);
+            Block values = current.read(column, firstRow, rows);
+            if (first && file.readsAhead()) {
+                lookAhead(columns.get(column).filter().isPresent());
+            }
+            return values;
+        });
         if (block instanceof VariableWidthBlock) {
             seenBytesPerRow += (double) block.getSizeInBytes() / rows.count();
         }
@@ -83,23 +91,44 @@ final class ParquetBatchReader implements BatchReader {
 
     @Override
     public long retainedBytes() {
-        return file.retainedBytes() + footer.retainedBytes() + (group == null ? 0 : group.retainedBytes());
+        return file.retainedBytes()
+                + footer.retainedBytes()
+                + (group == null ? 0 : group.retainedBytes())
+                + (next == null ? 0 : next.retainedBytes());
     }
 
     private boolean openNextGroup() throws IOException {
         group = null;
+        group = next == null ? findGroup() : next;
+        next = null;
+        if (group == null) {
+            return false;
+        }
+        context.count(Counter.ROW_GROUPS_READ, 1);
+        estimatedBytesPerRow = group.estimatedBytesPerRow();
+        spans = group.rows().iterator();
+        return true;
+    }
+
+    /** Starts the next group's requests for the kind of column whose first read in this group is over. */
+    private void lookAhead(boolean filtered) throws IOException {
+        if (next == null) {
+            next = findGroup();
+        }
+        if (next != null) {
+            next.fetchAhead(filtered);
+        }
+    }
+
+    private @Nullable RowGroupReader findGroup() throws IOException {
         while (groups.hasNext()) {
             Footer.Group candidate = groups.next();
             RowGroupIndexes indexes = new RowGroupIndexes(file, context);
             List<Span> rows = pruner.rowsToRead(candidate, indexes);
             if (!rows.isEmpty()) {
-                context.count(Counter.ROW_GROUPS_READ, 1);
-                group = new RowGroupReader(file, candidate, rows, indexes, columns, context);
-                estimatedBytesPerRow = group.estimatedBytesPerRow();
-                spans = rows.iterator();
-                return true;
+                return new RowGroupReader(file, candidate, rows, indexes, columns, context);
             }
         }
-        return false;
+        return null;
     }
 }

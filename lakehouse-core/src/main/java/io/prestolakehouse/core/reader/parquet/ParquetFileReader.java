@@ -23,7 +23,7 @@ public final class ParquetFileReader implements FileReader {
     private ParquetFileReader(StorageInput input, QueryContext context) throws IOException {
         this.input = input;
         this.context = context;
-        this.file = new FileBytes(input);
+        this.file = new FileBytes(input, context);
         this.footer = new Footer(file);
     }
 
@@ -57,6 +57,7 @@ public final class ParquetFileReader implements FileReader {
 
     @Override
     public void close() {
+        file.stopReading();
         input.close();
     }
 }

@@ -27,7 +27,8 @@ final class RowGroupIndexes {
     Optional<ChunkDictionary> readDictionary(Chunk chunk) throws IOException {
         Span page =
                 new Span(chunk.start(), Math.min(chunk.end(), chunk.metadata().getData_page_offset()));
-        Deque<Segment> segments = Segment.plan(List.of(List.of(page))).get(0);
+        Deque<Segment> segments =
+                Segment.plan(List.of(List.of(page)), file.maxGapBytes()).get(0);
         Optional<ChunkDictionary> dictionary =
                 new PageReader(file, chunk, knownDictionary(chunk), segments, context).dictionary();
         dictionary.ifPresent(entries -> dictionaries.put(chunk.leaf(), entries));

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The readers of the wanted columns in one row group, and the plan of requests that they share. */
 final class RowGroupReader {
+    private static final long MAX_BYTES_AHEAD = 16L << 20;
+
     private final FileBytes file;
     private final Footer.Group group;
     private final List<Span> rows;
@@ -25,6 +29,8 @@ final class RowGroupReader {
     private final QueryContext context;
     private final List<WantedColumn> columns;
     private final @Nullable ColumnAssembler[] assemblers;
+    /** The segments of each leaf that has no reader yet, by whether its column has a filter. */
+    private final Map<Boolean, List<Deque<Segment>>> plans = new HashMap<>();
 
     RowGroupReader(
             FileBytes file,
@@ -40,6 +46,10 @@ final class RowGroupReader {
         this.columns = columns;
         this.context = context;
         this.assemblers = new ColumnAssembler[columns.size()];
+    }
+
+    List<Span> rows() {
+        return rows;
     }
 
     long firstPosition() {
@@ -62,25 +72,65 @@ final class RowGroupReader {
     }
 
     long retainedBytes() {
-        return Arrays.stream(assemblers)
-                .filter(Objects::nonNull)
-                .mapToLong(ColumnAssembler::retainedBytes)
-                .sum();
+        long bytes = 0;
+        for (List<Deque<Segment>> plan : plans.values()) {
+            for (Deque<Segment> segments : plan) {
+                bytes += segments.stream().mapToLong(Segment::retainedShare).sum();
+            }
+        }
+        return bytes
+                + Arrays.stream(assemblers)
+                        .filter(Objects::nonNull)
+                        .mapToLong(ColumnAssembler::retainedBytes)
+                        .sum();
+    }
+
+    boolean hasBegun(int column) {
+        return assemblers[column] != null;
+    }
+
+    /** Begins to fetch the start of the filter columns, or of the others, before the group's turn has come. */
+    void fetchAhead(boolean filtered) throws IOException {
+        fetchFirstSegments(filtered, MAX_BYTES_AHEAD);
+    }
+
+    private void fetchFirstSegments(boolean filtered, long maxBytes) throws IOException {
+        long bytes = 0;
+        for (Deque<Segment> segments : plan(filtered)) {
+            if (!segments.isEmpty() && bytes < maxBytes) {
+                bytes += segments.getFirst().fetchAhead(file);
+            }
+        }
+    }
+
+    private int[] columns(boolean filtered) {
+        return IntStream.range(0, columns.size())
+                .filter(column -> columns.get(column).filter().isPresent() == filtered)
+                .toArray();
     }
 
     /** Filter columns share no request with the others, which are not needed at all if no row passes. */
-    private void prepare(boolean filtered) throws IOException {
-        int[] chosen = IntStream.range(0, columns.size())
-                .filter(column -> columns.get(column).filter().isPresent() == filtered)
-                .toArray();
-        List<List<Span>> bytes = new ArrayList<>();
-        for (int column : chosen) {
-            for (Leaf leaf : columns.get(column).leaves()) {
-                bytes.add(wantedBytes(group.chunk(leaf)));
+    private List<Deque<Segment>> plan(boolean filtered) throws IOException {
+        List<Deque<Segment>> plan = plans.get(filtered);
+        if (plan == null) {
+            List<List<Span>> bytes = new ArrayList<>();
+            for (int column : columns(filtered)) {
+                for (Leaf leaf : columns.get(column).leaves()) {
+                    bytes.add(wantedBytes(group.chunk(leaf)));
+                }
             }
+            plan = Segment.plan(bytes, file.maxGapBytes());
+            plans.put(filtered, plan);
         }
-        Iterator<Deque<Segment>> segments = Segment.plan(bytes).iterator();
-        for (int column : chosen) {
+        return plan;
+    }
+
+    private void prepare(boolean filtered) throws IOException {
+        // Every column is about to be read, so their requests need not wait for each other.
+        fetchFirstSegments(filtered, Long.MAX_VALUE);
+        Iterator<Deque<Segment>> segments = plan(filtered).iterator();
+        plans.remove(filtered);
+        for (int column : columns(filtered)) {
             List<LeafReader> readers = new ArrayList<>();
             for (Leaf leaf : columns.get(column).leaves()) {
                 readers.add(reader(group.chunk(leaf), segments.next()));

@@ -5,17 +5,17 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes that are fetched in one request when first needed, and dropped when all their users have passed them. */
+/** Bytes that are fetched in one request when first needed or shortly before, and dropped when all their users have passed them. */
 final class Segment {
     static final int MAX_BYTES = 4 * 1024 * 1024;
-    /** Reading this many unwanted bytes costs less than another request. */
-    private static final int MAX_GAP_BYTES = 16 * 1024;
 
     private final long start;
     private long end;
     private int users;
+    private @Nullable Supplier<ByteCursor> coming;
     private @Nullable ByteCursor bytes;
 
     private Segment(long start) {
@@ -32,7 +32,7 @@ final class Segment {
     }
 
     /** Cuts and joins the ascending spans that each user wants, and returns each user's segments in order. */
-    static List<Deque<Segment>> plan(List<List<Span>> spansByUser) {
+    static List<Deque<Segment>> plan(List<List<Span>> spansByUser, int maxGapBytes) {
         record Piece(int user, long start, long end) {}
         List<Piece> pieces = new ArrayList<>();
         List<Deque<Segment>> segmentsByUser = new ArrayList<>();
@@ -48,7 +48,7 @@ final class Segment {
         Segment segment = null;
         for (Piece piece : pieces) {
             if (segment == null
-                    || piece.start() - segment.end > MAX_GAP_BYTES
+                    || piece.start() - segment.end > maxGapBytes
                     || piece.end() - segment.start > MAX_BYTES) {
                 segment = new Segment(piece.start());
             }
@@ -70,10 +70,19 @@ final class Segment {
         return end;
     }
 
+    /** Begins to fetch the bytes, if the file is read ahead and nothing has yet. Returns how many it asked for. */
+    long fetchAhead(FileBytes file) {
+        if (!file.readsAhead() || bytes != null || coming != null) {
+            return 0;
+        }
+        coming = file.startReading(start, end - start);
+        return end - start;
+    }
+
     /** The bytes from an offset in the file to the segment's end. */
     ByteCursor from(FileBytes file, long offset) {
         if (bytes == null) {
-            bytes = file.read(start, end - start);
+            bytes = coming == null ? file.read(start, end - start) : coming.get();
         }
         ByteCursor rest = bytes.copy();
         rest.take(offset - start);
@@ -87,6 +96,6 @@ final class Segment {
 
     /** One user's share of the memory. */
     long retainedShare() {
-        return bytes == null ? 0 : (end - start + users - 1) / users;
+        return bytes == null && coming == null ? 0 : (end - start + users - 1) / users;
     }
 }

@@ -35,7 +35,7 @@ public final class FaultyProxy implements AutoCloseable {
         LOSE_REPLY
     }
 
-    /** @param target the path and the query */
+    /** The target is the path and the query. */
     public record Request(String method, String target, Map<String, String> headers) {
         public String header(String name) {
             return headers.getOrDefault(name, "");
@@ -85,7 +85,7 @@ public final class FaultyProxy implements AutoCloseable {
 
     private void accept() {
         try {
-            while (true) {
+            while (!listener.isClosed()) {
                 Socket client = listener.accept();
                 threads.execute(() -> serve(client));
             }
@@ -122,7 +122,12 @@ public final class FaultyProxy implements AutoCloseable {
             byte[] reply = switch (fault) {
                 case THROTTLE -> refusal("503 Slow Down");
                 case SERVER_ERROR -> refusal("500 Internal Server Error");
-                default -> forward(head + "Connection: close\r\n\r\n", body);
+                default -> {
+                    // S3Proxy checks If-Match and writes in two steps, where S3 takes one.
+                    synchronized (request.method().equals("PUT") && headers.containsKey("If-Match") ? this : client) {
+                        yield forward(head + "Connection: close\r\n\r\n", body);
+                    }
+                }
             };
             int bodyStart = new String(reply, 0, Math.min(reply.length, 16_384), ISO_8859_1).indexOf("\r\n\r\n") + 4;
             out.write(

@@ -2,8 +2,6 @@ package io.prestolakehouse.sandbox.storage;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
-import io.prestolakehouse.sandbox.Launch;
-import io.prestolakehouse.sandbox.Sandbox;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,7 +31,8 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
  * The S3 server that all tests share: S3Proxy on loopback, with its objects in memory, in a class loader of its own. It
- * checks signatures, and ignores session tokens. Each test keeps to buckets of its own.
+ * checks signatures, and ignores session tokens. Its If-Match on a write is atomic only behind a {@link FaultyProxy}.
+ * Each test keeps to buckets of its own.
  */
 public final class S3Service {
     public static final String ACCESS_KEY = "test-access-key";
@@ -74,7 +73,7 @@ public final class S3Service {
 
     /** Makes a bucket, and returns its name. */
     public String newBucket(String prefix) {
-        String bucket = Sandbox.uniqueName(prefix).replace('_', '-');
+        String bucket = Services.uniqueName(prefix);
         client.createBucket(request -> request.bucket(bucket));
         return bucket;
     }
@@ -138,7 +137,7 @@ public final class S3Service {
         try {
             List<URL> jars = new ArrayList<>();
             for (String jar : Splitter.on(File.pathSeparator)
-                    .split(Files.readString(Launch.PROJECT.resolve("sandbox/s3/target/classpath.txt"))
+                    .split(Files.readString(Services.PROJECT.resolve("sandbox/s3/target/classpath.txt"))
                             .strip())) {
                 jars.add(Path.of(jar).toUri().toURL());
             }

@@ -1,0 +1,76 @@
+package io.prestolakehouse.core.scan;
+
+import com.facebook.presto.common.RuntimeUnit;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.cache.DiskCache;
+import io.prestolakehouse.core.cache.FooterCache;
+import io.prestolakehouse.core.cache.PlanningScope;
+import io.prestolakehouse.core.storage.ForwardingInput;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageInput;
+import java.util.function.Function;
+
+/** Opens the files of a scan through the caches, and counts what is read above and below them. */
+public final class DataInputs {
+    private static final Counter STORAGE_BYTES_READ = new Counter("lakehouse.storageBytesRead", RuntimeUnit.BYTE);
+
+    private final Storage storage;
+    private final DiskCache disk;
+    private final FooterCache footers;
+
+    @Inject
+    public DataInputs(Storage storage, DiskCache disk, FooterCache footers) {
+        this.storage = storage;
+        this.disk = disk;
+        this.footers = footers;
+    }
+
+    StorageInput open(String location, QueryContext context) {
+        StorageInput stored = PlanningScope.call(context, () -> storage.open(location));
+        return new Consumed(disk.through(new Requested(stored, context), context), context);
+    }
+
+    /** For a format whose reader starts by reading a footer. */
+    <T> T openWithFooter(String location, QueryContext context, Function<StorageInput, T> opener) {
+        return footers.open(open(location, context), context, opener);
+    }
+
+    private static final class Requested extends ForwardingInput {
+        private final QueryContext context;
+
+        Requested(StorageInput input, QueryContext context) {
+            super(input);
+            this.context = context;
+        }
+
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int length) {
+            // The scope is where the store counts its retries.
+            PlanningScope.call(context, () -> {
+                input.readFully(position, buffer, offset, length);
+                return true;
+            });
+            context.count(Counter.READ_REQUESTS, 1);
+            context.count(STORAGE_BYTES_READ, length);
+        }
+    }
+
+    private static final class Consumed extends ForwardingInput {
+        private final QueryContext context;
+
+        Consumed(StorageInput input, QueryContext context) {
+            super(input);
+            this.context = context;
+        }
+
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int length) {
+            long start = System.nanoTime();
+            input.readFully(position, buffer, offset, length);
+            context.count(Counter.READ_TIME, System.nanoTime() - start);
+            context.count(Counter.BYTES_READ, length);
+        }
+    }
+}
