@@ -143,7 +143,8 @@ public final class Sandbox {
     }
 
     private static Path emptyFilesDirectory() {
-        Path directory = Launch.PROJECT.resolve("sandbox/target/test files").resolve(System.getProperty("sandbox.fork", "fork"));
+        Path directory =
+                Launch.PROJECT.resolve("sandbox/target/test files").resolve(System.getProperty("sandbox.fork", "fork"));
         try {
             if (Files.exists(directory)) {
                 MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);

@@ -13,8 +13,10 @@ import io.prestolakehouse.iceberg.files.ReachableFiles;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -27,6 +29,9 @@ final class Garbage {
 
     private final Storage storage;
     private final Map<String, StorageEntry> byCanonicalLocation = new HashMap<>();
+
+    /** The schemes and hosts of the files, and the empty string if any is local. */
+    private final Set<String> hosts = new HashSet<>();
 
     Garbage(Storage storage) {
         this.storage = storage;
@@ -56,14 +61,21 @@ final class Garbage {
 
     void add(String canonicalLocation, StorageEntry file) {
         byCanonicalLocation.put(canonicalLocation, file);
+        Matcher prefix = SCHEME_AND_HOST.matcher(canonicalLocation);
+        hosts.add(prefix.find() ? prefix.group() : "");
     }
 
     /** Another engine may reach the same directory under a scheme or host that storage does not take for it. */
     void keep(String location) {
         byCanonicalLocation.remove(storage.canonical(location));
         Matcher prefix = SCHEME_AND_HOST.matcher(location);
-        if (prefix.find()) {
-            byCanonicalLocation.remove(storage.canonical(location.substring(prefix.end())));
+        // To an engine whose default file system is remote, a bare path lies there.
+        String path = prefix.find() ? location.substring(prefix.end()) : location;
+        if (path.startsWith("/")) {
+            hosts.stream()
+                    .map(host -> host + path)
+                    .filter(other -> !other.equals(location))
+                    .forEach(other -> byCanonicalLocation.remove(storage.canonical(other)));
         }
     }
 

@@ -1,6 +1,5 @@
 package io.prestolakehouse.sandbox.planning;
 
-import org.apache.iceberg.TableProperties;
 import static io.prestolakehouse.sandbox.iceberg.TestTable.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.TableProperties;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -42,7 +42,8 @@ class HugeTableIT {
         command.environment().merge("LAKEHOUSE_JAVA_OPTS", " -Xmx1g", String::concat);
         server = new Launch(command);
 
-        TestTable table = new TestTable(2, FileFormat.PARQUET, TestTable.SIMPLE, spec -> spec.identity("name")).set(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "name", "none");
+        TestTable table = new TestTable(2, FileFormat.PARQUET, TestTable.SIMPLE, spec -> spec.identity("name"))
+                .set(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "name", "none");
         DataFile file = table.writer().writeData(List.of(values(1, "p"))).get(0);
         List<Path> links = new ArrayList<>();
         for (int link = 0; link < FILES_PER_MANIFEST; link++) {

@@ -91,8 +91,9 @@ class StorageIT {
     @ParameterizedTest
     @ValueSource(strings = {"s3a", "hdfs", "gs", "abfss"})
     void anIcebergTableIsWrittenChangedAndReadAsItWas(String scheme) {
-        plain.query("CREATE TABLE %s WITH (location = '%s/a table') AS SELECT * FROM tpch.tiny.orders"
-                .formatted(scheme, newLocation(scheme)));
+        String location = newLocation(scheme) + "/a table";
+        plain.query(
+                "CREATE TABLE %s WITH (location = '%s') AS SELECT * FROM tpch.tiny.orders".formatted(scheme, location));
         Object first = plain.query("SELECT max_by(snapshot_id, committed_at) FROM \"%s$snapshots\"".formatted(scheme))
                 .value();
         plain.query("DELETE FROM %s WHERE orderkey %% 3 = 0".formatted(scheme));
@@ -104,7 +105,8 @@ class StorageIT {
                         .rows())
                 .isEqualTo(totals);
         plain.query("DROP TABLE " + scheme);
-        assertThat(S3.keys(BUCKET, scheme + "/")).isEmpty();
+        assertThat(Sandbox.failure(plain, "CALL system.register_table('s3', 'again', '%s')".formatted(location)))
+                .hasMessageContaining(location);
     }
 
     @ParameterizedTest
@@ -204,6 +206,25 @@ class StorageIT {
 
         assertThat(result.rows()).isEqualTo(totals);
         assertThat(result.metric("lakehouse.storageRetries")).isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"s3", "hdfs"})
+    void anotherSpellingOfItsLocationMakesNoFileAnOrphan(String scheme) {
+        String table = "spelt_" + scheme;
+        String root = newLocation(scheme) + "/" + table;
+        String respelt = scheme.equals("s3") ? root.replace("s3:", "s3n:") : root.replace("127.0.0.1", "localhost");
+        plain.query("CREATE TABLE %s WITH (location = '%s', \"write.data.path\" = '%s/data') AS SELECT 7 AS id"
+                .formatted(table, root, respelt));
+        S3.put(BUCKET, "s3/" + table + "/data/orphan", new byte[1]);
+
+        plain.withSession("plain.remove_orphan_files_min_age", "0s")
+                .query("CALL system.remove_orphan_files('s3', '%s', TIMESTAMP '2100-01-01 00:00:00')".formatted(table));
+
+        assertThat(plain.query("SELECT id, \"$path\" LIKE '%s%%' FROM %s".formatted(respelt, table))
+                        .rows())
+                .containsExactly(Sandbox.row(7, true));
+        assertThat(S3.keys(BUCKET, "s3/" + table + "/data/orphan")).hasSize(scheme.equals("s3") ? 0 : 1);
     }
 
     @Test
