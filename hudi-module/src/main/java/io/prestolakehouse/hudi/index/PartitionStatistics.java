@@ -7,7 +7,6 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -19,8 +18,6 @@ import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 /** Skips partitions by the index in which Hudi adds up the column statistics of each one's present files. */
 record PartitionStatistics(Supplier<Shards> index, IndexedColumns columns, List<TableFilter.Condition> conditions)
         implements Pruner {
-    /** Parquet leaves out the bounds of strings when they take twice this many bytes. */
-    private static final long LONG_STRING_BYTES = 2048;
 
     private static final ColumnBounds NUMERALS =
             new ColumnBounds(Optional.of(Value.of("-")), Optional.of(Value.of(":")), false, true, false);
@@ -61,15 +58,9 @@ record PartitionStatistics(Supplier<Shards> index, IndexedColumns columns, List<
                 .map(HoodieMetadataColumnStats::getValueCount);
         return ColumnStatistics.live(entries.get(key(partition, column.name())))
                 .filter(entry -> rows.isPresent() && rows.get().equals(entry.getValueCount()))
-                .filter(entry -> !column.type().equals(DataType.STRING) || !mayHideLongStrings(entry))
+                .filter(entry -> !StatisticsBounds.mayHideLongStrings(entry, column.type()))
                 .map(entry -> StatisticsBounds.of(entry, column.type()))
                 .orElse(StatisticsBounds.UNKNOWN);
-    }
-
-    /** A file whose strings are too long for bounds is counted as NULLs. */
-    private static boolean mayHideLongStrings(HoodieMetadataColumnStats entry) {
-        return !Objects.equals(entry.getNullCount(), 0L)
-                && Objects.requireNonNullElse(entry.getTotalUncompressedSize(), Long.MAX_VALUE) >= LONG_STRING_BYTES;
     }
 
     private static String key(String partition, String column) {

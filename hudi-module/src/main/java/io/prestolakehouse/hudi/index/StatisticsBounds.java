@@ -13,6 +13,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hudi.avro.model.HoodieMetadataColumnStats;
@@ -32,7 +33,17 @@ final class StatisticsBounds {
     /** A count below this, of microseconds in 1973, is more likely one of milliseconds. */
     private static final long LEAST_MICROS = 100_000_000_000_000L;
 
+    /** Parquet leaves out the bounds of strings when they take twice this many bytes. */
+    private static final long LONG_STRING_BYTES = 2048;
+
     private StatisticsBounds() {}
+
+    /** A row group whose strings are too long for bounds is counted as NULLs, and left out of the range. */
+    static boolean mayHideLongStrings(HoodieMetadataColumnStats entry, DataType type) {
+        return type.equals(DataType.STRING)
+                && !Objects.equals(entry.getNullCount(), 0L)
+                && Objects.requireNonNullElse(entry.getTotalUncompressedSize(), Long.MAX_VALUE) >= LONG_STRING_BYTES;
+    }
 
     /** Where Parquet has no statistics Hudi records that all values are NULL, so that is never believed. */
     static ColumnBounds of(HoodieMetadataColumnStats entry, DataType type) {

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.filter.ValueRange;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
@@ -42,6 +43,7 @@ public final class Partitioning {
 
     private final List<Level> levels;
     private final boolean columnsDropped;
+    private final boolean hiveStyle;
     private final PathValues values;
 
     /**
@@ -58,7 +60,8 @@ public final class Partitioning {
      */
     private record Part(Level level, String text, boolean whole) {}
 
-    private Partitioning(List<Level> levels, boolean columnsDropped, PathValues values) {
+    private Partitioning(List<Level> levels, boolean columnsDropped, boolean hiveStyle, PathValues values) {
+        this.hiveStyle = hiveStyle;
         this.levels = levels;
         this.columnsDropped = columnsDropped;
         this.values = values;
@@ -81,7 +84,11 @@ public final class Partitioning {
                     .findFirst();
             levels.add(new Level(name, column, rule(config, Iterables.get(nameAndKind, 1, ""), values)));
         }
-        return new Partitioning(levels, config.shouldDropPartitionColumns(), values);
+        return new Partitioning(
+                levels,
+                config.shouldDropPartitionColumns(),
+                Boolean.parseBoolean(config.getHiveStylePartitioningEnable()),
+                values);
     }
 
     private static DirectoryRule rule(HoodieTableConfig config, String kind, PathValues values) {
@@ -129,6 +136,20 @@ public final class Partitioning {
     /** False only if no row of a partition at or below the directory can pass the filter. */
     public boolean mayMatchBelow(String directory, TableFilter filter) {
         return mayMatch(split(directory, false), filter);
+    }
+
+    /** By field id, the ranges that the path sets to the values of these columns. */
+    public Map<Integer, ValueRange> bounds(String partition, List<Field> columns) {
+        Map<Integer, ValueRange> bounds = new HashMap<>();
+        for (Part part : columns.isEmpty() ? List.<Part>of() : split(partition, true)) {
+            if (part.whole() && isNamed(part.text(), part.level()) == hiveStyle) {
+                spelledColumn(part.level())
+                        .filter(columns::contains)
+                        .ifPresent(column -> values.range(column.type(), withoutName(part))
+                                .ifPresent(range -> bounds.put(column.id(), range)));
+            }
+        }
+        return bounds;
     }
 
     /**

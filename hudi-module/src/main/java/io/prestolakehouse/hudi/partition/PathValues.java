@@ -7,6 +7,7 @@ import static org.apache.hudi.common.util.PartitionPathEncodeUtils.unescapePathN
 import com.google.common.base.Splitter;
 import io.prestolakehouse.core.filter.ColumnBounds;
 import io.prestolakehouse.core.filter.ColumnFilter;
+import io.prestolakehouse.core.filter.ValueRange;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
@@ -74,6 +75,19 @@ record PathValues(boolean urlEncoded, boolean dashesAreSlashes) implements Direc
         return exactValue(type, decoded)
                 .or(() -> roundedValue(type, decoded))
                 .or(() -> Optional.of(Value.ofNull()).filter(none -> text.equals(DEPRECATED_DEFAULT_PARTITION_PATH)));
+    }
+
+    /** A range that holds every value but NULL that is written to this directory, if there is a narrow one. */
+    Optional<ValueRange> range(DataType type, String text) {
+        if (!type.equals(DataType.STRING)) {
+            return exactValue(type, text).map(value -> ValueRange.closed(value, value));
+        }
+        boolean plain = !dashesAreSlashes
+                && !text.contains("/")
+                && unescapePathName(text).equals(text)
+                && !text.equals(DEFAULT_PARTITION_PATH)
+                && !text.equals(DEPRECATED_DEFAULT_PARTITION_PATH);
+        return plain ? Optional.of(ValueRange.closed(Value.of(text), Value.of(text + MANY_SLASHES))) : Optional.empty();
     }
 
     /** Whether {@link #findValue} knows how values of this type are spelt. */

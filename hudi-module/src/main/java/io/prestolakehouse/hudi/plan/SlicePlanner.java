@@ -1,9 +1,11 @@
 package io.prestolakehouse.hudi.plan;
 
 import com.facebook.presto.common.RuntimeStats;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.filter.ValueRange;
 import io.prestolakehouse.core.scan.ScanTask;
@@ -31,6 +33,7 @@ public record SlicePlanner(
         Pruning pruning = mount.call(() -> access.pruning(filter, () -> allSlices(access, context)));
         Iterator<List<IndexedSlice>> batches =
                 mount.call(() -> new SliceListing(this, filter, pruning::partitions, access, context));
+        List<Field> byPath = context.isOn(Switch.FILE_PRUNING) ? bounded : List.of();
         SliceTasks tasks = new SliceTasks(mount, recorded, partitioning);
         return Streams.stream(Iterators.concat(Iterators.transform(
                 batches,
@@ -38,7 +41,12 @@ public record SlicePlanner(
                     List<IndexedSlice> slices = pruning.slices(batch);
                     Map<IndexedSlice, Map<Integer, ValueRange>> bounds = access.bounds(slices, bounded);
                     return slices.stream()
-                            .map(slice -> tasks.of(slice).withBounds(bounds.getOrDefault(slice, Map.of())))
+                            .map(slice -> tasks.of(slice)
+                                    .withBounds(ImmutableMap.<Integer, ValueRange>builder()
+                                            .putAll(partitioning.bounds(
+                                                    slice.group().partition(), byPath))
+                                            .putAll(bounds.getOrDefault(slice, Map.of()))
+                                            .buildKeepingLast()))
                             .toList()
                             .iterator();
                 }))));

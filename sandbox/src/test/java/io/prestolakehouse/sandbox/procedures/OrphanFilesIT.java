@@ -41,9 +41,11 @@ class OrphanFilesIT {
     @ParameterizedTest
     @ValueSource(ints = {2, 3})
     void onlyOldFilesThatNothingRefersToGo(int version) throws IOException {
-        long first = t.commit(
-                "CREATE TABLE t WITH (format_version = '%d', partitioning = ARRAY['_p']) AS SELECT id, 'a b/%%' AS _p FROM (VALUES 1, 2) v(id)"
-                        .formatted(version));
+        sql.withSession("lakehouse.statistics_on_write_enabled", false)
+                .query(
+                        "CREATE TABLE t WITH (format_version = '%d', partitioning = ARRAY['_p']) AS SELECT id, 'a b/%%' AS _p FROM (VALUES 1, 2) v(id)"
+                                .formatted(version));
+        long first = t.table().currentSnapshot().snapshotId();
         sql.query("DELETE FROM t WHERE id = 1");
         t.call("create_branch", "'side'");
         sql.query("INSERT INTO \"t.branch_side\" VALUES (3, 'c')");
