@@ -14,12 +14,15 @@
     <module>iceberg-module</module>
     <module>hudi-module</module>
     <module>storage-module</module>
+    <module>catalog-module</module>
     <module>procedures</module>
     <module>presto-lakehouse-connector</module>
     <module>sandbox/engine</module>
     <module>sandbox/tpch</module>
     <module>sandbox/s3</module>
     <module>sandbox/stores</module>
+    <module>sandbox/hive3</module>
+    <module>sandbox/hive4</module>
     <module>sandbox</module>
   </modules>
 

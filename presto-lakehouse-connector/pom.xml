@@ -34,6 +34,11 @@
       <artifactId>procedures</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.prestolakehouse</groupId>
+      <artifactId>catalog-module</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.facebook.airlift</groupId>
       <artifactId>bootstrap</artifactId>
     </dependency>

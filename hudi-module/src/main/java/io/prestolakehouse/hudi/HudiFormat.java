@@ -97,8 +97,10 @@ public final class HudiFormat implements TableFormat {
     @Override
     public Table open(SchemaTableName name, TableEntry entry) {
         Mount mount = Mount.of(name, entry.location(), planningStorage, planningStorage::open);
-        return mount.call(() -> new HudiTable(
-                new Timeline(mount, MetaClients.open(mount)), ZoneId.of(config.getTimelineZone()), files));
+        return ReadOptimizedTable.ifNamedSo(
+                entry,
+                mount.call(() -> new HudiTable(
+                        new Timeline(mount, MetaClients.open(mount)), ZoneId.of(config.getTimelineZone()), files)));
     }
 
     @Override

@@ -71,13 +71,13 @@ public final class IcebergFormat implements TableFormat {
     public String locate(
             SchemaTableName name, String location, Optional<String> metadataFile, WarningCollector warnings) {
         String chosen = metadataFiles.choose(location, metadataFile, warnings);
-        tables.open(name, chosen).snapshot(TableView.CURRENT);
+        tables.open(name, new TableEntry.Located(name(), chosen)).snapshot(TableView.CURRENT);
         return chosen;
     }
 
     @Override
     public Table open(SchemaTableName name, TableEntry entry) {
-        return tables.open(name, entry.location());
+        return tables.open(name, entry);
     }
 
     @Override

@@ -6,25 +6,26 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
-import io.prestolakehouse.core.catalog.Views;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.writer.WriterConfig;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
+import io.prestolakehouse.iceberg.files.SharingConfig;
 
 /** Adds Iceberg to the connector's formats. */
 public final class IcebergModule implements Module {
     @Override
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(IcebergConfig.class);
+        configBinder(binder).bindConfig(SharingConfig.class);
         configBinder(binder).bindConfig(WriterConfig.class);
         binder.bind(IcebergServices.class).in(Scopes.SINGLETON);
         binder.bind(IcebergTables.class).in(Scopes.SINGLETON);
         binder.bind(SharedDeletes.class).in(Scopes.SINGLETON);
         binder.bind(TableLocks.class).in(Scopes.SINGLETON);
         binder.bind(DataSinks.class).in(Scopes.SINGLETON);
-        binder.bind(Views.class).to(IcebergViews.class).in(Scopes.SINGLETON);
+
         binder.bind(IcebergFormat.class).in(Scopes.SINGLETON);
         Multibinder.newSetBinder(binder, TableFormat.class).addBinding().to(IcebergFormat.class);
     }

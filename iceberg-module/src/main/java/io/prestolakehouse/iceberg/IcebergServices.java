@@ -8,6 +8,7 @@ import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
+import io.prestolakehouse.iceberg.files.SharingConfig;
 
 /** What the parts of this module need from outside it. */
 public record IcebergServices(
@@ -18,7 +19,8 @@ public record IcebergServices(
         DataFiles files,
         DataSinks sinks,
         TableLocks locks,
-        SharedDeletes sharedDeletes) {
+        SharedDeletes sharedDeletes,
+        SharingConfig sharing) {
     @Inject
     public IcebergServices {}
 

@@ -30,16 +30,19 @@ public final class IcebergTables {
     /** The table that has this name now. Fails if there is none, or if it has another format. */
     public IcebergTable open(SchemaTableName name) {
         TableEntry entry = services.catalog().findTable(name).orElseThrow(() -> new TableNotFoundException(name));
+        if (entry instanceof TableEntry.OtherKind other) {
+            throw other.refusal(name);
+        }
         if (!entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
             throw new PrestoException(
                     NOT_SUPPORTED,
                     "Table %s is a %s table; this works on Iceberg tables only".formatted(name, entry.format()));
         }
-        return TableErrors.reading(name, () -> open(name, entry.location()));
+        return TableErrors.reading(name, () -> open(name, entry));
     }
 
-    IcebergTable open(SchemaTableName name, String metadataLocation) {
-        IcebergTable table = new IcebergTable(name, readMetadata(services.cachedStorage(), metadataLocation), services);
+    IcebergTable open(SchemaTableName name, TableEntry entry) {
+        IcebergTable table = new IcebergTable(name, metadata(services.cachedStorage(), entry), services);
         if (table.metadata().formatVersion() > NEWEST_FORMAT_VERSION) {
             throw new PrestoException(
                     NOT_SUPPORTED,
@@ -53,6 +56,10 @@ public final class IcebergTables {
                             .formatted(name, table.location(), table.metadata().location()));
         }
         return table;
+    }
+
+    public static TableMetadata metadata(Storage storage, TableEntry entry) {
+        return entry instanceof LoadedTable loaded ? loaded.metadata() : readMetadata(storage, entry.location());
     }
 
     public static TableMetadata readMetadata(Storage storage, String location) {

@@ -12,8 +12,10 @@ import io.prestolakehouse.core.storage.StorageEntry;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -93,5 +95,12 @@ public final class MetadataFiles {
     public static long version(String fileName) {
         Matcher name = NUMBERED.matcher(fileName);
         return name.matches() ? Long.parseLong(Objects.requireNonNullElse(name.group(1), name.group(2))) : -1;
+    }
+
+    /** The name, less its extension, of the metadata file that follows another or is the first. */
+    public static String nextName(Optional<String> previous) {
+        long number = previous.map(location -> Math.max(0, version(Locations.name(location))) + 1)
+                .orElse(0L);
+        return String.format(Locale.ROOT, "%05d-%s", number, UUID.randomUUID());
     }
 }

@@ -13,8 +13,6 @@ import io.prestolakehouse.core.cache.FooterCache;
 import io.prestolakehouse.core.cache.MetadataCache;
 import io.prestolakehouse.core.cache.MetadataCacheConfig;
 import io.prestolakehouse.core.catalog.CatalogConfig;
-import io.prestolakehouse.core.catalog.EmbeddedCatalog;
-import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.DataInputs;
 import io.prestolakehouse.core.storage.RoutingStorage;
@@ -32,7 +30,7 @@ public final class CoreModule implements Module {
                 .setDefault()
                 .toInstance(StorageGrants.NONE);
         binder.bind(Storage.class).to(RoutingStorage.class).in(Scopes.SINGLETON);
-        binder.bind(TableCatalog.class).to(EmbeddedCatalog.class).in(Scopes.SINGLETON);
+
         configBinder(binder).bindConfig(MetadataCacheConfig.class);
         binder.bind(MetadataCache.class).in(Scopes.SINGLETON);
         configBinder(binder).bindConfig(DataCacheConfig.class);

@@ -48,10 +48,12 @@ import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
 import io.prestolakehouse.connector.security.LakehouseAccessControl;
 import io.prestolakehouse.connector.write.Writers;
+import io.prestolakehouse.core.storage.StorageGrants;
 import io.prestolakehouse.procedures.Procedures;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One catalog, as Presto sees it. */
@@ -112,25 +114,28 @@ final class LakehouseConnector implements Connector {
     @Override
     public ConnectorMetadata getMetadata(ConnectorTransactionHandle transaction) {
         Transaction current = transactions.get(transaction);
-        return new RewritingMetadata(
-                new LakehouseMetadata(services, current), rewrites.catalogs(), current, services.types()) {
-            /** Presto's wrapper does not pass this question on. */
-            @Override
-            public RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table) {
-                return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
-            }
+        ConnectorMetadata metadata =
+                new RewritingMetadata(
+                        new LakehouseMetadata(services, current), rewrites.catalogs(), current, services.types()) {
+                    /** Presto's wrapper does not pass this question on. */
+                    @Override
+                    public RowChangeParadigm getRowChangeParadigm(
+                            ConnectorSession session, ConnectorTableHandle table) {
+                        return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
+                    }
 
-            @Override
-            public TableStatistics getTableStatistics(
-                    ConnectorSession session,
-                    ConnectorTableHandle table,
-                    Optional<ConnectorTableLayoutHandle> layout,
-                    List<ColumnHandle> columns,
-                    Constraint<ColumnHandle> constraint) {
-                accessControl.checkCanGetStatistics(session, ((LakehouseTableHandle) table).name());
-                return super.getTableStatistics(session, table, layout, columns, constraint);
-            }
-        };
+                    @Override
+                    public TableStatistics getTableStatistics(
+                            ConnectorSession session,
+                            ConnectorTableHandle table,
+                            Optional<ConnectorTableLayoutHandle> layout,
+                            List<ColumnHandle> columns,
+                            Constraint<ColumnHandle> constraint) {
+                        accessControl.checkCanGetStatistics(session, ((LakehouseTableHandle) table).name());
+                        return super.getTableStatistics(session, table, layout, columns, constraint);
+                    }
+                };
+        return Callers.around(ConnectorMetadata.class, metadata);
     }
 
     @Override
@@ -146,13 +151,18 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public ConnectorSplitManager getSplitManager() {
-        return new ClassLoaderSafeConnectorSplitManager(new RewriteSplits(splitManager, rewrites.catalogs()), LOADER);
+        return new ClassLoaderSafeConnectorSplitManager(
+                Callers.around(ConnectorSplitManager.class, new RewriteSplits(splitManager, rewrites.catalogs())),
+                LOADER);
     }
 
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return new ClassLoaderSafeConnectorPageSourceProvider(
-                new RewritePageSources(new FunctionPageSources(pageSources), rewrites.catalogs()), LOADER);
+                forGrants(
+                        ConnectorPageSourceProvider.class,
+                        new RewritePageSources(new FunctionPageSources(pageSources), rewrites.catalogs())),
+                LOADER);
     }
 
     @Override
@@ -162,7 +172,8 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public ConnectorPageSinkProvider getPageSinkProvider() {
-        return new ClassLoaderSafeConnectorPageSinkProvider(writers, LOADER);
+        return new ClassLoaderSafeConnectorPageSinkProvider(
+                forGrants(ConnectorPageSinkProvider.class, writers), LOADER);
     }
 
     /** A write commits when its statement ends, so it could not be rolled back with a larger transaction. */
@@ -198,18 +209,26 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public Set<ConnectorTableFunction> getTableFunctions() {
-        return tableFunctions;
+        return tableFunctions.stream()
+                .map(function -> Callers.around(ConnectorTableFunction.class, function))
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     /** The default tells Presto that there is nothing to check. */
     @Override
     public ConnectorAccessControl getAccessControl() {
-        return accessControl.restrictsAnything() ? accessControl : Connector.super.getAccessControl();
+        return accessControl.restrictsAnything()
+                ? Callers.around(ConnectorAccessControl.class, accessControl)
+                : Connector.super.getAccessControl();
     }
 
     @Override
     public List<PropertyMetadata<?>> getSessionProperties() {
-        return Stream.concat(sessionProperties.all().stream(), procedures.sessionProperties().stream())
+        return Stream.of(
+                        sessionProperties.all(),
+                        procedures.sessionProperties(),
+                        services.catalog().sessionProperties())
+                .flatMap(List::stream)
                 .toList();
     }
 
@@ -229,5 +248,10 @@ final class LakehouseConnector implements Connector {
         splitManager.close();
         services.catalog().close();
         lifeCycle.stop();
+    }
+
+    /** Reading and writing files depends on the caller only if the catalog hands out the credentials for it. */
+    private <T> T forGrants(Class<T> type, T target) {
+        return services.catalog().grants() == StorageGrants.NONE ? target : Callers.around(type, target);
     }
 }

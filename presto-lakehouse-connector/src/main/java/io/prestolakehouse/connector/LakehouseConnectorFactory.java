@@ -8,6 +8,7 @@ import com.facebook.presto.spi.connector.ConnectorContext;
 import com.facebook.presto.spi.connector.ConnectorFactory;
 import com.google.inject.Module;
 import com.google.inject.name.Names;
+import io.prestolakehouse.catalogs.CatalogModule;
 import io.prestolakehouse.connector.config.CatalogProperties;
 import io.prestolakehouse.connector.config.Property;
 import io.prestolakehouse.connector.handle.HandleResolver;
@@ -71,6 +72,7 @@ final class LakehouseConnectorFactory implements ConnectorFactory {
                 new SecurityModule(),
                 new IcebergModule(),
                 new HudiModule(),
+                new CatalogModule(catalogName, keys),
                 new ProceduresModule(),
                 new RewriteModule(catalogName, catalogs, context),
                 new ConnectorModule(context));

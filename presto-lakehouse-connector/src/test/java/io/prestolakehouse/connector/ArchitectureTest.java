@@ -33,6 +33,7 @@ class ArchitectureTest {
     private static final String ICEBERG = "io.prestolakehouse.iceberg..";
     private static final String HUDI = "io.prestolakehouse.hudi..";
     private static final String STORES = "io.prestolakehouse.storage..";
+    private static final String CATALOGS = "io.prestolakehouse.catalogs..";
     private static final String PROCEDURES = "io.prestolakehouse.procedures..";
     private static final String CONNECTOR = "io.prestolakehouse.connector..";
     private static final String ICEBERG_LIBRARY = "org.apache.iceberg..";
@@ -62,6 +63,9 @@ class ArchitectureTest {
             forbid(
                     resideInAPackage(STORES),
                     resideInAnyPackage(OURS, ICEBERG_LIBRARY, HUDI_LIBRARY).and(except(CORE, STORES))),
+            forbid(
+                    resideInAPackage(CATALOGS),
+                    resideInAnyPackage(OURS, HUDI_LIBRARY).and(except(CORE, ICEBERG, CATALOGS))),
             forbid(resideInAPackage(PROCEDURES), resideInAPackage(OURS).and(except(CORE, PROCEDURES, ICEBERG, HUDI))),
             forbid(
                     resideInAPackage(PROCEDURES).and(except("io.prestolakehouse.procedures.iceberg..")),
@@ -72,7 +76,7 @@ class ArchitectureTest {
             forbid(
                     resideInAPackage(CONNECTOR)
                             .and(DescribedPredicate.not(belongToAnyOf(LakehouseConnectorFactory.class))),
-                    resideInAnyPackage(ICEBERG, HUDI)),
+                    resideInAnyPackage(ICEBERG, HUDI, CATALOGS)),
             forbid(resideInAPackage(CONNECTOR), resideInAnyPackage(ICEBERG_LIBRARY, HUDI_LIBRARY)),
             forbid(
                     resideInAPackage(OURS),
@@ -98,6 +102,8 @@ class ArchitectureTest {
         "iceberg, io.prestolakehouse.hudi, 1",
         "hudi, io.prestolakehouse.procedures, 1",
         "hudi, org.apache.iceberg.io, 1",
+        "catalogs, io.prestolakehouse.hudi, 1",
+        "catalogs, io.prestolakehouse.iceberg, 0",
         "procedures, io.prestolakehouse.connector, 1",
         "procedures, io.prestolakehouse.iceberg, 1",
         "procedures.iceberg, io.prestolakehouse.hudi, 1",

@@ -7,6 +7,7 @@ import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.security.AccessRules;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -83,9 +84,9 @@ public final class Procedures {
 
     void call(SystemProcedure procedure, ConnectorSession session, @Nullable Object[] values) {
         Arguments arguments = Arguments.inOrder(procedure.name(), procedure.arguments(), values);
-        PluginLoader.run(() -> {
+        PluginLoader.run(() -> Caller.of(session).run(() -> {
             procedure.checkAccess(rules, session.getUser(), arguments);
             procedure.call(session, arguments);
-        });
+        }));
     }
 }

@@ -66,12 +66,17 @@ final class RegisterTable implements SystemProcedure {
                         name.getSchemaName(),
                         "Schema " + name.getSchemaName() + " not found. Make it with CREATE SCHEMA");
             }
-            String location = resolve(given);
-            TableFormat format = recognise(location);
-            String located = format.locate(
-                    name, location, arguments.optional("metadata_file", String.class), session.getWarningCollector());
-            secondNames.check(session.getUser(), located);
-            catalog.register(name, new TableEntry.Located(format.name(), located));
+            catalog.register(name, catalog.inspecting(name, given, () -> {
+                String location = resolve(given);
+                TableFormat format = recognise(location);
+                String located = format.locate(
+                        name,
+                        location,
+                        arguments.optional("metadata_file", String.class),
+                        session.getWarningCollector());
+                secondNames.check(session.getUser(), located);
+                return new TableEntry.Located(format.name(), located);
+            }));
         } catch (RuntimeException e) {
             throw TableErrors.naming("register", name, e);
         }

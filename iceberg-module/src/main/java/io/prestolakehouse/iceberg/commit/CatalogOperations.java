@@ -1,38 +1,29 @@
 package io.prestolakehouse.iceberg.commit;
 
 import com.facebook.airlift.log.Logger;
-import com.facebook.presto.common.ErrorType;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.catalog.RequestRefused;
 import io.prestolakehouse.core.catalog.SwapOutcome;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageFileIO;
-import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.write.CommitGate;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.iceberg.ManifestIO;
-import io.prestolakehouse.iceberg.MetadataFiles;
 import io.prestolakehouse.iceberg.ddl.IcebergProperties;
-import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
@@ -107,8 +98,7 @@ final class CatalogOperations implements TableOperations {
             check.accept(base);
             checkParents(base, next);
         }
-        Attempt attempt =
-                new Attempt(Optional.ofNullable(base).map(TableMetadata::metadataFileLocation), write(base, next));
+        Attempt attempt = new Attempt(CommitProtocol.of(services).prepare(name, Optional.ofNullable(base), next));
         SwapOutcome outcome = SwapOutcome.UNKNOWN;
         try {
             outcome = attempt.run();
@@ -116,16 +106,19 @@ final class CatalogOperations implements TableOperations {
             stale = true;
             gate.leave(outcome);
         }
+        try {
+            attempt.request.cleanUp(outcome);
+        } catch (RuntimeException e) {
+            LOG.warn("Left a metadata file of %s behind: %s", name, e.getMessage());
+        }
         switch (outcome) {
-            case APPLIED -> quietly(() -> CatalogUtil.deleteRemovedMetadataFiles(fileIo, base, next));
+            case APPLIED -> {}
             case UNKNOWN ->
                 throw new CommitStateUnknownException(
                         attempt.failure.orElseGet(() -> new IllegalStateException("the catalog could not be asked")));
-            case REJECTED -> {
-                quietly(() -> storage.delete(attempt.location));
+            case REJECTED ->
                 throw attempt.failure.orElseGet(
                         () -> attempt.entered ? new CommitFailedException("Another commit came first") : cancelled());
-            }
         }
     }
 
@@ -164,58 +157,28 @@ final class CatalogOperations implements TableOperations {
                 .filter(entry -> entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT))
                 .map(entry -> entry.location().equals(known.metadataFileLocation())
                         ? known
-                        : IcebergTables.readMetadata(storage, entry.location()));
+                        : IcebergTables.metadata(storage, entry));
     }
 
-    private String write(@Nullable TableMetadata base, TableMetadata next) {
-        long version =
-                base == null ? 0 : Math.max(0, MetadataFiles.version(Locations.name(base.metadataFileLocation()))) + 1;
-        String extension = TableMetadataParser.getFileExtension(
-                next.property(TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
-        String location = Locations.child(
-                IcebergProperties.metadataDirectory(next),
-                String.format(Locale.ROOT, "%05d-%s%s", version, UUID.randomUUID(), extension));
-        try {
-            TableMetadataParser.write(next, fileIo.newOutputFile(location));
-        } catch (RuntimeException e) {
-            quietly(() -> storage.delete(location));
-            throw e;
-        }
-        return location;
-    }
-
-    private void quietly(Runnable cleanUp) {
-        try {
-            cleanUp.run();
-        } catch (RuntimeException e) {
-            LOG.warn("Left a metadata file of %s behind: %s", name, e.getMessage());
-        }
-    }
-
-    /** One try at pointing the catalog at a new metadata file. */
+    /** One try at making new metadata the table's. */
     private final class Attempt {
-        /** Absent when the table is being created. */
-        private final Optional<String> expected;
-
-        private final String location;
+        private final CommitProtocol.Attempt request;
         private boolean entered;
         private Optional<RuntimeException> failure = Optional.empty();
 
-        Attempt(Optional<String> expected, String location) {
-            this.expected = expected;
-            this.location = location;
+        Attempt(CommitProtocol.Attempt request) {
+            this.request = request;
         }
 
         SwapOutcome run() {
             boolean refused = true;
             try {
-                if (swap()) {
+                if (request.send(this::enter)) {
                     return SwapOutcome.APPLIED;
                 }
             } catch (RuntimeException e) {
                 failure = Optional.of(e);
-                refused = e instanceof PrestoException answer
-                        && answer.getErrorCode().getType() == ErrorType.USER_ERROR;
+                refused = RequestRefused.is(e);
             }
             if (!entered) {
                 return SwapOutcome.REJECTED;
@@ -228,41 +191,18 @@ final class CatalogOperations implements TableOperations {
             }
         }
 
-        private boolean swap() {
-            if (expected.isPresent()) {
-                return catalog.swap(name, expected.get(), location, this::enter);
-            }
-            if (enter()) {
-                catalog.register(name, new TableEntry.Located(EmbeddedCatalog.NATIVE_FORMAT, location));
-            }
-            return entered;
-        }
-
         private boolean enter() {
             entered = entered || gate.enter();
             return entered;
         }
 
-        /**
-         * Looks for this commit in the table's chain of metadata files. Even a refusal is checked, since it may answer a
-         * repeat of a request that had gone through.
-         */
+        /** Even a refusal is checked, since it may answer a repeat of a request that had gone through. */
         private SwapOutcome settle(boolean refused) {
-            List<String> chain = latest().stream()
-                    .flatMap(metadata -> Stream.concat(
-                            metadata.previousFiles().stream().map(TableMetadata.MetadataLogEntry::file),
-                            Stream.of(metadata.metadataFileLocation())))
-                    .toList();
-            if (chain.contains(location)) {
-                return SwapOutcome.APPLIED;
-            }
-            // While the pointer stands where it stood, a request that was not answered may still arrive.
-            boolean overtaken = expected.filter(base -> chain.contains(base) && !base.equals(Iterables.getLast(chain)))
-                    .isPresent();
-            if (overtaken) {
+            SwapOutcome seen = latest().map(request::lookIn).orElse(SwapOutcome.UNKNOWN);
+            if (seen == SwapOutcome.REJECTED) {
                 failure = Optional.empty();
             }
-            return refused || overtaken ? SwapOutcome.REJECTED : SwapOutcome.UNKNOWN;
+            return refused && seen == SwapOutcome.UNKNOWN ? SwapOutcome.REJECTED : seen;
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.prestolakehouse.iceberg.files;
 
 import com.facebook.airlift.log.Logger;
+import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.iceberg.IcebergTable;
@@ -9,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -29,11 +29,11 @@ public final class DroppedTable {
     public static void deleteFiles(IcebergTable table) {
         TableMetadata metadata = table.metadata();
         Storage storage = table.services().storage();
+        TableCatalog catalog = table.services().catalog();
         if (table.isMoved()
-                || !table.services()
-                        .catalog()
-                        .identity()
-                        .equals(metadata.properties().get(OWNER))
+                || catalog.keepsHistory()
+                || !(catalog.identity().equals(metadata.properties().get(OWNER))
+                        || catalog.isNamedBy(table.name(), metadata.location()))
                 || !metadata.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)) {
             return;
         }
@@ -55,7 +55,7 @@ public final class DroppedTable {
                     }
                 },
                 failure -> LOG.warn("Some files of dropped table %s stay: %s", table.name(), failure.getMessage()));
-        OtherTables.removeUsed(table.services(), Optional.empty(), files);
+        new OtherTables(table.services(), table.name()).removeUsedAfterDrop(files);
         files.values().forEach(storage::delete);
         storage.deleteEmptyDirectories(metadata.location());
     }

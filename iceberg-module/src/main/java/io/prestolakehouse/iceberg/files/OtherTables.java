@@ -1,7 +1,11 @@
 package io.prestolakehouse.iceberg.files;
 
+import com.facebook.presto.spi.ErrorCodeSupplier;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.security.AccessDeniedException;
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
@@ -12,61 +16,169 @@ import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.IcebergTables;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Finds out which files the other tables of the catalog use. Any table can name any file, so this reads the manifests
- * of all of them: slow in a large catalog, but done only before files are deleted.
+ * of all of them. A search that would go beyond the bounds of its {@link SharingConfig} fails, so that nothing is
+ * deleted.
  */
 public final class OtherTables {
-    private OtherTables() {}
+    private final IcebergServices services;
+    private final TableCatalog catalog;
+    private final SharingConfig config;
+    private final SchemaTableName self;
+    private final Stopwatch elapsed = Stopwatch.createStarted();
 
-    /**
-     * Removes from {@code files} those that another table uses. Fails if storage or the catalog cannot be asked. What
-     * only a missing or corrupt metadata file refers to does not count as used.
-     *
-     * @param self left out of the search; absent if the table no longer has a name
-     * @param files keyed by {@link Storage#canonical} location
-     */
-    public static void removeUsed(IcebergServices services, Optional<SchemaTableName> self, Map<String, ?> files) {
-        TableCatalog catalog = services.catalog();
-        for (String schema : catalog.listSchemas()) {
-            for (SchemaTableName name : catalog.listTables(schema)) {
-                if (!files.isEmpty() && !self.equals(Optional.of(name))) {
-                    catalog.findTable(name).ifPresent(entry -> removeUsed(services, name, entry, files));
-                }
-            }
-        }
+    /** @param self left out of the search, unless it has been dropped */
+    public OtherTables(IcebergServices services, SchemaTableName self) {
+        this.services = services;
+        this.catalog = services.catalog();
+        this.config = services.sharing();
+        this.self = self;
     }
 
-    private static void removeUsed(
-            IcebergServices services, SchemaTableName name, TableEntry entry, Map<String, ?> files) {
-        Storage storage = services.storage();
-        if (!entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
-            // A table of another format owns all that lies in its directory.
-            String directory = storage.canonical(entry.location());
-            files.keySet().removeIf(file -> Locations.isInside(file, directory));
-            return;
-        }
-        files.remove(storage.canonical(entry.location()));
-        try {
-            IcebergTable table =
-                    new IcebergTable(name, IcebergTables.readMetadata(storage, entry.location()), services);
-            ReachableFiles.forEach(
-                    table, file -> files.remove(storage.canonical(file)), OtherTables::rethrowUnlessDamage);
-        } catch (RuntimeException e) {
-            rethrowUnlessDamage(e);
-        }
+    /** Removes from {@code files}, which are keyed by {@link Storage#canonical} location, those that another table uses. */
+    public void removeUsed(Map<String, ?> files) {
+        removeUsed(files, Optional.of(self));
+    }
+
+    /** The name may be another table's by now. */
+    void removeUsedAfterDrop(Map<String, ?> files) {
+        removeUsed(files, Optional.empty());
+    }
+
+    /** The other Iceberg tables, one at a time, less those whose metadata file is missing or corrupt. */
+    public void forEach(Consumer<IcebergTable> action) {
+        search(Optional.of(self), (name, entry) -> {
+            if (entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
+                open(name, entry).ifPresent(action);
+            }
+        });
     }
 
     /** A missing or corrupt file stays so, whereas storage that failed may answer the next time. */
     public static void rethrowUnlessDamage(RuntimeException failure) {
         boolean passing = Throwables.getCausalChain(failure).stream()
-                .anyMatch(cause -> cause instanceof PrestoException known
-                        && known.getErrorCode().equals(LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR.toErrorCode()));
+                .anyMatch(cause -> cause instanceof Stopped
+                        || cause instanceof AccessDeniedException
+                        || (cause instanceof PrestoException known
+                                && Stream.of(
+                                                LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR,
+                                                LakehouseErrorCode.LAKEHOUSE_CATALOG_ERROR)
+                                        .anyMatch(code -> code.toErrorCode().equals(known.getErrorCode()))));
         if (passing) {
             throw failure;
+        }
+    }
+
+    private void removeUsed(Map<String, ?> files, Optional<SchemaTableName> leftOut) {
+        if (files.isEmpty()) {
+            return;
+        }
+        Storage storage = services.storage();
+        search(leftOut, (name, entry) -> {
+            if (files.isEmpty() || entry.location().isEmpty()) {
+                return;
+            }
+            String location = storage.canonical(entry.location());
+            if (!entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
+                // A table of another format owns all that lies in its directory.
+                files.keySet().removeIf(file -> Locations.isInside(file, location));
+                return;
+            }
+            files.remove(location);
+            open(name, entry)
+                    .ifPresent(table -> ReachableFiles.forEach(
+                            table,
+                            file -> {
+                                checkTime();
+                                files.remove(storage.canonical(file));
+                            },
+                            OtherTables::rethrowUnlessDamage));
+        });
+    }
+
+    private Optional<IcebergTable> open(SchemaTableName name, TableEntry entry) {
+        try {
+            return Optional.of(new IcebergTable(name, IcebergTables.metadata(services.storage(), entry), services));
+        } catch (RuntimeException e) {
+            rethrowUnlessDamage(e);
+            return Optional.empty();
+        }
+    }
+
+    private void search(Optional<SchemaTableName> leftOut, BiConsumer<SchemaTableName, TableEntry> action) {
+        for (SchemaTableName name : names(leftOut)) {
+            checkTime();
+            try {
+                catalog.findTable(name).ifPresent(entry -> action.accept(name, entry));
+            } catch (Stopped e) {
+                throw e;
+            } catch (PrestoException e) {
+                throw new Stopped(
+                        e::getErrorCode,
+                        self,
+                        "table %s cannot be read (%s)".formatted(name, e.getMessage()),
+                        "Mend that");
+            }
+        }
+    }
+
+    private List<SchemaTableName> names(Optional<SchemaTableName> leftOut) {
+        List<String> schemas = switch (config.getScope()) {
+            case CATALOG -> catalog.listSchemas();
+            case SCHEMA -> List.of(self.getSchemaName());
+            case NONE -> List.of();
+        };
+        List<SchemaTableName> names = new ArrayList<>();
+        for (String schema : schemas) {
+            checkTime();
+            catalog.listTables(schema).stream()
+                    .filter(name -> !leftOut.equals(Optional.of(name)))
+                    .forEach(names::add);
+            if (isBounded() && names.size() > config.getMaxTables()) {
+                throw new Stopped(
+                        StandardErrorCode.NOT_SUPPORTED,
+                        self,
+                        "there are more than %d to search".formatted(config.getMaxTables()),
+                        "Raise lakehouse.shared-files.max-tables");
+            }
+        }
+        return names;
+    }
+
+    private void checkTime() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new Stopped(StandardErrorCode.USER_CANCELED, self, "the statement was cancelled", "Run it again");
+        }
+        if (isBounded() && elapsed.elapsed().toMillis() > config.getMaxTime().toMillis()) {
+            throw new Stopped(
+                    StandardErrorCode.EXCEEDED_TIME_LIMIT,
+                    self,
+                    "the search took more than " + config.getMaxTime(),
+                    "Raise lakehouse.shared-files.max-time");
+        }
+    }
+
+    private boolean isBounded() {
+        return !(catalog instanceof EmbeddedCatalog);
+    }
+
+    private static final class Stopped extends PrestoException {
+        private static final long serialVersionUID = 1;
+
+        Stopped(ErrorCodeSupplier code, SchemaTableName table, String reason, String remedy) {
+            super(
+                    code,
+                    "No file of table %s was deleted, since it is unknown whether other tables use them: %s. %s, or set lakehouse.shared-files.scope to schema or none if no table beyond that shares files"
+                            .formatted(table, reason, remedy));
         }
     }
 }

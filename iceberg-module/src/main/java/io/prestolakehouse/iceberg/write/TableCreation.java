@@ -10,6 +10,7 @@ import io.prestolakehouse.core.write.TableWrite;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.iceberg.IcebergServices;
+import io.prestolakehouse.iceberg.commit.CommitProtocol;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.ddl.NewMetadata;
 import io.prestolakehouse.iceberg.statistics.SketchCommits;
@@ -28,8 +29,14 @@ public final class TableCreation implements TableWrite {
 
     public TableCreation(IcebergServices services, NewTable table, ConnectorSession session) {
         this.services = services;
-        this.metadata = NewMetadata.of(
-                table, WriteSettings.codec(session).orElse(services.config().getCompressionCodec()), services);
+        this.metadata = CommitProtocol.of(services)
+                .stage(
+                        table.name(),
+                        NewMetadata.of(
+                                table,
+                                WriteSettings.codec(session)
+                                        .orElse(services.config().getCompressionCodec()),
+                                services));
         this.plan = WriteDetails.of(metadata, WriteKind.INSERT, services.config(), session)
                 .toPlan(table.name(), metadata);
     }

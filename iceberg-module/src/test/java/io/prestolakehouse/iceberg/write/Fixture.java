@@ -43,6 +43,7 @@ import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
+import io.prestolakehouse.iceberg.files.SharingConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
@@ -97,7 +98,8 @@ final class Fixture implements AutoCloseable {
                 new DataFiles(storage),
                 new DataSinks(storage, new WriterConfig()),
                 new TableLocks(),
-                new SharedDeletes());
+                new SharedDeletes(),
+                new SharingConfig());
         real.createSchema("s", Optional.empty());
         DataType.Struct schema = new DataType.Struct(
                 List.of(Field.optional(1, "id", DataType.LONG), Field.optional(2, "n", DataType.LONG)));

@@ -2,39 +2,48 @@ package io.prestolakehouse.core.catalog;
 
 import com.facebook.airlift.configuration.Config;
 import com.facebook.airlift.configuration.ConfigDescription;
-import jakarta.validation.constraints.AssertTrue;
-import java.util.Locale;
+import com.google.common.base.Strings;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Which catalog holds the names of tables, and where. */
 public class CatalogConfig {
-    private String type = "jdbc";
-    private String warehouse = "warehouse";
+    private @Nullable String type;
+    private @Nullable String warehouse;
+    private @Nullable String dataDirectory;
 
-    public String getType() {
-        return type;
+    public Optional<String> getType() {
+        return Optional.ofNullable(type);
     }
 
     @Config("iceberg.catalog.type")
-    @ConfigDescription("The kind of catalog: jdbc, Iceberg's JDBC catalog on a SQLite file in the warehouse")
+    @ConfigDescription(
+            "The kind of catalog: hive, rest, jdbc, hadoop or nessie. Without it, hive if a hive.metastore key is set, else jdbc")
     public CatalogConfig setType(String type) {
-        this.type = type.strip().toLowerCase(Locale.ROOT);
+        this.type = Strings.emptyToNull(type.strip());
         return this;
     }
 
-    @AssertTrue(message = "iceberg.catalog.type must be jdbc: no other kind of catalog is supported")
-    public boolean isTypeSupported() {
-        return type.equals("jdbc");
-    }
-
-    public String getWarehouse() {
-        return warehouse;
+    public Optional<String> getWarehouse() {
+        return Optional.ofNullable(warehouse);
     }
 
     @Config("iceberg.catalog.warehouse")
     @ConfigDescription(
-            "The directory of the catalog's database; a relative path starts at the server's working directory")
+            "The directory for new schemas and tables; for a REST catalog, the name of the warehouse to ask it for")
     public CatalogConfig setWarehouse(String warehouse) {
-        this.warehouse = warehouse.strip();
+        this.warehouse = Strings.emptyToNull(warehouse.strip());
+        return this;
+    }
+
+    public Optional<String> getDataDirectory() {
+        return Optional.ofNullable(dataDirectory);
+    }
+
+    @Config("iceberg.catalog.hadoop.warehouse.datadir")
+    @ConfigDescription("Another root for the data files of a hadoop catalog's new tables")
+    public CatalogConfig setDataDirectory(String dataDirectory) {
+        this.dataDirectory = Strings.emptyToNull(dataDirectory.strip());
         return this;
     }
 }

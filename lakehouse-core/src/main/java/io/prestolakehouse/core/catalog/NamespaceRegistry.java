@@ -1,56 +1,50 @@
 package io.prestolakehouse.core.catalog;
 
+import com.google.common.collect.Sets;
 import io.prestolakehouse.core.table.TableEntry;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 
 /**
  * Keeps tables that an Iceberg catalog cannot hold as properties of their namespace. This is a stored format, which
  * every later release must read: the key is {@code lakehouse.table.<name>}, the value {@code <format>:<location>}.
  * What ANALYZE found is under {@code lakehouse.statistics.<name>}.
  */
-final class NamespaceRegistry {
+record NamespaceRegistry(Namespace namespace, Map<String, String> properties) {
     private static final String KEY_PREFIX = "lakehouse.table.";
-
     private static final String ANALYSIS_PREFIX = "lakehouse.statistics.";
 
-    private final SupportsNamespaces namespaces;
-
-    NamespaceRegistry(SupportsNamespaces namespaces) {
-        this.namespaces = namespaces;
+    Stream<String> names() {
+        return properties.keySet().stream()
+                .filter(key -> key.startsWith(KEY_PREFIX))
+                .map(key -> key.substring(KEY_PREFIX.length()));
     }
 
-    /** By table name. */
-    Map<String, TableEntry> tables(Namespace namespace) {
-        Map<String, TableEntry> tables = new HashMap<>();
-        namespaces.loadNamespaceMetadata(namespace).forEach((key, value) -> {
-            if (key.startsWith(KEY_PREFIX)) {
-                int colon = value.indexOf(':');
-                tables.put(
-                        key.substring(KEY_PREFIX.length()),
-                        new TableEntry.Located(value.substring(0, Math.max(colon, 0)), value.substring(colon + 1)));
-            }
-        });
-        return tables;
+    Optional<TableEntry> table(String name) {
+        return Optional.ofNullable(properties.get(KEY_PREFIX + name)).map(TableEntry.Located::parse);
     }
 
-    void add(Namespace namespace, String name, TableEntry table) {
-        namespaces.setProperties(namespace, Map.of(KEY_PREFIX + name, table.format() + ":" + table.location()));
+    Optional<String> analysis(String name) {
+        return LongProperties.join(ANALYSIS_PREFIX + name, properties);
     }
 
-    void remove(Namespace namespace, String name) {
-        namespaces.removeProperties(namespace, Set.of(KEY_PREFIX + name, ANALYSIS_PREFIX + name));
+    /** All that is kept under a name. */
+    Set<String> keys(String name) {
+        return Sets.union(LongProperties.keys(KEY_PREFIX + name, properties), analysisKeys(name));
     }
 
-    Optional<String> analysis(Namespace namespace, String name) {
-        return Optional.ofNullable(namespaces.loadNamespaceMetadata(namespace).get(ANALYSIS_PREFIX + name));
+    Set<String> analysisKeys(String name) {
+        return LongProperties.keys(ANALYSIS_PREFIX + name, properties);
     }
 
-    void setAnalysis(Namespace namespace, String name, String analysis) {
-        namespaces.setProperties(namespace, Map.of(ANALYSIS_PREFIX + name, analysis));
+    static Map<String, String> ofTable(String name, TableEntry table) {
+        return Map.of(KEY_PREFIX + name, TableEntry.Located.text(table));
+    }
+
+    static Map<String, String> ofAnalysis(String name, String analysis, int longestValue) {
+        return LongProperties.split(ANALYSIS_PREFIX + name, analysis, longestValue);
     }
 }

@@ -1,14 +1,19 @@
 package io.prestolakehouse.core.catalog;
 
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.session.PropertyMetadata;
 import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.StorageGrants;
 import io.prestolakehouse.core.table.TableEntry;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * Maps names to tables of any format. It never reads a table's files, so a broken table can be listed and unregistered.
@@ -18,7 +23,7 @@ import java.util.function.BooleanSupplier;
 public interface TableCatalog extends AutoCloseable {
     List<String> listSchemas();
 
-    /** The directory for the schema's new tables; empty if there is no such schema. */
+    /** The directory for the schema's new tables, or "" if it has none. Empty if there is no such schema. */
     Optional<String> schemaLocation(String schema);
 
     void createSchema(String schema, Optional<String> location);
@@ -39,21 +44,21 @@ public interface TableCatalog extends AutoCloseable {
 
     /**
      * Points a table at a new location if it still points at the expected one, atomically among all who use the catalog.
-     * If this throws after {@code stillWanted} said true, it may have taken effect.
+     * If this throws after {@code stillWanted} said true, it may have taken effect. A catalog whose server writes the
+     * metadata files has no such operation, so change a table through its format.
      *
      * @param stillWanted asked last, when there is no lock left to wait for
      * @return whether the table now points at {@code next}
      */
-    boolean swap(SchemaTableName name, String expected, String next, BooleanSupplier stillWanted);
+    default boolean swap(SchemaTableName name, String expected, String next, BooleanSupplier stillWanted) {
+        throw new PrestoException(
+                NOT_SUPPORTED, "The catalog of table " + name + " lets no client set its metadata file");
+    }
 
     /** Empty if there is no such schema. */
     List<SchemaTableName> listViews(String schema);
 
-    /** The location of a view's metadata file. */
-    Optional<String> findView(SchemaTableName name);
-
-    /** As {@link #swap}, for a view. Without an expected location it makes the view, and fails if the name is taken. */
-    boolean swapView(SchemaTableName name, Optional<String> expected, String next);
+    boolean hasView(SchemaTableName name);
 
     /** Fails, changing nothing, if the new name's schema is missing or the name is taken. */
     void renameView(SchemaTableName name, SchemaTableName newName);
@@ -65,6 +70,12 @@ public interface TableCatalog extends AutoCloseable {
     default String newLocation(SchemaTableName name) {
         String schema = schemaLocation(name.getSchemaName())
                 .orElseThrow(() -> new SchemaNotFoundException(name.getSchemaName()));
+        if (schema.isEmpty()) {
+            throw new PrestoException(
+                    NOT_SUPPORTED,
+                    "Schema %s has no directory for new tables. Give the table a location, or set iceberg.catalog.warehouse"
+                            .formatted(name.getSchemaName()));
+        }
         return Locations.child(
                 schema,
                 Locations.safeName(name.getTableName()) + "-"
@@ -82,6 +93,40 @@ public interface TableCatalog extends AutoCloseable {
 
     /** Forgets a table and touches none of its files. */
     void unregister(SchemaTableName name);
+
+    /** Takes a table's name away for DROP TABLE. Where the name is nothing but metadata files, those go. */
+    default void drop(SchemaTableName name) {
+        unregister(name);
+    }
+
+    /** Whether a table's directory is by itself the catalog's entry for it, so that it is the catalog's to delete. */
+    default boolean isNamedBy(SchemaTableName name, String directory) {
+        return false;
+    }
+
+    /** Whether earlier states and other branches of the catalog stay readable, so that no file may be deleted. */
+    default boolean keepsHistory() {
+        return false;
+    }
+
+    /** Whether the answers depend on the {@link Caller}'s identity. */
+    default boolean asksAsCaller() {
+        return false;
+    }
+
+    /** The credentials that the catalog hands out for its tables' files. They may depend on the {@link Caller}. */
+    default StorageGrants grants() {
+        return StorageGrants.NONE;
+    }
+
+    /** Runs the reading of a table that is about to be registered, with any credentials that the catalog has for it. */
+    default <T> T inspecting(SchemaTableName name, String location, Supplier<T> reading) {
+        return reading.get();
+    }
+
+    default List<PropertyMetadata<?>> sessionProperties() {
+        return List.of();
+    }
 
     @Override
     void close();

@@ -2,6 +2,7 @@ package io.prestolakehouse.core.storage;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
+import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Works on locations as text, without decoding them. */
@@ -55,5 +56,10 @@ public final class Locations {
                     "'" + location + "' is a relative path. Give an absolute path or a URI");
         }
         return withoutClosingSlash(location);
+    }
+
+    /** The directory of a nested name. */
+    public static String below(String root, String... names) {
+        return Arrays.stream(names).map(Locations::safeName).reduce(root, Locations::child);
     }
 }

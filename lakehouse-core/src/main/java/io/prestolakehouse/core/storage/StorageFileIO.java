@@ -2,6 +2,7 @@ package io.prestolakehouse.core.storage;
 
 import com.facebook.presto.spi.PrestoException;
 import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.catalog.Caller;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -25,7 +26,8 @@ public final class StorageFileIO implements FileIO {
 
     /** Reads each file where {@code actualLocation} says that it lies now, under the name that the caller gave. */
     public StorageFileIO(Storage storage, UnaryOperator<String> actualLocation) {
-        this.storage = storage;
+        // The library also uses it on threads of its own.
+        this.storage = Caller.pinned(Storage.class, storage);
         this.actualLocation = actualLocation;
     }
 

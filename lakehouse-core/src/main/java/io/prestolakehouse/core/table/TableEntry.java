@@ -1,5 +1,10 @@
 package io.prestolakehouse.core.table;
 
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+
 /** What a catalog knows about a table. A catalog that has already loaded more may hand that on in a subtype. */
 public interface TableEntry {
     /** A {@link TableFormat#name}. */
@@ -8,5 +13,37 @@ public interface TableEntry {
     /** From {@link TableFormat#locate}. */
     String location();
 
-    record Located(String format, String location) implements TableEntry {}
+    record Located(String format, String location) implements TableEntry {
+        /** A stored format. */
+        public static String text(TableEntry table) {
+            return table.format() + ":" + table.location();
+        }
+
+        public static Located parse(String text) {
+            int colon = text.indexOf(':');
+            return new Located(text.substring(0, Math.max(colon, 0)), text.substring(colon + 1));
+        }
+    }
+
+    /**
+     * One of perhaps several entries that another tool keeps for a table. Dropping it deletes no file.
+     *
+     * @param baseFilesOnly whether it shows the table without the changes that are yet to be merged into its files
+     */
+    record Synced(String format, String location, boolean baseFilesOnly) implements TableEntry {}
+
+    /**
+     * A table that no format reads.
+     *
+     * @param format what it is, such as "Delta Lake table"
+     * @param location its directory, or the empty string
+     */
+    record OtherKind(String format, String location) implements TableEntry {
+        public PrestoException refusal(SchemaTableName name) {
+            return new PrestoException(
+                    NOT_SUPPORTED,
+                    "%s is a %s, and this connector handles only Iceberg and Hudi tables. Use a catalog with the connector for it"
+                            .formatted(name, format));
+        }
+    }
 }

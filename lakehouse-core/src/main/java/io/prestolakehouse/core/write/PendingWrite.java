@@ -2,6 +2,7 @@ package io.prestolakehouse.core.write;
 
 import com.facebook.airlift.log.Logger;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.catalog.SwapOutcome;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.statistics.DistinctSketch;
@@ -31,7 +32,8 @@ public final class PendingWrite implements CommitGate {
 
     public PendingWrite(TableWrite write, Storage storage) {
         this.write = write;
-        this.journal = new WriteJournal(storage, write.plan().journal());
+        this.journal = new WriteJournal(
+                Caller.pinned(Storage.class, storage), write.plan().journal());
     }
 
     public WritePlan plan() {

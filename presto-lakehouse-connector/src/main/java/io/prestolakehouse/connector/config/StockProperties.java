@@ -44,7 +44,7 @@ final class StockProperties {
                     "hive.metastore.catalog.dir",
                     "",
                     "the file metastore is not supported. Register its tables in another catalog"),
-            new Refused("iceberg.nessie.client-builder-impl", "", "Nessie's own client is always used"),
+            new Refused("iceberg.nessie.client-builder-impl", "", "the connector has its own client for Nessie"),
             new Refused(
                     "iceberg.io-impl",
                     "(org\\.apache\\.iceberg|com\\.facebook\\.presto\\.iceberg)\\.[\\w.]*(hadoop|hdfs|s3|resolving|gcs|adls)fileio",

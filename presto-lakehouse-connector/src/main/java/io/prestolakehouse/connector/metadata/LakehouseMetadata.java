@@ -87,10 +87,9 @@ public final class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public Map<String, Object> getSchemaProperties(ConnectorSession session, CatalogSchemaName schema) {
-        return Map.of(
-                SqlProperties.LOCATION,
-                catalog.schemaLocation(schema.getSchemaName())
-                        .orElseThrow(() -> new SchemaNotFoundException(schema.getSchemaName())));
+        String location = catalog.schemaLocation(schema.getSchemaName())
+                .orElseThrow(() -> new SchemaNotFoundException(schema.getSchemaName()));
+        return location.isEmpty() ? Map.of() : Map.of(SqlProperties.LOCATION, location);
     }
 
     @Override
@@ -221,7 +220,7 @@ public final class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void dropTable(ConnectorSession session, ConnectorTableHandle table) {
-        definitions.drop((LakehouseTableHandle) table);
+        definitions.drop(session, (LakehouseTableHandle) table);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.prestolakehouse.connector.metadata;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.TableNotFoundException;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.changes.TableChanges;
 import io.prestolakehouse.core.table.Snapshot;
@@ -25,6 +26,7 @@ public final class OpenTables {
     private final Map<SchemaTableName, TableEntry> entries = new ConcurrentHashMap<>();
     private final Map<SchemaTableName, Table> tables = new ConcurrentHashMap<>();
     private final Map<LakehouseTableHandle, Snapshot> snapshots = new ConcurrentHashMap<>();
+    private final Set<List<Object>> askedAs = ConcurrentHashMap.newKeySet();
     private final Set<SchemaTableName> described = ConcurrentHashMap.newKeySet();
 
     OpenTables(TableCatalog catalog, TableFormats formats) {
@@ -39,16 +41,16 @@ public final class OpenTables {
 
     /** Asks the catalog only. A table whose own name has {@code @} or {@code $} in it goes before the special forms. */
     Optional<LakehouseTableHandle> find(SchemaTableName name) {
-        if (findEntry(name).isPresent()) {
+        if (isVisible(name)) {
             return Optional.of(new LakehouseTableHandle(name, TableView.CURRENT));
         }
-        return TableNames.parse(name).filter(handle -> findEntry(handle.name()).isPresent());
+        return TableNames.parse(name).filter(handle -> isVisible(handle.name()));
     }
 
     /** The name in the catalog that a name in a statement stands for: {@code t} for {@code "t@1$files"}. */
     public SchemaTableName entryName(SchemaTableName name) {
         boolean plain = name.getTableName().chars().noneMatch(letter -> "@$.".indexOf(letter) >= 0);
-        return plain || catalog.findView(name).isPresent()
+        return plain || catalog.hasView(name)
                 ? name
                 : find(name).map(LakehouseTableHandle::name).orElse(name);
     }
@@ -103,8 +105,27 @@ public final class OpenTables {
         return described.contains(name);
     }
 
-    private TableEntry entry(SchemaTableName name) {
-        return findEntry(name).orElseThrow(() -> new TableNotFoundException(name));
+    TableEntry entry(SchemaTableName name) {
+        TableEntry entry = findEntry(name).orElseThrow(() -> new TableNotFoundException(name));
+        if (entry instanceof TableEntry.OtherKind other) {
+            throw other.refusal(name);
+        }
+        return entry;
+    }
+
+    /** A table that a view's owner has opened is not thereby open to the user who queries the view. */
+    private boolean isVisible(SchemaTableName name) {
+        if (!catalog.asksAsCaller()) {
+            return findEntry(name).isPresent();
+        }
+        List<Object> asker = List.of(Caller.current().map(Caller::user), name);
+        if (!askedAs.contains(asker)) {
+            catalog.findTable(name).ifPresent(entry -> {
+                entries.putIfAbsent(name, entry);
+                askedAs.add(asker);
+            });
+        }
+        return askedAs.contains(asker);
     }
 
     private Optional<TableEntry> findEntry(SchemaTableName name) {

@@ -8,13 +8,17 @@ import com.facebook.presto.spi.ColumnMetadata;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableMetadata;
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.PrestoWarning;
+import com.facebook.presto.spi.SchemaNotFoundException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardWarningCode;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.types.ColumnDefinitions;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.table.Table;
+import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.table.TableProperty;
@@ -43,7 +47,9 @@ final class TableDefinitions {
 
     TableWrite planCreation(ConnectorSession session, ConnectorTableMetadata table) {
         SchemaTableName name = table.getTable();
-        String defaultLocation = services.catalog().newLocation(name);
+        if (services.catalog().schemaLocation(name.getSchemaName()).isEmpty()) {
+            throw new SchemaNotFoundException(name.getSchemaName());
+        }
         if (table.getColumns().stream()
                 .anyMatch(column -> !column.getProperties().isEmpty())) {
             throw new PrestoException(
@@ -57,7 +63,7 @@ final class TableDefinitions {
                         .toLowerCase(Locale.ROOT));
         String location = Optional.ofNullable((String) given.remove(SqlProperties.LOCATION))
                 .map(this::requireFree)
-                .orElse(defaultLocation);
+                .orElseGet(() -> services.catalog().newLocation(name));
         ColumnDefinitions definitions = new ColumnDefinitions();
         DataType.Struct schema = new DataType.Struct(
                 table.getColumns().stream().map(definitions::toField).toList());
@@ -103,8 +109,12 @@ final class TableDefinitions {
     }
 
     /** The name goes first: whatever happens then, no table is left that lacks some of its files. */
-    void drop(LakehouseTableHandle handle) {
+    void drop(ConnectorSession session, LakehouseTableHandle handle) {
         SchemaTableName name = wholeTable(handle);
+        if (tables.entry(name) instanceof TableEntry.Synced) {
+            services.catalog().drop(name);
+            return;
+        }
         Optional<Table> table;
         try {
             table = Optional.of(tables.table(name));
@@ -112,11 +122,15 @@ final class TableDefinitions {
             LOG.warn("Dropping %s without its files: %s", name, e.getMessage());
             table = Optional.empty();
         }
-        services.catalog().unregister(name);
+        services.catalog().drop(name);
         try {
             table.ifPresent(Table::deleteFiles);
         } catch (RuntimeException e) {
             LOG.warn(e, "Table %s is dropped, but some of its files stay", name);
+            session.getWarningCollector()
+                    .add(new PrestoWarning(
+                            StandardWarningCode.PARTIAL_RESULT_WARNING,
+                            "Table %s is dropped, but its files stay. %s".formatted(name, e.getMessage())));
         }
     }
 

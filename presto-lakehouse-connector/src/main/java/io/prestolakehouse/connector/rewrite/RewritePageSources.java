@@ -13,6 +13,7 @@ import com.google.common.collect.Iterables;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseSplit;
 import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.rewrite.RewriteJob;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +39,15 @@ public record RewritePageSources(ConnectorPageSourceProvider tables, RewriteCata
                         .task()
                         .details(),
                 RewriteJob.class);
-        return owner.get()
-                .start(job, SessionProperties.context(session, new RuntimeStats()), statistics, columns.size());
+        Caller.Work work = new Caller.Work(job.plan().table(), job.plan().format(), Optional.empty());
+        return new Caller(session.getIdentity(), Optional.of(session), Optional.of(work))
+                .pin(
+                        ConnectorPageSource.class,
+                        owner.get()
+                                .start(
+                                        job,
+                                        SessionProperties.context(session, new RuntimeStats()),
+                                        statistics,
+                                        columns.size()));
     }
 }

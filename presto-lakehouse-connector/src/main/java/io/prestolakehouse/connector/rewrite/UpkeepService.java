@@ -16,6 +16,7 @@ import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.rewrite.JobRun;
@@ -85,13 +86,19 @@ public final class UpkeepService implements AutoCloseable {
         this.services = services;
         this.procedures = procedures;
         this.rules = rules;
-        this.properties = Stream.concat(sessionProperties.all().stream(), procedures.sessionProperties().stream())
+        this.properties = Stream.of(
+                        sessionProperties.all(), procedures.sessionProperties(), catalog.sessionProperties())
+                .flatMap(List::stream)
                 .toList();
         this.enabled = config.isUpkeepEnabled();
         if (enabled && module.context().getNodeManager().getCurrentNode().isCoordinator()) {
             long pause = config.getUpkeepInterval().toMillis();
             Future<?> unused = thread.scheduleWithFixedDelay(
-                    () -> PluginLoader.run(this::round), pause, pause, TimeUnit.MILLISECONDS);
+                    () -> PluginLoader.run(
+                            () -> Caller.of(new ServiceSession(properties)).run(this::round)),
+                    pause,
+                    pause,
+                    TimeUnit.MILLISECONDS);
         }
     }
 

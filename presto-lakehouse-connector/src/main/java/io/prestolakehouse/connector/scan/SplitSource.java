@@ -9,6 +9,7 @@ import io.prestolakehouse.connector.handle.LakehouseSplit;
 import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.cache.PlanningScope;
+import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.table.TableErrors;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ final class SplitSource implements ConnectorSplitSource {
         this.splitter = splitter;
         this.packer = packer;
         this.context = context;
-        this.executor = executor;
+        this.executor = Caller.carrying(executor);
     }
 
     @Override

@@ -40,6 +40,12 @@ final class Garbage {
     /** Fails unless the table lets its files be deleted. */
     static void checkAllowed(IcebergTable table) {
         table.checkWritable();
+        if (table.services().catalog().keepsHistory()) {
+            throw new PrestoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "Other branches and earlier commits of the catalog may use the files of table %s, so none is deleted. Use the catalog's own garbage collection"
+                            .formatted(table.name()));
+        }
         if (!table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)) {
             throw new PrestoException(
                     StandardErrorCode.NOT_SUPPORTED,
@@ -88,7 +94,7 @@ final class Garbage {
     }
 
     void keepUsedByOthersThan(IcebergTable table) {
-        OtherTables.removeUsed(table.services(), Optional.of(table.name()), byCanonicalLocation);
+        new OtherTables(table.services(), table.name()).removeUsed(byCanonicalLocation);
     }
 
     Collection<StorageEntry> files() {

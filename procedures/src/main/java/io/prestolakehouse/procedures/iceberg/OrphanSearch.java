@@ -4,7 +4,6 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
-import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
@@ -59,9 +58,8 @@ final class OrphanSearch {
             collect(directories.data(), data, RunningWrites::isNamedAfterAWrite);
         }
         writes.findIn(directories.metadata());
-        for (TableDirectories other : otherTables()) {
-            keepDirectoriesOf(other, root, data);
-        }
+        new OtherTables(table.services(), table.name())
+                .forEach(other -> keepDirectoriesOf(TableDirectories.of(other), root, data));
         String metadata = storage.canonical(directories.metadata());
         garbage.keepIf((canonical, file) -> writes.mayNeed(file, Locations.isInside(canonical, metadata)));
 
@@ -118,20 +116,6 @@ final class OrphanSearch {
     private boolean holdsAnotherTable(StorageEntry directory, String canonical) {
         return !canonical.equals(storage.canonical(directories.metadata()))
                 && formats.all().stream().anyMatch(format -> format.isAt(directory.location()));
-    }
-
-    private List<TableDirectories> otherTables() {
-        TableCatalog catalog = table.services().catalog();
-        return catalog.listSchemas().stream()
-                .flatMap(schema -> catalog.listTables(schema).stream())
-                .filter(name -> !name.equals(table.name()))
-                .flatMap(name -> catalog
-                        .findTable(name)
-                        .filter(entry -> entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT))
-                        .flatMap(entry -> readUnlessDamaged(name, entry.location()))
-                        .stream())
-                .map(TableDirectories::of)
-                .toList();
     }
 
     /** Leaves alone the directories of another table that lie within the search, unless both have the same root. */

@@ -70,6 +70,15 @@ public final class Client {
         return new Client(server, headers, with(session, property, value.toString()));
     }
 
+    /** Replaces any earlier one. */
+    public Client withExtraCredential(String name, String value) {
+        return withHeader("X-Presto-Extra-Credential", name + "=" + URLEncoder.encode(value, UTF_8));
+    }
+
+    public String catalog() {
+        return requireNonNull(headers.get("X-Presto-Catalog"));
+    }
+
     public URI server() {
         return server;
     }

@@ -1,0 +1,61 @@
+package io.prestolakehouse.hudi;
+
+import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.changes.TableChanges;
+import io.prestolakehouse.core.table.MetadataTable;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.Table;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.WritableTable;
+import java.util.Map;
+import java.util.Optional;
+
+/** A merge-on-read table under a name that shows its base files alone, as the {@code _ro} entry of a metastore does. */
+record ReadOptimizedTable(Table whole) implements Table {
+    /** A copy-on-write table has the same kind of entry, and nothing but base files. */
+    static Table ifNamedSo(TableEntry entry, Table table) {
+        return entry instanceof TableEntry.Synced synced
+                        && synced.baseFilesOnly()
+                        && "mor".equals(table.properties().get("table_type"))
+                ? new ReadOptimizedTable(table)
+                : table;
+    }
+
+    @Override
+    public Map<String, Object> properties() {
+        return whole.properties();
+    }
+
+    @Override
+    public Optional<String> comment() {
+        return whole.comment();
+    }
+
+    @Override
+    public Snapshot snapshot(TableView view) {
+        return whole.snapshot(new TableView(
+                view.version(), view.ownSchema(), view.variant().or(() -> Optional.of("ro")), view.until()));
+    }
+
+    @Override
+    public Optional<MetadataTable> metadataTable(TableView view) {
+        return whole.metadataTable(view);
+    }
+
+    @Override
+    public WritableTable writable(SchemaTableName name, TableView view) {
+        throw new PrestoException(
+                NOT_SUPPORTED,
+                "Table " + name
+                        + " shows only the base files of a merge-on-read table. Change it through its _rt entry");
+    }
+
+    @Override
+    public TableChanges changes(Optional<String> from, Optional<String> to) {
+        return whole.changes(from, to);
+    }
+}

@@ -1,0 +1,51 @@
+package io.prestolakehouse.iceberg.commit;
+
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.catalog.SwapOutcome;
+import io.prestolakehouse.iceberg.IcebergServices;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * How a table's next metadata becomes its current. A catalog that does more than swap a pointer implements this itself.
+ * {@link CatalogOperations} holds the gate and decides the outcome for all of them.
+ */
+public interface CommitProtocol {
+    static CommitProtocol of(IcebergServices services) {
+        return services.catalog() instanceof CommitProtocol own
+                ? own
+                : new PointerSwap(services.catalog(), services.storage());
+    }
+
+    /** Lets the catalog adjust the first metadata of a table, before rows are written. The table does not exist yet. */
+    default TableMetadata stage(SchemaTableName name, TableMetadata proposed) {
+        return proposed;
+    }
+
+    /**
+     * Does all that can be done without effect on the table.
+     *
+     * @param base absent when the table is being created
+     */
+    Attempt prepare(SchemaTableName name, Optional<TableMetadata> base, TableMetadata next);
+
+    interface Attempt {
+        /**
+         * If this throws after {@code stillWanted} said true, it may have taken effect.
+         *
+         * @param stillWanted asked last, when there is no lock left to wait for
+         * @return false if it was not wanted, or the catalog said that another commit came first
+         */
+        boolean send(BooleanSupplier stillWanted);
+
+        /**
+         * Looks for this attempt in the table as it stands. Rejected means that it is not there and can no longer
+         * arrive.
+         */
+        SwapOutcome lookIn(TableMetadata latest);
+
+        /** Deletes what the outcome has made useless. A failure is only logged. */
+        default void cleanUp(SwapOutcome outcome) {}
+    }
+}

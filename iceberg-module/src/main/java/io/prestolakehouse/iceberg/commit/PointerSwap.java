@@ -1,0 +1,82 @@
+package io.prestolakehouse.iceberg.commit;
+
+import com.facebook.presto.spi.SchemaTableName;
+import com.google.common.collect.Lists;
+import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.catalog.SwapOutcome;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageFileIO;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.iceberg.MetadataFiles;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableProperties;
+
+/** Commits by writing a metadata file and pointing the catalog at it. */
+public record PointerSwap(TableCatalog catalog, Storage storage) implements CommitProtocol {
+    @Override
+    public Attempt prepare(SchemaTableName name, Optional<TableMetadata> base, TableMetadata next) {
+        Optional<String> expected = base.map(TableMetadata::metadataFileLocation);
+        String location = write(expected, next);
+        return new Attempt() {
+            @Override
+            public boolean send(BooleanSupplier stillWanted) {
+                if (expected.isPresent()) {
+                    return catalog.swap(name, expected.get(), location, stillWanted);
+                }
+                boolean wanted = stillWanted.getAsBoolean();
+                if (wanted) {
+                    catalog.register(name, new TableEntry.Located(EmbeddedCatalog.NATIVE_FORMAT, location));
+                }
+                return wanted;
+            }
+
+            @Override
+            public SwapOutcome lookIn(TableMetadata latest) {
+                List<String> earlier = Lists.transform(latest.previousFiles(), TableMetadata.MetadataLogEntry::file);
+                if (location.equals(latest.metadataFileLocation()) || earlier.contains(location)) {
+                    return SwapOutcome.APPLIED;
+                }
+                // While the pointer stands where it stood, a request that was not answered may still arrive.
+                return expected.filter(earlier::contains).isPresent() ? SwapOutcome.REJECTED : SwapOutcome.UNKNOWN;
+            }
+
+            @Override
+            public void cleanUp(SwapOutcome outcome) {
+                if (outcome == SwapOutcome.REJECTED) {
+                    storage.delete(location);
+                } else if (outcome == SwapOutcome.APPLIED && !catalog.keepsHistory()) {
+                    CatalogUtil.deleteRemovedMetadataFiles(new StorageFileIO(storage), base.orElse(null), next);
+                }
+            }
+        };
+    }
+
+    public static String extension(TableMetadata metadata) {
+        return TableMetadataParser.getFileExtension(
+                metadata.property(TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
+    }
+
+    private String write(Optional<String> previous, TableMetadata next) {
+        String location = Locations.child(
+                IcebergProperties.metadataDirectory(next), MetadataFiles.nextName(previous) + extension(next));
+        try {
+            TableMetadataParser.write(next, new StorageFileIO(storage).newOutputFile(location));
+        } catch (RuntimeException e) {
+            try {
+                storage.delete(location);
+            } catch (RuntimeException another) {
+                e.addSuppressed(another);
+            }
+            throw e;
+        }
+        return location;
+    }
+}
