@@ -8,6 +8,7 @@ import com.facebook.presto.common.block.RowBlock;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.DeleteFiles;
 import io.prestolakehouse.core.scan.DerivedColumn;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.RowFilter;
@@ -132,6 +133,15 @@ public final class IcebergRowChanges implements RowChanges {
     @Override
     public Optional<AddedRows> addedRows() {
         return Optional.empty();
+    }
+
+    @Override
+    public Optional<DeleteFiles> asDeleteFiles() {
+        boolean plain = extraFilters.isEmpty()
+                && laterDeletes.isEmpty()
+                && details.joinKeys().isEmpty()
+                && !showsDeletedRows;
+        return plain ? Optional.of(details.deletes().asFiles()) : Optional.empty();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.prestolakehouse.connector;
 import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
 
 import com.facebook.presto.common.type.TypeManager;
+import com.facebook.presto.spi.ConnectorSystemConfig;
 import com.facebook.presto.spi.connector.ConnectorContext;
 import com.facebook.presto.spi.function.FunctionMetadataManager;
 import com.facebook.presto.spi.function.StandardFunctionResolution;
@@ -30,6 +31,8 @@ record ConnectorModule(ConnectorContext context) implements Module {
         binder.bind(StandardFunctionResolution.class).toInstance(context.getStandardFunctionResolution());
         binder.bind(FunctionMetadataManager.class).toInstance(context.getFunctionMetadataManager());
         binder.bind(RowExpressionService.class).toInstance(context.getRowExpressionService());
+        binder.bind(ConnectorSystemConfig.class).toInstance(context.getConnectorSystemConfig());
+        binder.bind(ExtendedConnector.class);
         PlanRules.bindRules(binder);
         binder.bind(TypeManager.class).toInstance(context.getTypeManager());
         configBinder(binder).bindConfig(ScanConfig.class);

@@ -58,7 +58,8 @@ final class LakehouseConnectorFactory implements ConnectorFactory {
                     .quiet()
                     .setRequiredConfigurationProperties(properties.values())
                     .initialize()
-                    .getInstance(LakehouseConnector.class);
+                    .getInstance(ExtendedConnector.class)
+                    .get();
         });
     }
 

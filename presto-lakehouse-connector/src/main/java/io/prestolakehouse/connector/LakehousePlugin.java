@@ -2,12 +2,16 @@ package io.prestolakehouse.connector;
 
 import com.facebook.presto.spi.Plugin;
 import com.facebook.presto.spi.connector.ConnectorFactory;
-import java.util.List;
+import java.util.stream.Stream;
 
 /** The plugin's entry point. */
 public final class LakehousePlugin implements Plugin {
     @Override
     public Iterable<ConnectorFactory> getConnectorFactories() {
-        return List.of(new LakehouseConnectorFactory());
+        ConnectorFactory own = new LakehouseConnectorFactory();
+        return Stream.concat(
+                        Stream.of(own),
+                        Extension.installed().stream().flatMap(extension -> extension.factories(own).stream()))
+                .toList();
     }
 }

@@ -7,6 +7,18 @@ import com.facebook.airlift.configuration.ConfigDescription;
 public class ScanConfig {
     private boolean structPruningEnabled = true;
     private boolean partitionFilterRequired;
+    private boolean filterPushdownEnabled;
+
+    public boolean isFilterPushdownEnabled() {
+        return filterPushdownEnabled;
+    }
+
+    @Config("iceberg.pushdown-filter-enabled")
+    @ConfigDescription("Have C++ workers test filters in the scan; Java workers do so anyway")
+    public ScanConfig setFilterPushdownEnabled(boolean filterPushdownEnabled) {
+        this.filterPushdownEnabled = filterPushdownEnabled;
+        return this;
+    }
 
     public boolean isStructPruningEnabled() {
         return structPruningEnabled;

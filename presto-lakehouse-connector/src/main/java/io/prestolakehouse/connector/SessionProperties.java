@@ -24,6 +24,9 @@ import java.util.function.Supplier;
 
 /** What {@code SET SESSION lakehouse.name} can change. */
 public final class SessionProperties {
+    public static final Switch FILTER_PUSHDOWN = new Switch(
+            "pushdown_filter_enabled", "Have C++ workers test filters in the scan; Java workers do so anyway");
+
     private static final String TARGET_SPLIT_SIZE = "target_split_size_bytes";
 
     private static final String REQUIRE_PARTITION_FILTER = "require_partition_filter";
@@ -36,6 +39,7 @@ public final class SessionProperties {
         Map<Switch, Boolean> switches = new LinkedHashMap<>();
         Switch.SHARED.forEach(optimisation -> switches.put(optimisation, true));
         switches.put(Switch.STRUCT_PRUNING, config.isStructPruningEnabled());
+        switches.put(FILTER_PUSHDOWN, config.isFilterPushdownEnabled());
         formats.all().forEach(format -> switches.putAll(format.switches()));
 
         ImmutableList.Builder<PropertyMetadata<?>> all = ImmutableList.builder();

@@ -17,7 +17,7 @@ final class StockSessionProperties {
             orc_bloom_filters_enabled orc_lazy_read_small_ranges orc_optimized_writer_enabled
             orc_optimized_writer_validate orc_use_column_names orc_zstd_jni_decompression_enabled
             parquet_batch_read_optimization_enabled parquet_batch_reader_verification_enabled parquet_use_column_names
-            pushdown_filter_enabled range_filters_on_subscripts_enabled read_null_masked_parquet_encrypted_value_enabled
+            range_filters_on_subscripts_enabled read_null_masked_parquet_encrypted_value_enabled
             """;
     private static final String INTEGERS = """
             max_partitions_per_writer orc_optimized_writer_max_stripe_rows

@@ -1,6 +1,7 @@
 package io.prestolakehouse.iceberg.deletes;
 
 import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.DeleteFiles;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,15 @@ public record Deletes(
         List<ByKey> equalities) {
     public static final Deletes NONE = new Deletes("", 0, List.of(), Optional.empty(), List.of());
 
+    public DeleteFiles asFiles() {
+        List<DeleteFiles.ByKey> byKey = equalities.stream()
+                .flatMap(same -> same.files().stream()
+                        .map(keys -> new DeleteFiles.ByKey(
+                                keys.file(), keys.sequenceNumber(), same.keyColumns(), same.scope())))
+                .toList();
+        return new DeleteFiles(recordedPath, sequenceNumber, positionFiles, vector.isPresent(), byKey);
+    }
+
     /** A deletion vector: a blob inside a Puffin file. */
     public record Vector(String location, long offset, int length, long deletedRows) {}
 
@@ -28,7 +38,12 @@ public record Deletes(
      * @param group names the key and the scope; such files delete from the same data files but for sequence numbers
      * @param keyColumns for each field of the key, its top-level column cut down to that field
      */
-    public record ByKey(String group, List<Field> keyColumns, List<KeyFile> files) {}
+    public record ByKey(String group, List<Field> keyColumns, List<KeyFile> files) {
+        /** A group's name ends with its scope, after a space, and the scope of all partitions is empty. */
+        Optional<String> scope() {
+            return Optional.of(group).filter(name -> !name.endsWith(" "));
+        }
+    }
 
     /** It deletes from data files with a lower data sequence number. */
     public record KeyFile(DataFile file, long sequenceNumber) {}

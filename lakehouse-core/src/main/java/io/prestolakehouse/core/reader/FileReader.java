@@ -8,6 +8,7 @@ import io.prestolakehouse.core.statistics.FileSummary;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * Rows in their own schema: a Parquet, ORC or Avro file, or records that a table format made. A reader knows nothing
@@ -28,6 +29,11 @@ public interface FileReader extends AutoCloseable {
         return rowCount().stream()
                 .mapToObj(rows -> new FileSummary(rows, column -> ColumnFacts.UNKNOWN))
                 .findFirst();
+    }
+
+    /** The top-level columns that a reader gets wrong if it knows no unsigned numbers, padding or old calendars. */
+    default Set<String> correctedColumns() {
+        return Set.of();
     }
 
     /** Starts reading. Called at most once. The same column may be asked for twice, and there may be no column. */

@@ -11,6 +11,7 @@ import io.prestolakehouse.core.cache.DiskCache;
 import io.prestolakehouse.core.cache.FooterCache;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.reader.FileOutline;
 import io.prestolakehouse.core.reader.FileReader;
 import io.prestolakehouse.core.reader.avro.AvroFileReader;
 import io.prestolakehouse.core.reader.orc.OrcFileReader;
@@ -65,6 +66,14 @@ public final class DataFiles {
     public DataType.Struct schema(DataFile file, QueryContext context) {
         try (FileReader reader = open(file, context)) {
             return reader.schema();
+        } catch (RuntimeException e) {
+            throw failure(file.location(), e);
+        }
+    }
+
+    public FileOutline outline(DataFile file, QueryContext context) {
+        try (FileReader reader = open(file, context)) {
+            return new FileOutline(reader.schema(), reader.rowCount(), reader.correctedColumns());
         } catch (RuntimeException e) {
             throw failure(file.location(), e);
         }

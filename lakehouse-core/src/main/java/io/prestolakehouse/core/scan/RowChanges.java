@@ -33,6 +33,11 @@ public interface RowChanges extends AutoCloseable {
     /** Asked for once the base file has been read. The scan filters the rows and closes their reader. */
     Optional<AddedRows> addedRows();
 
+    /** Present if the changes are files of deletes and nothing else. It can be asked before {@link #loadMore}. */
+    default Optional<DeleteFiles> asDeleteFiles() {
+        return Optional.empty();
+    }
+
     long retainedBytes();
 
     @Override

@@ -1,6 +1,7 @@
 package io.prestolakehouse.connector.plan;
 
 import com.facebook.presto.spi.ConnectorPlanOptimizer;
+import com.facebook.presto.spi.ConnectorSystemConfig;
 import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
 import com.facebook.presto.spi.plan.PlanNode;
 import com.google.inject.Binder;
@@ -10,6 +11,7 @@ import io.prestolakehouse.connector.statistics.AggregatesFromMetadata;
 import io.prestolakehouse.core.PluginLoader;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The rules that Presto runs on plans with scans of this catalog, once their filters are pushed down. */
 public final class PlanRules implements ConnectorPlanOptimizerProvider {
@@ -23,8 +25,12 @@ public final class PlanRules implements ConnectorPlanOptimizerProvider {
             ImpliedRanges impliedRanges,
             DeletesAsJoins deletesAsJoins,
             JoinKeys joinKeys,
-            ExpressionConditions expressionConditions) {
-        this.inOrder = List.of(aggregates, impliedRanges, deletesAsJoins);
+            ExpressionConditions expressionConditions,
+            ConnectorSystemConfig cluster) {
+        // Only a Java worker can work out the keys of the delete joins.
+        this.inOrder = Stream.of(aggregates, impliedRanges, deletesAsJoins)
+                .filter(rule -> !(rule instanceof DeletesAsJoins && cluster.isNativeExecution()))
+                .toList();
         this.joinKeys = joinKeys;
         this.expressionConditions = expressionConditions;
     }

@@ -14,6 +14,7 @@ import io.prestolakehouse.core.storage.StorageInput;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
@@ -61,6 +62,11 @@ public final class OrcFileReader implements FileReader {
     @Override
     public OptionalLong rowCount() {
         return OptionalLong.of(file.getNumberOfRows());
+    }
+
+    @Override
+    public Set<String> correctedColumns() {
+        return CorrectedColumns.of(file);
     }
 
     @Override

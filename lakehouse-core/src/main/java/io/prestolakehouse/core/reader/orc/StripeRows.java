@@ -96,7 +96,7 @@ final class StripeRows implements AutoCloseable {
     }
 
     /** Iceberg's writer stores proleptic days whatever the footer says. Of the others only Java's has two calendars. */
-    private static boolean hasJulianDates(Reader file) {
+    static boolean hasJulianDates(Reader file) {
         boolean known = file.getFileTail().getFooter().hasCalendar()
                 || file.getWriterVersion().getWriterImplementation() == OrcFile.WriterImplementation.ORC_JAVA;
         return known && !file.writerUsedProlepticGregorian() && !OrcTypes.isFromIceberg(file.getSchema());

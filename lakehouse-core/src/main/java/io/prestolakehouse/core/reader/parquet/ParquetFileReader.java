@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Reads a Parquet file by decoding its pages straight into blocks. parquet-java only parses the metadata. */
 public final class ParquetFileReader implements FileReader {
@@ -45,6 +46,11 @@ public final class ParquetFileReader implements FileReader {
     @Override
     public Optional<FileSummary> summary() {
         return Optional.of(FooterFacts.summarise(footer));
+    }
+
+    @Override
+    public Set<String> correctedColumns() {
+        return CorrectedColumns.of(footer);
     }
 
     @Override
