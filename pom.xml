@@ -17,6 +17,7 @@
     <module>catalog-module</module>
     <module>procedures</module>
     <module>presto-lakehouse-connector</module>
+    <module>prestissimo-module</module>
     <module>sandbox/engine</module>
     <module>sandbox/tpch</module>
     <module>sandbox/s3</module>

@@ -23,6 +23,14 @@
     </dependency>
     <dependency>
       <groupId>io.prestolakehouse</groupId>
+      <artifactId>prestissimo-module</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prestolakehouse</groupId>
       <artifactId>sandbox-engine</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
@@ -151,6 +159,12 @@
       <scope>test</scope>
     </dependency>
     <!-- For the plugins that tests give a server. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>slice</artifactId>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
     <dependency>
       <groupId>com.facebook.presto</groupId>
       <artifactId>presto-spi</artifactId>

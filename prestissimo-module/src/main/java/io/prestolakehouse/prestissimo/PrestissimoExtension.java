@@ -1,0 +1,44 @@
+package io.prestolakehouse.prestissimo;
+
+import com.facebook.presto.spi.connector.Connector;
+import com.facebook.presto.spi.connector.ConnectorContext;
+import com.facebook.presto.spi.connector.ConnectorFactory;
+import com.facebook.presto.spi.ConnectorHandleResolver;
+import io.prestolakehouse.connector.Extension;
+import java.util.List;
+import java.util.Map;
+import io.prestolakehouse.prestissimo.wire.WireHandles;
+import com.google.inject.Injector;
+import com.facebook.presto.spi.ConnectorSystemConfig;
+/** Makes the catalogs of a cluster with C++ workers speak the format that those know as {@code iceberg}. */
+public final class PrestissimoExtension implements Extension {
+    @Override
+    public List<ConnectorFactory> factories(ConnectorFactory own) {
+        return List.of(new WireFactory(own));
+    }
+
+    @Override
+    public Connector wrap(Connector own, Injector injector) {
+        return injector.getInstance(ConnectorSystemConfig.class).isNativeExecution()
+                ? NativeConnector.around(own, injector)
+                : own;
+    }
+
+    /** Presto tags a handle with the name of the factory that declares its class, and the worker goes by that tag. */
+    private record WireFactory(ConnectorFactory own) implements ConnectorFactory {
+        @Override
+        public String getName() {
+            return "iceberg";
+        }
+
+        @Override
+        public ConnectorHandleResolver getHandleResolver() {
+            return new WireHandles();
+        }
+
+        @Override
+        public Connector create(String catalogName, Map<String, String> config, ConnectorContext context) {
+            return own.create(catalogName, config, context);
+        }
+    }
+}

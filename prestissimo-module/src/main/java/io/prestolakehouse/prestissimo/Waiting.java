@@ -1,0 +1,24 @@
+package io.prestolakehouse.prestissimo;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.base.Throwables;
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.Future;
+import java.util.concurrent.ExecutionException;
+/** Waits for other threads' work as if it were the caller's own. */
+public final class Waiting {
+    private Waiting() {}
+
+    public static <T> T on(Future<T> work) {
+        try {
+            return work.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PrestoException(StandardErrorCode.USER_CANCELED, "Planning was interrupted", e);
+        } catch (ExecutionException e) {
+            Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package io.prestolakehouse.prestissimo.files;
+
+import io.prestolakehouse.core.scan.DeleteFiles;
+import io.prestolakehouse.core.schema.FieldMapping;
+import java.util.List;
+import java.util.Map;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.prestissimo.wire.WireSplit;
+import io.prestolakehouse.core.scan.DataFile;
+/**
+ * A file of rows or of deleted keys that the worker can read.
+ *
+ * @param values by field id, for {@link FileShape#suppliedIds}
+ * @param equalities the equality deletes that reach a file of rows
+ * @param scopes the file's partition, as each scoped set of deletes names it
+ */
+public record PlainFile(
+        DataFile file,
+        Footers.Footer footer,
+        FileShape shape,
+        FieldMapping mapping,
+        Map<Integer, Value> values,
+        long sequenceNumber,
+        List<WireSplit.PositionDeletes> positions,
+        List<DeleteFiles.ByKey> equalities,
+        Map<KeySet, String> scopes) {}

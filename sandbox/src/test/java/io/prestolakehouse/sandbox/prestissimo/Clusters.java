@@ -1,0 +1,70 @@
+package io.prestolakehouse.sandbox.prestissimo;
+
+import io.prestolakehouse.sandbox.client.Client;
+import java.util.List;
+import io.prestolakehouse.sandbox.client.QueryFailure;
+import io.prestolakehouse.sandbox.client.Result;
+import io.prestolakehouse.sandbox.Sandbox;
+import java.util.function.UnaryOperator;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.google.common.collect.HashMultiset;
+import java.nio.file.Path;
+import io.prestolakehouse.sandbox.iceberg.TestTable;
+/** The cluster with the stand-in for a C++ worker, and the shared one with a Java worker. Both clients are in a schema. */
+record Clusters(Client cpp, Client java) {
+    /** Registers a table on both. */
+    String register(String name, Path root) {
+        Sandbox.register(cpp, name, root);
+        Sandbox.register(java, name, root);
+        return name;
+    }
+
+    String register(String name, Path root, String metadataFile) {
+        Sandbox.register(cpp, name, root, metadataFile);
+        Sandbox.register(java, name, root, metadataFile);
+        return name;
+    }
+
+    /** The table as it is now, under a new name. */
+    String register(TestTable table) {
+        return register(Sandbox.uniqueName("t"), table.root(), table.metadataFile().getFileName().toString());
+    }
+
+    Clusters with(UnaryOperator<Client> settings) {
+        return new Clusters(settings.apply(cpp), settings.apply(java));
+    }
+
+    Clusters pushingFilters() {
+        return with(client -> client.withSession("lakehouse.pushdown_filter_enabled", true));
+    }
+
+    /** Checks that both give the same columns and rows. */
+    Result same(String sql) {
+        Result result = cpp.query(sql);
+        Result expected = java.query(sql);
+        assertThat(result.columns()).as(sql).isEqualTo(expected.columns());
+        // AssertJ's own comparison takes quadratic time.
+        if (!HashMultiset.create(result.rows()).equals(HashMultiset.create(expected.rows()))) {
+            assertThat(result.rows()).as(sql).containsExactlyInAnyOrderElementsOf(expected.rows());
+        }
+        return result;
+    }
+
+    /** Checks that both give these rows. */
+    Result check(String sql, List<?>... expected) {
+        Result result = same(sql);
+        assertThat(List.<Object>copyOf(result.rows())).as(sql).containsExactlyInAnyOrder((Object[]) expected);
+        return result;
+    }
+
+    /** Only the coordinator can make this error: the worker has none of our code. */
+    void refused(String sql, String... phrases) {
+        QueryFailure failure = Sandbox.failure(cpp, sql);
+        assertThat(failure).as(sql).hasMessageContaining("C++ workers cannot").hasMessageContainingAll(phrases);
+        assertThat(failure.errorName()).isEqualTo("NOT_SUPPORTED");
+    }
+
+    String plan(String sql) {
+        return (String) cpp.query("EXPLAIN " + sql).value();
+    }
+}

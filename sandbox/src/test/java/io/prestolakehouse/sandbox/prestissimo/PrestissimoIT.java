@@ -1,0 +1,62 @@
+package io.prestolakehouse.sandbox.prestissimo;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import io.prestolakehouse.sandbox.client.Client;
+import java.io.IOException;
+import java.util.Map;
+import io.prestolakehouse.sandbox.Sandbox;
+import org.junit.jupiter.api.Nested;
+import io.prestolakehouse.sandbox.launcher.NativeCluster;
+/**
+ * A coordinator with the optional jar, whose worker decodes strictly what it is sent and reads by the C++ worker's rules.
+ * The groups of cases share that cluster.
+ */
+class PrestissimoIT {
+    private static NativeCluster cluster;
+    private static Clusters clusters;
+
+    @BeforeAll
+    static void start() throws IOException, InterruptedException {
+        cluster = new NativeCluster(Map.of(
+                "lakehouse", "connector.name=lakehouse",
+                "pushing", "connector.name=iceberg\niceberg.pushdown-filter-enabled=true"));
+        Client java = Sandbox.newSchema("prestissimo");
+        Client cpp = cluster.awaitReady().withSchema(java.schema());
+        cpp.query("CREATE SCHEMA " + java.schema());
+        clusters = new Clusters(cpp, java);
+    }
+
+    @AfterAll
+    static void stop() throws InterruptedException {
+        cluster.close();
+    }
+
+    @Nested
+    class Shared extends SharedTableCases {
+        Shared() {
+            super(clusters);
+        }
+    }
+
+    @Nested
+    class Deletes extends DeleteCases {
+        Deletes() {
+            super(clusters);
+        }
+    }
+
+    @Nested
+    class Columns extends ColumnCases {
+        Columns() {
+            super(clusters);
+        }
+    }
+
+    @Nested
+    class Statements extends StatementCases {
+        Statements() {
+            super(clusters);
+        }
+    }
+}
