@@ -1,5 +1,6 @@
 package io.prestolakehouse.prestissimo;
 
+import java.lang.reflect.Proxy;
 import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
 import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
@@ -44,7 +45,7 @@ final class NativeConnector implements InvocationHandler {
     }
 
     static Connector around(Connector own, Injector injector) {
-        return (Connector) java.lang.reflect.Proxy.newProxyInstance(
+        return (Connector) Proxy.newProxyInstance(
                 NativeConnector.class.getClassLoader(), new Class<?>[] {Connector.class}, new NativeConnector(own, injector));
     }
 

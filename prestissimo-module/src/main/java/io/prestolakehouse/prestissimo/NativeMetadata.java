@@ -118,12 +118,6 @@ final class NativeMetadata extends ClassLoaderSafeConnectorMetadata {
         throw writing("MERGE into", table);
     }
 
-    @Override
-    public ConnectorDistributedProcedureHandle beginCallDistributedProcedure(
-            ConnectorSession session, QualifiedObjectName procedure, ConnectorTableLayoutHandle layout, Object[] arguments) {
-        throw Refusals.statement(procedure.getObjectName() + " of " + layout, Refusals.JAVA_WORKERS + ", or " + Refusals.UPKEEP);
-    }
-
     private static ConnectorTableHandle origin(ConnectorTableHandle table) {
         return table instanceof WireTable wire ? wire.origin() : table;
     }

@@ -1,5 +1,6 @@
 package io.prestolakehouse.prestissimo.plan;
 
+import com.google.common.collect.Streams;
 import com.facebook.presto.spi.relation.CallExpression;
 import com.facebook.presto.spi.relation.ConstantExpression;
 import io.prestolakehouse.core.schema.DataType;
@@ -154,7 +155,7 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
         }
         return from.getClass() == to.getClass()
                 && from.children().size() == to.children().size()
-                && com.google.common.collect.Streams.zip(
+                && Streams.zip(
                                 from.children().stream(),
                                 to.children().stream(),
                                 (have, want) -> (have.id() == want.id() || !(from instanceof DataType.Struct)) && casts(have.type(), want.type()))

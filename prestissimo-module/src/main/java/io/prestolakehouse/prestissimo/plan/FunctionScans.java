@@ -43,8 +43,9 @@ final class FunctionScans extends ConnectorPlanRewriter<Void> {
 
     @Override
     public PlanNode visitTableScan(TableScanNode scan, RewriteContext<Void> context) {
-        if (!(scan.getTable().getConnectorHandle() instanceof LakehouseTableHandle origin)
-                || origin.view().variant().filter(variant -> variant.startsWith(LISTING)).isEmpty()) {
+        if (!(scan.getTable().getConnectorHandle() instanceof LakehouseTableHandle origin)) { return scan; }
+if (origin.view().showsChanges()) { throw Refusals.statement("table_changes for table " + origin.name(), Refusals.JAVA_WORKERS); }
+if (origin.view().variant().filter(variant -> variant.startsWith(LISTING)).isEmpty()) {
             return scan;
         }
         TableHandle table = services.withLayout(session, scan.getTable(), scan.getEnforcedConstraint());

@@ -1,5 +1,6 @@
 package io.prestolakehouse.prestissimo.plan;
 
+import io.prestolakehouse.connector.rewrite.RewritePlans;
 import java.util.ArrayList;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorPlanOptimizer;
@@ -35,7 +36,7 @@ import static java.util.Objects.requireNonNull;
  * columns, a union, the filter that a Java worker would have applied, and a join for each set of equality deletes.
  */
 final class ScanTranslation extends ConnectorPlanRewriter<Void> {
-    private static final ImmutableSet<String> PLAIN_VARIANTS = ImmutableSet.of("ro", "rt");
+    private static final String READ_OPTIMIZED = "ro";
 
     private final Planner planner;
     private final Services services;
@@ -66,7 +67,10 @@ final class ScanTranslation extends ConnectorPlanRewriter<Void> {
                 || scan.getAssignments().values().stream().anyMatch(column -> ((LakehouseColumnHandle) column).rowId().isPresent())) {
             return scan;
         }
-        origin.view().variant().filter(variant -> !PLAIN_VARIANTS.contains(variant)).ifPresent(variant -> {
+        if (RewritePlans.isRewrite(scan)) {
+throw Refusals.statement("the procedures that compact or cluster table " + origin.name(), "Call them on a cluster with Java workers, or " + Refusals.UPKEEP);
+}
+origin.view().variant().filter(variant -> !variant.equals(READ_OPTIMIZED)).ifPresent(variant -> {
             throw Refusals.table(origin.name(), "the rows of $%s are not those of its files".formatted(variant), "Use a cluster with Java workers");
         });
         checkState(origin.deleteJoin().isEmpty(), "the deletes were joined for Java workers");

@@ -1,5 +1,6 @@
 package io.prestolakehouse.prestissimo.wire;
 
+import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.ColumnHandle;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
@@ -18,7 +19,7 @@ public record WireColumn(
         @JsonProperty("columnIdentity") Identity identity,
         @JsonProperty("columnType") Kind kind,
         @JsonProperty("requiredSubfields") List<Subfield> requiredSubfields,
-        @JsonIgnore com.facebook.presto.common.type.Type sqlType,
+        @JsonIgnore Type sqlType,
         @JsonIgnore Optional<Field> origin)
         implements ColumnHandle {
     public enum Kind {

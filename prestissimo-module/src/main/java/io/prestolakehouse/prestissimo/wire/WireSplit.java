@@ -1,5 +1,6 @@
 package io.prestolakehouse.prestissimo.wire;
 
+import io.prestolakehouse.core.reader.FileFormat;
 import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.HostAddress;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -22,7 +23,7 @@ public record WireSplit(
         @JsonProperty("path") String path,
         @JsonProperty("start") long start,
         @JsonProperty("length") long length,
-        @JsonProperty("fileFormat") io.prestolakehouse.core.reader.FileFormat fileFormat,
+        @JsonProperty("fileFormat") FileFormat fileFormat,
         @JsonProperty("partitionKeys") Map<Integer, PartitionKey> partitionKeys,
         @JsonProperty("deletes") List<PositionDeletes> deletes,
         @JsonProperty("dataSequenceNumber") long dataSequenceNumber,
@@ -35,7 +36,7 @@ public record WireSplit(
     /** The worker trusts the count and the size. */
     public record PositionDeletes(
             @JsonProperty("path") String path,
-            @JsonProperty("format") io.prestolakehouse.core.reader.FileFormat format,
+            @JsonProperty("format") FileFormat format,
             @JsonProperty("recordCount") long recordCount,
             @JsonProperty("fileSizeInBytes") long fileSizeInBytes,
             @JsonProperty("dataSequenceNumber") long dataSequenceNumber) {

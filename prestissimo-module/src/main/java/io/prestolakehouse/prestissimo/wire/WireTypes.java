@@ -1,5 +1,6 @@
 package io.prestolakehouse.prestissimo.wire;
 
+import com.google.common.base.Ascii;
 import java.util.ArrayList;
 import java.util.stream.Collectors;
 import io.prestolakehouse.core.schema.DataType;
@@ -23,7 +24,7 @@ public final class WireTypes {
 
     /** In lower case, since the worker makes nested names so. */
     public static Field column(Field inFile) {
-        return Field.optional(inFile.id(), com.google.common.base.Ascii.toLowerCase(inFile.name()), type(inFile.type()));
+        return Field.optional(inFile.id(), Ascii.toLowerCase(inFile.name()), type(inFile.type()));
     }
 
     /** An odd name inside is replaced, so that it fails no scan that leaves its column alone. */

@@ -40,7 +40,10 @@ class PrestissimoIT {
     }
 
     @Nested
-    class Deletes extends DeleteCases {
+class Hudi extends HudiCases { Hudi() { super(clusters); } }
+
+@Nested
+class Deletes extends DeleteCases {
         Deletes() {
             super(clusters);
         }

@@ -26,7 +26,7 @@ abstract class SharedTableCases {
             "v3_deletion_vectors", "has a deletion vector",
             "v3_default_partition_evolution", "has a default value");
 
-    private static final ImmutableSet<String> WITHOUT_LOGS = ImmutableSet.of("mor_v9_overwrite_table", "mor_v9_rollback");
+    private static final ImmutableSet<String> WITHOUT_LOGS = ImmutableSet.of("mor_v9_complex_key_indexes", "mor_v9_overwrite_table", "mor_v9_rollback");
 
     private final Clusters clusters;
 
@@ -57,26 +57,6 @@ abstract class SharedTableCases {
                 assertThat(clusters.same("SELECT *, \"$path\" FROM " + table).rows().isEmpty()).isEqualTo(table.equals("cow_v6_empty"));
             }
         }));
-    }
-
-    @Test
-    void hudiIsListedPrunedAndTravelledAsForJavaWorkers() {
-        String table = clusters.register("clustered", SharedTables.unpack("cow_v9_indexes_clustering"));
-        Result all = clusters.same("SELECT _hoodie_commit_time, _hoodie_record_key FROM " + table);
-        assertThat(all.metric("lakehouse.hudiPartitionsFromMetadataTable")).isPositive();
-        Object first = all.rows().stream().map(row -> (String) row.get(0)).sorted().findFirst().orElseThrow();
-        assertThat(clusters.same("SELECT * FROM %s FOR VERSION AS OF '%s'".formatted(table, first)).rows()).isNotEmpty();
-        Result one = clusters.pushingFilters().same("SELECT * FROM %s WHERE region = 'us'".formatted(table));
-        assertThat(one.rows()).isNotEmpty();
-        assertThat(one.metric("lakehouse.filesPlanned")).isLessThan(all.metric("lakehouse.filesPlanned"));
-    }
-
-    @Test
-    void capitalsAreRefusedToASessionThatMatchesByName() {
-        String table = clusters.register("capitals", SharedTables.unpack("cow_v6_complex_key"));
-        Clusters byName = clusters.with(client -> client.withSession("lakehouse.parquet_use_column_names", true));
-        byName.refused("SELECT isactive FROM " + table, "has capitals", "Reset the session property");
-        assertThat(byName.same("SELECT id, name FROM " + table).rows()).hasSize(4);
     }
 
     private static List<String> tables(String format) throws IOException {

@@ -1,5 +1,8 @@
 package io.prestolakehouse.sandbox.prestissimo;
 
+import java.nio.file.attribute.FileTime;
+import java.nio.file.Path;
+import com.google.common.collect.Streams;
 import io.prestolakehouse.sandbox.client.Client;
 import java.nio.file.Files;
 import java.io.IOException;
@@ -102,8 +105,8 @@ abstract class StatementCases {
         assertThat(cpp.query("SELECT * FROM rest").column()).containsExactly(3L);
         assertThat(cpp.query("SELECT id FROM %s FOR VERSION AS OF 'whole'".formatted(name)).column()).containsExactlyInAnyOrder(1L, 2L, 3L);
 
-        java.nio.file.Path orphan = Files.writeString(table.root().resolve("data/orphan"), "left over");
-        Files.setLastModifiedTime(orphan, java.nio.file.attribute.FileTime.fromMillis(0));
+        Path orphan = Files.writeString(table.root().resolve("data/orphan"), "left over");
+        Files.setLastModifiedTime(orphan, FileTime.fromMillis(0));
         assertThat(cpp.query("SELECT size_in_bytes FROM TABLE(system.files_to_delete('remove_orphan_files', '%s', '%s')) WHERE path LIKE '%%orphan'"
                         .formatted(cpp.schema(), name)).column())
                 .containsExactly(9L);
@@ -111,8 +114,9 @@ abstract class StatementCases {
 
     @Test
     void statementsThatNeedJavaWorkersAreRefusedAndChangeNothing() throws IOException {
-        String name = clusters.register(partitioned());
-        for (String sql : List.of(
+        TestTable table = partitioned();
+String name = clusters.register(table);
+for (String sql : List.of(
                 "INSERT INTO {t} VALUES (4, 'c')",
                 "CREATE TABLE {t}_copy AS SELECT * FROM {t}",
                 "DELETE FROM {t} WHERE id = 1",
@@ -120,7 +124,7 @@ abstract class StatementCases {
                 "MERGE INTO {t} t USING (VALUES 1) s (id) ON t.id = s.id WHEN MATCHED THEN UPDATE SET name = 'z'",
                 "ANALYZE {t}",
                 "SELECT * FROM \"{t}$changelog\"",
-                "SELECT * FROM TABLE(system.table_changes('{s}', '{t}'))")) {
+                "SELECT * FROM TABLE(system.table_changes('{s}', '{t}', '" + table.writer().snapshotId() + "'))")) {
             clusters.refused(sql.replace("{t}", name).replace("{s}", clusters.cpp().schema()), name, "Java workers");
         }
         for (String call : List.of("compact_table('%s', '%s')", "cluster_table('%s', '%s', ARRAY['id'])")) {
@@ -137,6 +141,6 @@ abstract class StatementCases {
     }
 
     private static long rowsFromScans(Result result) {
-        return result.finalInfo().at("/queryStats/processedInputPositions").asLong();
+        return Streams.stream(result.finalInfo().at("/queryStats/operatorSummaries")).filter(operator -> operator.path("operatorType").asText().contains("Scan")).mapToLong(operator -> operator.path("inputPositions").asLong()).sum();
     }
 }
