@@ -1,30 +1,32 @@
 package io.prestolakehouse.prestissimo;
 
-import java.lang.reflect.Proxy;
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.ConnectorSplitSource;
+import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
 import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
-import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.connector.ConnectorSplitManager;
-import com.facebook.presto.spi.ConnectorSplitSource;
-import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+import com.facebook.presto.spi.function.StandardFunctionResolution;
+import com.facebook.presto.spi.relation.RowExpressionService;
+import com.google.inject.Injector;
+import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.table.TableFormats;
 import io.prestolakehouse.prestissimo.files.Footers;
 import io.prestolakehouse.prestissimo.plan.NativeRules;
-import org.jspecify.annotations.Nullable;
-import io.prestolakehouse.core.PluginLoader;
-import io.prestolakehouse.connector.types.PrestoTypes;
-import com.facebook.presto.spi.relation.RowExpressionService;
-import com.facebook.presto.spi.function.StandardFunctionResolution;
-import io.prestolakehouse.core.table.TableFormats;
-import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.prestissimo.wire.WireLayout;
-import static java.util.Objects.requireNonNull;
-import com.google.inject.Injector;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import org.jspecify.annotations.Nullable;
+
 /** A catalog's own connector but for what reaches workers. It is a proxy, so that it hides nothing else of it. */
 final class NativeConnector implements InvocationHandler {
     private final Connector own;
@@ -46,7 +48,9 @@ final class NativeConnector implements InvocationHandler {
 
     static Connector around(Connector own, Injector injector) {
         return (Connector) Proxy.newProxyInstance(
-                NativeConnector.class.getClassLoader(), new Class<?>[] {Connector.class}, new NativeConnector(own, injector));
+                NativeConnector.class.getClassLoader(),
+                new Class<?>[] {Connector.class},
+                new NativeConnector(own, injector));
     }
 
     @Override

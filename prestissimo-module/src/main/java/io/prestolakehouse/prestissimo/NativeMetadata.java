@@ -1,11 +1,9 @@
 package io.prestolakehouse.prestissimo;
 
-import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorMetadata;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ColumnMetadata;
 import com.facebook.presto.spi.ConnectorDeleteTableHandle;
 import com.facebook.presto.spi.ConnectorInsertTableHandle;
-import com.facebook.presto.spi.connector.ConnectorMetadata;
 import com.facebook.presto.spi.ConnectorNewTableLayout;
 import com.facebook.presto.spi.ConnectorOutputTableHandle;
 import com.facebook.presto.spi.ConnectorSession;
@@ -14,19 +12,19 @@ import com.facebook.presto.spi.ConnectorTableLayout;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.ConnectorTableMetadata;
 import com.facebook.presto.spi.Constraint;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.common.QualifiedObjectName;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.connector.ConnectorMetadata;
+import com.facebook.presto.spi.connector.classloader.ClassLoaderSafeConnectorMetadata;
 import com.facebook.presto.spi.statistics.TableStatistics;
 import io.prestolakehouse.prestissimo.wire.WireColumn;
 import io.prestolakehouse.prestissimo.wire.WireLayout;
 import io.prestolakehouse.prestissimo.wire.WireTable;
-import com.facebook.presto.spi.ConnectorDistributedProcedureHandle;
-import com.facebook.presto.common.resourceGroups.QueryType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Answers for the scans that the plan rules have translated, and refuses the statements that need Java workers. */
 final class NativeMetadata extends ClassLoaderSafeConnectorMetadata {
     NativeMetadata(ConnectorMetadata own) {
@@ -57,7 +55,10 @@ final class NativeMetadata extends ClassLoaderSafeConnectorMetadata {
     @Override
     public ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
         return column instanceof WireColumn wire
-                ? ColumnMetadata.builder().setName(wire.name()).setType(wire.sqlType()).build()
+                ? ColumnMetadata.builder()
+                        .setName(wire.name())
+                        .setType(wire.sqlType())
+                        .build()
                 : super.getColumnMetadata(session, table, column);
     }
 
@@ -69,7 +70,10 @@ final class NativeMetadata extends ClassLoaderSafeConnectorMetadata {
             List<ColumnHandle> columns,
             Constraint<ColumnHandle> constraint) {
         return layout.orElse(null) instanceof WireLayout wire
-                ? wire.source().statistics(session, columns.stream().map(WireColumn.class::cast).toList())
+                ? wire.source()
+                        .statistics(
+                                session,
+                                columns.stream().map(WireColumn.class::cast).toList())
                 : super.getTableStatistics(session, table, layout, columns, constraint);
     }
 
@@ -104,7 +108,8 @@ final class NativeMetadata extends ClassLoaderSafeConnectorMetadata {
     @Override
     public ConnectorDeleteTableHandle beginDelete(ConnectorSession session, ConnectorTableHandle table) {
         throw Refusals.statement(
-                "a DELETE of single rows from table " + table, "Delete whole partitions, or use a cluster with Java workers");
+                "a DELETE of single rows from table " + table,
+                "Delete whole partitions, or use a cluster with Java workers");
     }
 
     @Override

@@ -1,15 +1,16 @@
 package io.prestolakehouse.prestissimo;
 
+import com.facebook.presto.spi.ConnectorHandleResolver;
+import com.facebook.presto.spi.ConnectorSystemConfig;
 import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorContext;
 import com.facebook.presto.spi.connector.ConnectorFactory;
-import com.facebook.presto.spi.ConnectorHandleResolver;
+import com.google.inject.Injector;
 import io.prestolakehouse.connector.Extension;
+import io.prestolakehouse.prestissimo.wire.WireHandles;
 import java.util.List;
 import java.util.Map;
-import io.prestolakehouse.prestissimo.wire.WireHandles;
-import com.google.inject.Injector;
-import com.facebook.presto.spi.ConnectorSystemConfig;
+
 /** Makes the catalogs of a cluster with C++ workers speak the format that those know as {@code iceberg}. */
 public final class PrestissimoExtension implements Extension {
     @Override

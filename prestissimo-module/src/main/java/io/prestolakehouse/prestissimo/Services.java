@@ -1,26 +1,27 @@
 package io.prestolakehouse.prestissimo;
 
+import com.facebook.presto.common.predicate.TupleDomain;
 import com.facebook.presto.spi.ColumnHandle;
-import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorSplit;
-import com.facebook.presto.spi.connector.ConnectorSplitManager;
 import com.facebook.presto.spi.ConnectorSplitSource;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.Constraint;
-import java.util.function.Consumer;
+import com.facebook.presto.spi.TableHandle;
+import com.facebook.presto.spi.WarningCollector;
+import com.facebook.presto.spi.connector.Connector;
+import com.facebook.presto.spi.connector.ConnectorSplitManager;
+import com.facebook.presto.spi.connector.NotPartitionedPartitionHandle;
+import com.facebook.presto.spi.function.StandardFunctionResolution;
+import com.facebook.presto.spi.relation.RowExpressionService;
+import io.prestolakehouse.connector.metadata.Transactions;
+import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.core.table.TableFormats;
 import io.prestolakehouse.prestissimo.files.Footers;
 import java.util.List;
-import com.facebook.presto.spi.connector.NotPartitionedPartitionHandle;
 import java.util.Optional;
-import io.prestolakehouse.connector.types.PrestoTypes;
-import com.facebook.presto.spi.relation.RowExpressionService;
-import com.facebook.presto.spi.function.StandardFunctionResolution;
-import io.prestolakehouse.core.table.TableFormats;
-import com.facebook.presto.spi.TableHandle;
-import io.prestolakehouse.connector.metadata.Transactions;
-import com.facebook.presto.common.predicate.TupleDomain;
-import com.facebook.presto.spi.WarningCollector;
+import java.util.function.Consumer;
+
 /** The parts of a catalog that the translation uses. */
 public record Services(
         Connector own,
@@ -32,19 +33,23 @@ public record Services(
         RowExpressionService expressions) {
     /** The splits that Java workers would get. */
     public ConnectorSplitSource splits(ConnectorSession session, TableHandle table) {
-        return own.getSplitManager().getSplits(
-                table.getTransaction(),
-                session,
-                table.getLayout().orElseThrow(),
-                new ConnectorSplitManager.SplitSchedulingContext(
-                        ConnectorSplitManager.SplitSchedulingStrategy.UNGROUPED_SCHEDULING, false, WarningCollector.NOOP));
+        return own.getSplitManager()
+                .getSplits(
+                        table.getTransaction(),
+                        session,
+                        table.getLayout().orElseThrow(),
+                        new ConnectorSplitManager.SplitSchedulingContext(
+                                ConnectorSplitManager.SplitSchedulingStrategy.UNGROUPED_SCHEDULING,
+                                false,
+                                WarningCollector.NOOP));
     }
 
     /** Hands on those splits a batch at a time, and waits for them. */
     public void forEachBatch(ConnectorSession session, TableHandle table, Consumer<List<ConnectorSplit>> consumer) {
         try (ConnectorSplitSource source = splits(session, table)) {
             while (!source.isFinished()) {
-                consumer.accept(Waiting.on(source.getNextBatch(NotPartitionedPartitionHandle.NOT_PARTITIONED, 1000)).getSplits());
+                consumer.accept(Waiting.on(source.getNextBatch(NotPartitionedPartitionHandle.NOT_PARTITIONED, 1000))
+                        .getSplits());
             }
         }
     }
@@ -52,9 +57,11 @@ public record Services(
     /** The table with the layout that the connector picks for the constraint. */
     public TableHandle withLayout(ConnectorSession session, TableHandle table, TupleDomain<ColumnHandle> constraint) {
         ConnectorTableLayoutHandle layout = own.getMetadata(table.getTransaction())
-                .getTableLayoutForConstraint(session, table.getConnectorHandle(), new Constraint<>(constraint), Optional.empty())
+                .getTableLayoutForConstraint(
+                        session, table.getConnectorHandle(), new Constraint<>(constraint), Optional.empty())
                 .getTableLayout()
                 .getHandle();
-        return new TableHandle(table.getConnectorId(), table.getConnectorHandle(), table.getTransaction(), Optional.of(layout));
+        return new TableHandle(
+                table.getConnectorId(), table.getConnectorHandle(), table.getTransaction(), Optional.of(layout));
     }
 }

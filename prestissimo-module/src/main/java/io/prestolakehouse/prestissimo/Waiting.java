@@ -1,11 +1,13 @@
 package io.prestolakehouse.prestissimo;
 
+import static java.util.Objects.requireNonNull;
+
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.base.Throwables;
-import static java.util.Objects.requireNonNull;
-import java.util.concurrent.Future;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+
 /** Waits for other threads' work as if it were the caller's own. */
 public final class Waiting {
     private Waiting() {}

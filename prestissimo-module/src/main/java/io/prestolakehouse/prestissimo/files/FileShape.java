@@ -1,13 +1,14 @@
 package io.prestolakehouse.prestissimo.files;
 
-import java.util.stream.Collectors;
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.reader.FileReader;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
-import io.prestolakehouse.core.reader.FileReader;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.prestolakehouse.core.reader.FileFormat;
+
 /**
  * All that files must have in common to be read by one scan.
  *
@@ -17,9 +18,19 @@ import io.prestolakehouse.core.reader.FileFormat;
  * @param floatsWidenAsText see {@link FieldMapping}
  */
 public record FileShape(
-        FileFormat format, DataType.Struct columns, Set<String> correctedColumns, Set<Integer> suppliedIds, boolean floatsWidenAsText) {
+        FileFormat format,
+        DataType.Struct columns,
+        Set<String> correctedColumns,
+        Set<Integer> suppliedIds,
+        boolean floatsWidenAsText) {
     /** {@code stringIds} are the table's strings, which some writers store as plain bytes. */
-    static FileShape of(FileFormat format, Footers.Footer footer, FieldMapping mapping, Set<Integer> constantIds, Set<Integer> fallbackIds, Set<Integer> stringIds) {
+    static FileShape of(
+            FileFormat format,
+            Footers.Footer footer,
+            FieldMapping mapping,
+            Set<Integer> constantIds,
+            Set<Integer> fallbackIds,
+            Set<Integer> stringIds) {
         DataType.Struct identified = mapping.identify(footer.schema());
         Set<Integer> held = descendants(identified).map(Field::id).collect(Collectors.toSet());
         // A file that was written for the table agrees with its partition. An adopted one need not.
@@ -29,7 +40,12 @@ public record FileShape(
                         fallbackIds.stream().filter(id -> !held.contains(id)))
                 .collect(Collectors.toUnmodifiableSet());
         Set<Integer> asStrings = format == FileFormat.PARQUET ? stringIds : Set.of();
-        return new FileShape(format, (DataType.Struct) bare(identified, asStrings), footer.correctedColumns(), supplied, mapping.floatsWidenAsText());
+        return new FileShape(
+                format,
+                (DataType.Struct) bare(identified, asStrings),
+                footer.correctedColumns(),
+                supplied,
+                mapping.floatsWidenAsText());
     }
 
     /** The fields at every depth inside a type. */
@@ -42,7 +58,9 @@ public record FileShape(
                 .map(field -> Field.optional(
                         field.id(),
                         field.name(),
-                        field.type().equals(DataType.BINARY) && stringIds.contains(field.id()) ? DataType.STRING : bare(field.type(), stringIds)))
+                        field.type().equals(DataType.BINARY) && stringIds.contains(field.id())
+                                ? DataType.STRING
+                                : bare(field.type(), stringIds)))
                 .toList());
     }
 }

@@ -1,28 +1,29 @@
 package io.prestolakehouse.prestissimo.files;
 
-import com.google.common.cache.CacheBuilder;
-import io.prestolakehouse.core.Counter;
-import io.prestolakehouse.core.scan.DataFiles;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import io.prestolakehouse.core.reader.FileOutline;
-import java.util.function.Function;
-import io.prestolakehouse.core.LakehouseErrorCode;
-import java.util.List;
-import io.prestolakehouse.core.PluginLoader;
 import com.facebook.presto.spi.PrestoException;
-import io.prestolakehouse.core.QueryContext;
-import java.util.Set;
-import io.prestolakehouse.core.storage.StorageInput;
-import io.prestolakehouse.core.Switch;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.prestolakehouse.prestissimo.Waiting;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
-import com.google.common.cache.Cache;
-import java.util.concurrent.Future;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.reader.FileOutline;
 import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.storage.StorageInput;
+import io.prestolakehouse.prestissimo.Waiting;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+
 /**
  * What files say about themselves. No table format records which columns a file has in which order, and the worker
  * needs to be told. Safe to use from any thread.
@@ -34,9 +35,14 @@ public final class Footers implements AutoCloseable {
 
     private final DataFiles files;
     private final Interner<DataType.Struct> schemas = Interners.newWeakInterner();
-    private final Cache<DataFile, Footer> cache = CacheBuilder.newBuilder().maximumSize(CACHED_FILES).build();
+    private final Cache<DataFile, Footer> cache =
+            CacheBuilder.newBuilder().maximumSize(CACHED_FILES).build();
     private final ExecutorService readers = Executors.newFixedThreadPool(
-            THREADS, new ThreadFactoryBuilder().setNameFormat("lakehouse-footers-%d").setDaemon(true).build());
+            THREADS,
+            new ThreadFactoryBuilder()
+                    .setNameFormat("lakehouse-footers-%d")
+                    .setDaemon(true)
+                    .build());
 
     /** Its length and rows are the file's own, not those in the table's metadata. */
     public record Footer(DataType.Struct schema, Set<String> correctedColumns, long length, long rows) {}
@@ -79,7 +85,8 @@ public final class Footers implements AutoCloseable {
         if (file.rowCount().orElse(rows) != rows) {
             throw new PrestoException(
                     LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE,
-                    "File %s has %d rows, but the table's metadata says %d".formatted(file.location(), rows, file.rowCount().orElseThrow()));
+                    "File %s has %d rows, but the table's metadata says %d"
+                            .formatted(file.location(), rows, file.rowCount().orElseThrow()));
         }
         try (StorageInput input = files.openBytes(file.location(), context)) {
             return new Footer(schemas.intern(outline.schema()), outline.correctedColumns(), input.length(), rows);

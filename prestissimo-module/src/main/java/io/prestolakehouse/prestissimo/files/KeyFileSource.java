@@ -1,29 +1,37 @@
 package io.prestolakehouse.prestissimo.files;
 
-import io.prestolakehouse.core.reader.ByteRange;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorSplitSource;
+import com.facebook.presto.spi.FixedSplitSource;
+import com.facebook.presto.spi.SplitWeight;
 import com.facebook.presto.spi.statistics.Estimate;
+import com.facebook.presto.spi.statistics.TableStatistics;
+import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.prestissimo.wire.ScanSource;
+import io.prestolakehouse.prestissimo.wire.WireColumn;
 import java.util.List;
 import java.util.Optional;
-import io.prestolakehouse.prestissimo.wire.ScanSource;
-import com.facebook.presto.spi.SplitWeight;
-import com.facebook.presto.spi.statistics.TableStatistics;
-import io.prestolakehouse.prestissimo.wire.WireColumn;
-import com.facebook.presto.spi.FixedSplitSource;
+
 /** Equality delete files of one shape, read as if they were data. */
 public record KeyFileSource(List<PlainFile> files, List<SplitValue> values) implements ScanSource {
     @Override
     public ConnectorSplitSource splits(ConnectorSession session) {
         return new FixedSplitSource(files.stream()
-                .map(file -> SplitValue.split(file, ByteRange.WHOLE_FILE, values, SplitWeight.standard().getRawValue(), Optional.empty()))
+                .map(file -> SplitValue.split(
+                        file,
+                        ByteRange.WHOLE_FILE,
+                        values,
+                        SplitWeight.standard().getRawValue(),
+                        Optional.empty()))
                 .toList());
     }
 
     @Override
     public TableStatistics statistics(ConnectorSession session, List<WireColumn> columns) {
         return TableStatistics.builder()
-                .setRowCount(Estimate.of(files.stream().mapToDouble(file -> (double) file.footer().rows()).sum()))
+                .setRowCount(Estimate.of(files.stream()
+                        .mapToDouble(file -> (double) file.footer().rows())
+                        .sum()))
                 .build();
     }
 }

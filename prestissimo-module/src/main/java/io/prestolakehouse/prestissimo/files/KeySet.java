@@ -3,6 +3,7 @@ package io.prestolakehouse.prestissimo.files;
 import io.prestolakehouse.core.scan.DeleteFiles;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
+
 /**
  * The equality deletes that one join applies.
  *

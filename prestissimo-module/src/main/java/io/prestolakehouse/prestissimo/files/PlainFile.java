@@ -1,12 +1,13 @@
 package io.prestolakehouse.prestissimo.files;
 
+import io.prestolakehouse.core.scan.DataFile;
 import io.prestolakehouse.core.scan.DeleteFiles;
 import io.prestolakehouse.core.schema.FieldMapping;
-import java.util.List;
-import java.util.Map;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.prestissimo.wire.WireSplit;
-import io.prestolakehouse.core.scan.DataFile;
+import java.util.List;
+import java.util.Map;
+
 /**
  * A file of rows or of deleted keys that the worker can read.
  *

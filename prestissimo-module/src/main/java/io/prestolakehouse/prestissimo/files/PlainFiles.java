@@ -1,33 +1,34 @@
 package io.prestolakehouse.prestissimo.files;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import com.facebook.presto.spi.ConnectorSession;
-import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.scan.DeleteFiles;
-import io.prestolakehouse.core.schema.Field;
-import io.prestolakehouse.core.schema.FieldMapping;
-import java.util.function.Function;
-import java.util.HashMap;
-import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
-import java.util.List;
-import java.util.Map;
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.TableHandle;
+import io.prestolakehouse.connector.SessionProperties;
+import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.core.QueryContext;
-import io.prestolakehouse.prestissimo.Refusals;
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.DeleteFiles;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.ScanTask;
-import com.facebook.presto.spi.SchemaTableName;
-import io.prestolakehouse.prestissimo.Services;
-import io.prestolakehouse.connector.SessionProperties;
-import java.util.Set;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.table.TableFormat;
-import com.facebook.presto.spi.TableHandle;
-import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.prestissimo.Refusals;
+import io.prestolakehouse.prestissimo.Services;
 import io.prestolakehouse.prestissimo.wire.WireSplit;
-import io.prestolakehouse.core.scan.DataFile;
-import io.prestolakehouse.core.reader.FileFormat;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /** Turns the tasks of one scan into files that the worker can read, or refuses them. Safe to use from any thread. */
 public final class PlainFiles {
     private static final DeleteFiles NO_DELETES = new DeleteFiles("", 0, List.of(), false, List.of());
@@ -47,7 +48,11 @@ public final class PlainFiles {
         this.format = services.formats().named(layout.format());
         this.table = layout.table().name();
         this.columns = columns;
-        this.stringIds = FileShape.descendants(services.transactions().get(handle.getTransaction()).tables().snapshot(layout.table()).schema())
+        this.stringIds = FileShape.descendants(services.transactions()
+                        .get(handle.getTransaction())
+                        .tables()
+                        .snapshot(layout.table())
+                        .schema())
                 .filter(field -> field.type().equals(DataType.STRING))
                 .map(Field::id)
                 .collect(Collectors.toUnmodifiableSet());
@@ -72,22 +77,29 @@ public final class PlainFiles {
     }
 
     private PlainFile ofTask(ScanTask task) {
-        task.baseFile().ifPresent(this::checkFormat);
+        task.baseFile().ifPresent(base -> checkFormat(base, Refusals.REWRITE));
         if (task.baseFile().isEmpty() || !task.splittable()) {
             throw unmerged(task);
         }
         DataFile file = task.baseFile().orElseThrow();
-        try (RowChanges changes = format.rowChanges(new TableFormat.TaskRequest(table, layout.scanDetails(), task, columns, context))) {
+        try (RowChanges changes =
+                format.rowChanges(new TableFormat.TaskRequest(table, layout.scanDetails(), task, columns, context))) {
             DeleteFiles deletes = changes.asDeleteFiles().orElseGet(() -> {
-                if (changes.loadMore() || !changes.rowFilters().isEmpty() || changes.addedRows().isPresent()) {
+                if (changes.loadMore()
+                        || !changes.rowFilters().isEmpty()
+                        || changes.addedRows().isPresent()) {
                     throw unmerged(task);
                 }
                 return NO_DELETES;
             });
             for (Field column : columns) {
-                boolean otherPath = column.equals(Field.PATH) && !Value.of(file.location()).equals(task.constants().get(Field.PATH.id()));
+                boolean otherPath = column.equals(Field.PATH)
+                        && !Value.of(file.location()).equals(task.constants().get(Field.PATH.id()));
                 if (otherPath || changes.derivedColumn(column).isPresent()) {
-                    throw Refusals.table(table, "column %s is not stored in %s".formatted(column.sqlName(), file.location()), Refusals.LEAVE_OUT);
+                    throw Refusals.table(
+                            table,
+                            "column %s is not stored in %s".formatted(column.sqlName(), file.location()),
+                            Refusals.LEAVE_OUT);
                 }
             }
             List<WireSplit.PositionDeletes> positions = positions(file, deletes);
@@ -95,16 +107,40 @@ public final class PlainFiles {
             FieldMapping mapping = changes.baseFileMapping();
             Map<Integer, Value> values = new HashMap<>(task.fallbacks());
             values.putAll(task.constants());
-            FileShape shape = FileShape.of(file.format(), footer, mapping, task.constants().keySet(), task.fallbacks().keySet(), stringIds);
-            return new PlainFile(file, footer, shape, mapping, values, deletes.sequenceNumber(), positions, deletes.equalities(), scopes(deletes.equalities()));
+            FileShape shape = FileShape.of(
+                    file.format(),
+                    footer,
+                    mapping,
+                    task.constants().keySet(),
+                    task.fallbacks().keySet(),
+                    stringIds);
+            return new PlainFile(
+                    file,
+                    footer,
+                    shape,
+                    mapping,
+                    values,
+                    deletes.sequenceNumber(),
+                    positions,
+                    deletes.equalities(),
+                    scopes(deletes.equalities()));
         }
     }
 
     private PlainFile ofKeyFile(DeleteFiles.ByKey keys, FieldMapping mapping) {
-        checkFormat(keys.file());
+        checkFormat(keys.file(), Refusals.COMPACT);
         Footers.Footer footer = footers.of(keys.file(), context);
         FileShape shape = FileShape.of(keys.file().format(), footer, mapping, Set.of(), Set.of(), stringIds);
-        return new PlainFile(keys.file(), footer, shape, mapping, Map.of(), keys.sequenceNumber(), List.of(), List.of(), scopes(List.of(keys)));
+        return new PlainFile(
+                keys.file(),
+                footer,
+                shape,
+                mapping,
+                Map.of(),
+                keys.sequenceNumber(),
+                List.of(),
+                List.of(),
+                scopes(List.of(keys)));
     }
 
     private static Map<KeySet, String> scopes(List<DeleteFiles.ByKey> equalities) {
@@ -115,42 +151,60 @@ public final class PlainFiles {
 
     private List<WireSplit.PositionDeletes> positions(DataFile file, DeleteFiles deletes) {
         if (deletes.hasVector()) {
-            throw Refusals.table(table, "file %s has a deletion vector".formatted(file.location()), Refusals.REWRITE);
+            throw Refusals.table(table, "file %s has a deletion vector".formatted(file.location()), Refusals.COMPACT);
         }
         if (!deletes.positions().isEmpty() && !deletes.recordedPath().equals(file.location())) {
             throw Refusals.table(
                     table,
-                    "it was moved, and its position deletes still name file %s as %s".formatted(file.location(), deletes.recordedPath()),
+                    "it was moved, and its position deletes still name file %s as %s"
+                            .formatted(file.location(), deletes.recordedPath()),
                     "Copy it with CREATE TABLE AS on a cluster with Java workers");
         }
         List<WireSplit.PositionDeletes> positions = new ArrayList<>();
         for (DataFile deleteFile : deletes.positions()) {
-            checkFormat(deleteFile);
+            checkFormat(deleteFile, Refusals.COMPACT);
             Footers.Footer footer = footers.of(deleteFile, context);
-            if (!footer.schema().fields().stream().limit(2).map(Field::name).toList().equals(List.of("file_path", "pos"))) {
-                throw Refusals.table(table, "delete file %s does not start with file_path and pos".formatted(deleteFile.location()), Refusals.REWRITE);
+            if (!footer.schema().fields().stream()
+                    .limit(2)
+                    .map(Field::name)
+                    .toList()
+                    .equals(List.of("file_path", "pos"))) {
+                throw Refusals.table(
+                        table,
+                        "delete file %s does not start with file_path and pos".formatted(deleteFile.location()),
+                        Refusals.COMPACT);
             }
             // Planning has decided that it applies, so it gets a sequence number by which no worker would skip it.
-            positions.add(new WireSplit.PositionDeletes(deleteFile.location(), deleteFile.format(), footer.rows(), footer.length(), deletes.sequenceNumber()));
+            positions.add(new WireSplit.PositionDeletes(
+                    deleteFile.location(),
+                    deleteFile.format(),
+                    footer.rows(),
+                    footer.length(),
+                    deletes.sequenceNumber()));
         }
         return positions;
     }
 
-    private void checkFormat(DataFile file) {
+    private void checkFormat(DataFile file, String wayOut) {
         if (file.format() != FileFormat.PARQUET && file.format() != FileFormat.ORC) {
             throw Refusals.table(
                     table,
-                    "file %s is %s".formatted(file.location(), file.format() == FileFormat.AVRO ? "Avro" : "neither Parquet nor ORC"),
-                    "Set the table's file format to Parquet. " + Refusals.REWRITE);
+                    "file %s is %s"
+                            .formatted(
+                                    file.location(),
+                                    file.format() == FileFormat.AVRO ? "Avro" : "neither Parquet nor ORC"),
+                    wayOut);
         }
     }
 
     private PrestoException unmerged(ScanTask task) {
-        String path = task.constants().get(Field.PATH.id()) instanceof Value.OfBytes bytes ? bytes.value().toStringUtf8() : "a file";
+        String path = task.constants().get(Field.PATH.id()) instanceof Value.OfBytes bytes
+                ? bytes.value().toStringUtf8()
+                : "a file";
         return Refusals.table(
                 table,
                 "the rows of %s have to be merged with log files or other files".formatted(path),
-                "Query \"%s$ro\" for the rows as of the last compaction. Or compact the table, with its writer or with compact_table on a cluster with Java workers"
-                        .formatted(table.getTableName()));
+                "Query \"%s$ro\" for the rows as of the last compaction. Or compact the table, with its writer or with compact_table on a cluster with Java workers, or %s"
+                        .formatted(table.getTableName(), Refusals.UPKEEP));
     }
 }

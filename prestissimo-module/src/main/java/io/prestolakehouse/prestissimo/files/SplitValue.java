@@ -1,19 +1,21 @@
 package io.prestolakehouse.prestissimo.files;
 
-import io.prestolakehouse.core.reader.ByteRange;
+import static java.util.Objects.requireNonNull;
+
 import com.facebook.presto.spi.ConnectorSplit;
+import com.google.common.collect.ImmutableSet;
+import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
-import java.util.function.Function;
-import java.util.HashMap;
-import com.google.common.collect.ImmutableSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.prestissimo.wire.WireColumn;
 import io.prestolakehouse.prestissimo.wire.WireSplit;
-import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** A partition column of a scan, with the way to find its value for a file. Empty stands for NULL. */
 public record SplitValue(WireColumn column, Function<PlainFile, Optional<String>> text) {
     /** The types whose text every worker reads alike. A date is its number of days. */
@@ -25,9 +27,14 @@ public record SplitValue(WireColumn column, Function<PlainFile, Optional<String>
         return new SplitValue(column, file -> {
             Value value = requireNonNull(file.values().get(field.id()));
             if (value instanceof Value.OfLong number) {
-                return Optional.of(field.type().equals(DataType.BOOLEAN) ? Boolean.toString(number.value() != 0) : Long.toString(number.value()));
+                return Optional.of(
+                        field.type().equals(DataType.BOOLEAN)
+                                ? Boolean.toString(number.value() != 0)
+                                : Long.toString(number.value()));
             }
-            return value instanceof Value.Null ? Optional.empty() : Optional.of(((Value.OfBytes) value).value().toStringUtf8());
+            return value instanceof Value.Null
+                    ? Optional.empty()
+                    : Optional.of(((Value.OfBytes) value).value().toStringUtf8());
         });
     }
 
@@ -36,11 +43,21 @@ public record SplitValue(WireColumn column, Function<PlainFile, Optional<String>
     }
 
     /** The range ends with the file at the latest. */
-    static WireSplit split(PlainFile file, ByteRange range, List<SplitValue> values, long weight, Optional<ConnectorSplit> origin) {
+    static WireSplit split(
+            PlainFile file, ByteRange range, List<SplitValue> values, long weight, Optional<ConnectorSplit> origin) {
         Map<Integer, WireSplit.PartitionKey> keys = new HashMap<>();
-        values.forEach(value -> keys.put(value.column.identity().id(), new WireSplit.PartitionKey(value.column.name(), value.text.apply(file))));
+        values.forEach(value -> keys.put(
+                value.column.identity().id(), new WireSplit.PartitionKey(value.column.name(), value.text.apply(file))));
         long length = Math.max(0, Math.min(range.end(), file.footer().length()) - range.start());
         return new WireSplit(
-                file.file().location(), range.start(), length, file.file().format(), keys, file.positions(), file.sequenceNumber(), weight, origin);
+                file.file().location(),
+                range.start(),
+                length,
+                file.file().format(),
+                keys,
+                file.positions(),
+                file.sequenceNumber(),
+                weight,
+                origin);
     }
 }

@@ -1,20 +1,21 @@
 package io.prestolakehouse.prestissimo.files;
 
+import com.facebook.presto.spi.ConnectorSplit;
+import io.prestolakehouse.connector.handle.LakehouseSplit;
+import io.prestolakehouse.core.scan.DeleteFiles;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.prestissimo.Refusals;
 import java.util.ArrayList;
 import java.util.Collection;
-import com.facebook.presto.spi.ConnectorSplit;
-import io.prestolakehouse.core.scan.DeleteFiles;
-import io.prestolakehouse.core.schema.FieldMapping;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
-import io.prestolakehouse.connector.handle.LakehouseSplit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.prestolakehouse.prestissimo.Refusals;
-import io.prestolakehouse.core.scan.ScanTask;
 import java.util.Set;
+
 /** Goes through the files of a scan while it is planned, and sorts them by shape. It keeps no data file but one of each. */
 public final class Survey {
     /** Each becomes a stage of the query, and Presto allows 100 unless it is told otherwise. */
@@ -53,7 +54,10 @@ public final class Survey {
                     .add(file);
         }
         if (examples.size() + keyFiles.values().stream().mapToInt(Map::size).sum() > MOST_SHAPES) {
-            throw Refusals.table(files.table(), "its files have more than %d different schemas".formatted(MOST_SHAPES), Refusals.REWRITE);
+            throw Refusals.table(
+                    files.table(),
+                    "its files have more than %d different schemas".formatted(MOST_SHAPES),
+                    Refusals.REWRITE);
         }
     }
 
@@ -68,7 +72,8 @@ public final class Survey {
 
     /** The part of all rows that lies in data files of the shape. */
     public double shareOf(FileShape shape) {
-        return (double) rows.getOrDefault(shape, 0L) / Math.max(1, rows.values().stream().mapToLong(Long::longValue).sum());
+        return (double) rows.getOrDefault(shape, 0L)
+                / Math.max(1, rows.values().stream().mapToLong(Long::longValue).sum());
     }
 
     /** The equality delete files that reach any of the data files. */

@@ -1,42 +1,44 @@
 package io.prestolakehouse.prestissimo.plan;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.function.OperatorType;
 import com.facebook.presto.common.type.BigintType;
 import com.facebook.presto.common.type.BooleanType;
-import com.facebook.presto.spi.relation.CallExpression;
-import java.util.stream.Collectors;
-import com.facebook.presto.spi.relation.ConstantExpression;
-import io.prestolakehouse.core.schema.DataType;
 import com.facebook.presto.common.type.DecimalType;
 import com.facebook.presto.common.type.Decimals;
+import com.facebook.presto.common.type.RowType;
+import com.facebook.presto.common.type.Type;
+import com.facebook.presto.spi.TableHandle;
 import com.facebook.presto.spi.plan.EquiJoinClause;
-import io.prestolakehouse.core.schema.Field;
-import java.util.stream.IntStream;
 import com.facebook.presto.spi.plan.JoinNode;
 import com.facebook.presto.spi.plan.JoinType;
-import io.prestolakehouse.prestissimo.files.KeyFileSource;
-import io.prestolakehouse.prestissimo.files.KeySet;
-import io.prestolakehouse.connector.handle.LakehouseTableHandle;
-import java.util.List;
-import java.util.Map;
-import com.facebook.presto.common.function.OperatorType;
-import java.util.Optional;
-import io.prestolakehouse.prestissimo.files.PlainFile;
 import com.facebook.presto.spi.plan.PlanNode;
-import io.prestolakehouse.prestissimo.Refusals;
+import com.facebook.presto.spi.relation.CallExpression;
+import com.facebook.presto.spi.relation.ConstantExpression;
 import com.facebook.presto.spi.relation.RowExpression;
-import com.facebook.presto.common.type.RowType;
+import com.facebook.presto.spi.relation.SpecialFormExpression;
+import com.facebook.presto.spi.relation.SpecialFormExpression.Form;
+import com.facebook.presto.spi.relation.VariableReferenceExpression;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
-import com.facebook.presto.spi.relation.SpecialFormExpression;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.prestissimo.Refusals;
+import io.prestolakehouse.prestissimo.files.KeyFileSource;
+import io.prestolakehouse.prestissimo.files.KeySet;
+import io.prestolakehouse.prestissimo.files.PlainFile;
 import io.prestolakehouse.prestissimo.files.SplitValue;
-import java.util.stream.Stream;
 import io.prestolakehouse.prestissimo.files.Survey;
-import com.facebook.presto.spi.TableHandle;
-import com.facebook.presto.spi.relation.VariableReferenceExpression;
-import static java.util.Objects.requireNonNull;
-import com.facebook.presto.common.type.Type;
-import com.facebook.presto.spi.relation.SpecialFormExpression.Form;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Applies equality deletes by one anti-join for each set. A row goes if a delete has its key, its partition and a greater
  * sequence number.
@@ -87,15 +89,21 @@ final class EqualityJoins {
         List<VariableReferenceExpression> left = variables.get(index);
         List<VariableReferenceExpression> right = variablesLike(left, "deleted_key");
         List<Planner.Branch> branches = new ArrayList<>();
-        for (List<PlainFile> files : requireNonNull(survey.keyFiles().get(sets.get(index))).values()) {
+        for (List<PlainFile> files :
+                requireNonNull(survey.keyFiles().get(sets.get(index))).values()) {
             ShapeScan scan = new ShapeScan(planner, table, files.get(0));
             List<RowExpression> terms = terms(scan, index, true);
-            String key = sets.get(index).keyColumns().stream().map(column -> leaf(column).sqlName()).collect(Collectors.joining(", "));
-            branches.add(new Planner.Branch(scan.node(", equality deletes on " + key, supplied -> new KeyFileSource(files, supplied)), terms));
+            String key = sets.get(index).keyColumns().stream()
+                    .map(column -> leaf(column).sqlName())
+                    .collect(Collectors.joining(", "));
+            branches.add(new Planner.Branch(
+                    scan.node(", equality deletes on " + key, supplied -> new KeyFileSource(files, supplied)), terms));
         }
         RowExpression isLater = new CallExpression(
                 OperatorType.LESS_THAN.name(),
-                planner.services().functions().comparisonFunction(OperatorType.LESS_THAN, BigintType.BIGINT, BigintType.BIGINT),
+                planner.services()
+                        .functions()
+                        .comparisonFunction(OperatorType.LESS_THAN, BigintType.BIGINT, BigintType.BIGINT),
                 BooleanType.BOOLEAN,
                 List.of(left.get(0), right.get(0)));
         PlanNode join = new JoinNode(
@@ -104,8 +112,11 @@ final class EqualityJoins {
                 JoinType.LEFT,
                 rows,
                 planner.union(right, branches),
-                IntStream.range(1, left.size()).mapToObj(term -> new EquiJoinClause(left.get(term), right.get(term))).toList(),
-                Stream.concat(rows.getOutputVariables().stream(), Stream.of(right.get(0))).toList(),
+                IntStream.range(1, left.size())
+                        .mapToObj(term -> new EquiJoinClause(left.get(term), right.get(term)))
+                        .toList(),
+                Stream.concat(rows.getOutputVariables().stream(), Stream.of(right.get(0)))
+                        .toList(),
                 Optional.of(isLater),
                 Optional.empty(),
                 Optional.empty(),
@@ -136,34 +147,46 @@ final class EqualityJoins {
     private static Field asKey(Field field, boolean required) {
         DataType type = field.type().equals(DataType.UUID)
                 ? DataType.BINARY
-                : field.type().withChildren(field.type().children().stream().map(child -> asKey(child, required)).toList());
+                : field.type()
+                        .withChildren(field.type().children().stream()
+                                .map(child -> asKey(child, required))
+                                .toList());
         return new Field(field.id(), field.name(), type, required, field.comment(), field.initialDefault());
     }
 
     private void checkKey(Field column) {
         Field key = leaf(column);
         DataType type = key.type();
-        if (SplitValue.TYPES.contains(type) || type instanceof DataType.Decimal || type.equals(DataType.BINARY) || type.equals(DataType.UUID)) {
+        if (SplitValue.TYPES.contains(type)
+                || type instanceof DataType.Decimal
+                || type.equals(DataType.BINARY)
+                || type.equals(DataType.UUID)) {
             return;
         }
         throw Refusals.table(
                 ((LakehouseTableHandle) table.getConnectorHandle()).name(),
-                "it has equality deletes on %s, and they cannot tell all values of the type %s apart".formatted(key.sqlName(), type),
-                Refusals.REWRITE);
+                "it has equality deletes on %s, and they cannot tell all values of the type %s apart"
+                        .formatted(key.sqlName(), type),
+                Refusals.COMPACT);
     }
 
     private static Field leaf(Field column) {
-        return column.type() instanceof DataType.Struct struct ? leaf(struct.fields().get(0)) : column;
+        return column.type() instanceof DataType.Struct struct
+                ? leaf(struct.fields().get(0))
+                : column;
     }
 
     private static RowExpression zero(Type type) {
         if (type.getJavaType() == Slice.class) {
-            return new ConstantExpression(type instanceof DecimalType ? Decimals.encodeUnscaledValue(0) : Slices.EMPTY_SLICE, type);
+            return new ConstantExpression(
+                    type instanceof DecimalType ? Decimals.encodeUnscaledValue(0) : Slices.EMPTY_SLICE, type);
         }
         return new ConstantExpression(type.getJavaType() == boolean.class ? (Object) false : (Object) 0L, type);
     }
 
     private List<VariableReferenceExpression> variablesLike(List<? extends RowExpression> terms, String hint) {
-        return terms.stream().map(term -> planner.variable(hint, term.getType())).toList();
+        return terms.stream()
+                .map(term -> planner.variable(hint, term.getType()))
+                .toList();
     }
 }

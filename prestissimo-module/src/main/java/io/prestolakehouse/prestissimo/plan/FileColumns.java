@@ -1,34 +1,35 @@
 package io.prestolakehouse.prestissimo.plan;
 
-import com.google.common.collect.Streams;
+import com.facebook.presto.common.function.OperatorType;
+import com.facebook.presto.common.type.DoubleType;
+import com.facebook.presto.common.type.TimestampWithTimeZoneType;
+import com.facebook.presto.common.type.Type;
+import com.facebook.presto.common.type.VarcharType;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.relation.CallExpression;
 import com.facebook.presto.spi.relation.ConstantExpression;
-import io.prestolakehouse.core.schema.DataType;
-import com.facebook.presto.common.type.DoubleType;
-import io.prestolakehouse.core.schema.Field;
-import io.prestolakehouse.prestissimo.files.FileShape;
-import com.google.common.collect.ImmutableSet;
-import java.util.List;
-import com.facebook.presto.common.function.OperatorType;
-import java.util.Optional;
-import io.prestolakehouse.prestissimo.files.PlainFile;
-import com.facebook.presto.spi.PrestoException;
-import io.prestolakehouse.prestissimo.Refusals;
 import com.facebook.presto.spi.relation.RowExpression;
-import com.facebook.presto.spi.SchemaTableName;
-import io.prestolakehouse.connector.types.SessionClock;
-import io.airlift.slice.Slices;
 import com.facebook.presto.spi.relation.SpecialFormExpression;
-import java.util.stream.Stream;
-import com.facebook.presto.common.type.TimestampWithTimeZoneType;
+import com.facebook.presto.spi.relation.SpecialFormExpression.Form;
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Streams;
+import io.airlift.slice.Slices;
+import io.prestolakehouse.connector.types.SessionClock;
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
-import com.facebook.presto.common.type.VarcharType;
+import io.prestolakehouse.prestissimo.Refusals;
+import io.prestolakehouse.prestissimo.files.FileShape;
+import io.prestolakehouse.prestissimo.files.PlainFile;
 import io.prestolakehouse.prestissimo.wire.WireTypes;
 import java.time.ZoneOffset;
-import com.facebook.presto.common.type.Type;
-import com.google.common.base.Ascii;
-import io.prestolakehouse.core.reader.FileFormat;
-import com.facebook.presto.spi.relation.SpecialFormExpression.Form;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /**
  * Does by field ids on the coordinator what the worker cannot: it finds a table's fields in one shape of file, and makes
  * the expressions that give them the table's types. What has no sure expression is refused.
@@ -47,13 +48,19 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
         }
         for (Field part : withDescendants(column)) {
             DataType type = part.type();
-            if (type instanceof DataType.Unsupported || type.equals(DataType.UUID) || type.equals(DataType.VARIANT) || means(type, DataType.Meaning.TIME)) {
-                throw Refusals.table(table, "column %s holds the type %s".formatted(column.sqlName(), type), Refusals.LEAVE_OUT);
+            if (type instanceof DataType.Unsupported
+                    || type.equals(DataType.UUID)
+                    || type.equals(DataType.VARIANT)
+                    || means(type, DataType.Meaning.TIME)) {
+                throw Refusals.table(
+                        table, "column %s holds the type %s".formatted(column.sqlName(), type), Refusals.LEAVE_OUT);
             }
-            if (means(type, DataType.Meaning.WALL_CLOCK) && !SessionClock.of(planner.session()).zone().equals(ZoneOffset.UTC.getRules())) {
+            if (means(type, DataType.Meaning.WALL_CLOCK)
+                    && !SessionClock.of(planner.session()).zone().equals(ZoneOffset.UTC.getRules())) {
                 throw Refusals.table(
                         table,
-                        "column %s holds timestamps without a zone, which they would take for UTC and show in the session's zone".formatted(column.sqlName()),
+                        "column %s holds timestamps without a zone, which they would take for UTC and show in the session's zone"
+                                .formatted(column.sqlName()),
                         "Use a session in UTC, or set the session property legacy_timestamp to false");
             }
         }
@@ -62,14 +69,20 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
     /** The worker looks at every column of a file when it opens it. */
     void checkOpens() {
         DataType.Struct columns = example.shape().columns();
-        if (hasTwins(columns) || columns.fields().stream().anyMatch(column -> column.name().startsWith("$"))) {
-            throw Refusals.table(table, "file %s has column names that start with $ or differ only in letter case".formatted(location()), "Use a cluster with Java workers");
+        if (hasTwins(columns)
+                || columns.fields().stream().anyMatch(column -> column.name().startsWith("$"))) {
+            throw Refusals.table(
+                    table,
+                    "file %s has column names that start with $ or differ only in letter case".formatted(location()),
+                    "Use a cluster with Java workers");
         }
         for (Field part : FileShape.descendants(columns).toList()) {
-            if (part.type() instanceof DataType.Unsupported || (isParquet() && means(part.type(), DataType.Meaning.TIME))) {
+            if (part.type() instanceof DataType.Unsupported
+                    || (isParquet() && means(part.type(), DataType.Meaning.TIME))) {
                 throw Refusals.table(
                         table,
-                        "they cannot open file %s, whose field %s has the type %s".formatted(location(), part.name(), part.type()),
+                        "they cannot open file %s, whose field %s has the type %s"
+                                .formatted(location(), part.name(), part.type()),
                         "Use a cluster with Java workers");
             }
         }
@@ -84,14 +97,15 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
         if (RESERVED.contains(found.sqlName())
                 || !Ascii.toLowerCase(found.name()).equals(found.sqlName())
                 || parts.stream().anyMatch(part -> hasTwins(part.type()) || hasOddNames(part.type()))) {
-            throw refusal(wanted, "has a name that they cannot look up");
+            throw Refusals.table(table, "in file %s, column %s has a name that they cannot look up".formatted(location(), wanted.sqlName()), Refusals.LEAVE_OUT);
         }
         String byName = isParquet() ? "parquet_use_column_names" : "orc_use_column_names";
         if (Boolean.TRUE.equals(planner.session().getProperty(byName, Boolean.class))
                 && parts.stream().anyMatch(part -> !part.name().equals(part.sqlName()))) {
             throw Refusals.table(
                     table,
-                    "column %s has capitals in file %s, and the session asks to match names".formatted(wanted.sqlName(), location()),
+                    "column %s has capitals in file %s, and the session asks to match names"
+                            .formatted(wanted.sqlName(), location()),
                     "Reset the session property " + byName);
         }
         if (!isParquet() && parts.stream().anyMatch(part -> part.type() instanceof DataType.Temporal)) {
@@ -101,23 +115,31 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
 
     /** Empty if the field is NULL in these files. */
     Optional<Field> find(DataType.Struct parent, Field wanted) {
-        List<Field> found = parent.fields().stream().filter(field -> field.id() == wanted.id()).toList();
+        List<Field> found = parent.fields().stream()
+                .filter(field -> field.id() == wanted.id())
+                .toList();
         if (found.size() > 1) {
             throw refusal(wanted, "is there more than once");
         }
-        if (found.isEmpty() && wanted.initialDefault().filter(value -> !(value instanceof Value.Null)).isPresent()) {
+        if (found.isEmpty()
+                && wanted.initialDefault()
+                        .filter(value -> !(value instanceof Value.Null))
+                        .isPresent()) {
             throw refusal(wanted, "is missing, and has a default value");
         }
         if (found.isEmpty() && wanted.required()) {
             throw refusal(wanted, "is missing, and is required");
         }
-        return found.stream().filter(field -> !field.type().equals(DataType.UNKNOWN)).findFirst();
+        return found.stream()
+                .filter(field -> !field.type().equals(DataType.UNKNOWN))
+                .findFirst();
     }
 
     /** {@code value} is the file's field as the worker reads it. */
     RowExpression convert(RowExpression value, Field found, Field wanted) {
         Type type = planner.typeOf(wanted.type());
-        if (FileShape.descendants(wanted.type()).anyMatch(part -> example.shape().suppliedIds().contains(part.id()))) {
+        if (FileShape.descendants(wanted.type())
+                .anyMatch(part -> example.shape().suppliedIds().contains(part.id()))) {
             throw refusal(wanted, "has a field with only a partition value");
         }
         if (casts(found.type(), wanted.type())) {
@@ -129,14 +151,22 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
         if (found.type() instanceof DataType.Struct have && wanted.type() instanceof DataType.Struct want) {
             List<RowExpression> fields = want.fields().stream()
                     .map(child -> find(have, child)
-                            .map(source -> convert(Planner.field(value, have.fields().indexOf(source)), source, child))
+                            .map(source ->
+                                    convert(Planner.field(value, have.fields().indexOf(source)), source, child))
                             .orElseGet(() -> Planner.nullOf(planner.typeOf(child.type()))))
                     .toList();
             return new SpecialFormExpression(
-                    Form.IF, type, Planner.isNull(value), Planner.nullOf(type), new SpecialFormExpression(Form.ROW_CONSTRUCTOR, type, fields));
+                    Form.IF,
+                    type,
+                    Planner.isNull(value),
+                    Planner.nullOf(type),
+                    new SpecialFormExpression(Form.ROW_CONSTRUCTOR, type, fields));
         }
         if (FileShape.descendants(wanted.type()).anyMatch(part -> means(part.type(), DataType.Meaning.INSTANT))) {
-            throw Refusals.table(table, "field %s has a timestamp with time zone in a list or map".formatted(wanted.sqlName()), Refusals.LEAVE_OUT);
+            throw Refusals.table(
+                    table,
+                    "field %s has a timestamp with time zone in a list or map".formatted(wanted.sqlName()),
+                    Refusals.LEAVE_OUT);
         }
         if (wanted.type() instanceof DataType.Temporal want && want.unit() == DataType.Unit.NANOS) {
             throw Refusals.table(table, "field %s counts nanoseconds".formatted(wanted.sqlName()), Refusals.LEAVE_OUT);
@@ -145,7 +175,8 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
     }
 
     PrestoException refusal(Field wanted, String reason) {
-        return Refusals.table(table, "in file %s, field %s %s".formatted(location(), wanted.sqlName(), reason), Refusals.REWRITE);
+        return Refusals.table(
+                table, "in file %s, field %s %s".formatted(location(), wanted.sqlName(), reason), Refusals.REWRITE);
     }
 
     /** Whether a CAST, which takes a struct's fields by position, gives what Java workers read. */
@@ -158,33 +189,42 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
                 && Streams.zip(
                                 from.children().stream(),
                                 to.children().stream(),
-                                (have, want) -> (have.id() == want.id() || !(from instanceof DataType.Struct)) && casts(have.type(), want.type()))
+                                (have, want) -> (have.id() == want.id() || !(from instanceof DataType.Struct))
+                                        && casts(have.type(), want.type()))
                         .allMatch(Boolean::booleanValue);
     }
 
     private boolean scalarCasts(DataType from, DataType to) {
         if (from instanceof DataType.Temporal) {
-            return isTimestamp(from) && (means(to, DataType.Meaning.WALL_CLOCK) || means(to, DataType.Meaning.BARE_INSTANT));
+            return isTimestamp(from)
+                    && (means(to, DataType.Meaning.WALL_CLOCK) || means(to, DataType.Meaning.BARE_INSTANT));
         }
         if (from instanceof DataType.Decimal narrow && to instanceof DataType.Decimal wide) {
             return narrow.scale() == wide.scale() && narrow.precision() <= wide.precision();
         }
         if (from.equals(DataType.INTEGER) || from.equals(DataType.LONG)) {
-            return List.of(from, DataType.LONG, DataType.DOUBLE, DataType.STRING).contains(to);
+            return List.of(from, DataType.LONG, DataType.DOUBLE, DataType.STRING)
+                    .contains(to);
         }
         if (from.equals(DataType.FLOAT) && to.equals(DataType.DOUBLE)) {
             return !example.shape().floatsWidenAsText();
         }
-        return from.equals(DataType.UUID) ? to.equals(DataType.BINARY) : from.equals(to) && !from.equals(DataType.UNKNOWN);
+        return from.equals(DataType.UUID)
+                ? to.equals(DataType.BINARY)
+                : from.equals(to) && !from.equals(DataType.UNKNOWN);
     }
 
     /** The worker reads instants only as plain timestamps, and a CAST would bring in the session's zone. */
     private RowExpression inUtc(RowExpression timestamp) {
         RowExpression seconds = new CallExpression(
                 OperatorType.ADD.name(),
-                planner.services().functions().arithmeticFunction(OperatorType.ADD, DoubleType.DOUBLE, DoubleType.DOUBLE),
+                planner.services()
+                        .functions()
+                        .arithmeticFunction(OperatorType.ADD, DoubleType.DOUBLE, DoubleType.DOUBLE),
                 DoubleType.DOUBLE,
-                List.of(planner.call("to_unixtime", DoubleType.DOUBLE, timestamp), new ConstantExpression(QUARTER_MILLISECOND, DoubleType.DOUBLE)));
+                List.of(
+                        planner.call("to_unixtime", DoubleType.DOUBLE, timestamp),
+                        new ConstantExpression(QUARTER_MILLISECOND, DoubleType.DOUBLE)));
         return planner.call(
                 "from_unixtime",
                 TimestampWithTimeZoneType.TIMESTAMP_WITH_TIME_ZONE,
@@ -194,7 +234,9 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
 
     /** Parquet's nanoseconds have no annotation that all workers know. */
     private static boolean isTimestamp(DataType type) {
-        return type instanceof DataType.Temporal time && time.meaning() != DataType.Meaning.TIME && time.unit() != DataType.Unit.NANOS;
+        return type instanceof DataType.Temporal time
+                && time.meaning() != DataType.Meaning.TIME
+                && time.unit() != DataType.Unit.NANOS;
     }
 
     private static boolean means(DataType type, DataType.Meaning meaning) {
@@ -202,15 +244,19 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
     }
 
     private static boolean hasTwins(DataType type) {
-        return type instanceof DataType.Struct && type.children().stream().map(Field::sqlName).distinct().count() < type.children().size();
+        return type instanceof DataType.Struct
+                && type.children().stream().map(Field::sqlName).distinct().count()
+                        < type.children().size();
     }
 
     private static boolean hasOddNames(DataType type) {
-        return type instanceof DataType.Struct && !type.children().stream().map(Field::name).allMatch(WireTypes::isPlain);
+        return type instanceof DataType.Struct
+                && !type.children().stream().map(Field::name).allMatch(WireTypes::isPlain);
     }
 
     private static List<Field> withDescendants(Field field) {
-        return Stream.concat(Stream.of(field), FileShape.descendants(field.type())).toList();
+        return Stream.concat(Stream.of(field), FileShape.descendants(field.type()))
+                .toList();
     }
 
     private boolean isParquet() {

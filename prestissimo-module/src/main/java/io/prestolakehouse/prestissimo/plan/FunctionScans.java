@@ -1,30 +1,31 @@
 package io.prestolakehouse.prestissimo.plan;
 
-import java.util.ArrayList;
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.RuntimeStats;
+import com.facebook.presto.common.type.Type;
+import com.facebook.presto.common.type.TypeUtils;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorPageSource;
 import com.facebook.presto.spi.ConnectorPlanRewriter;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorSplit;
-import com.facebook.presto.spi.relation.ConstantExpression;
-import java.io.IOException;
-import io.prestolakehouse.connector.handle.LakehouseTableHandle;
-import java.util.List;
-import java.util.Optional;
-import com.facebook.presto.common.Page;
-import com.facebook.presto.spi.plan.PlanNode;
-import io.prestolakehouse.prestissimo.Refusals;
-import com.facebook.presto.spi.relation.RowExpression;
-import com.facebook.presto.common.RuntimeStats;
-import io.prestolakehouse.prestissimo.Services;
 import com.facebook.presto.spi.SplitContext;
 import com.facebook.presto.spi.TableHandle;
+import com.facebook.presto.spi.plan.PlanNode;
 import com.facebook.presto.spi.plan.TableScanNode;
-import com.facebook.presto.common.type.TypeUtils;
-import java.io.UncheckedIOException;
 import com.facebook.presto.spi.plan.ValuesNode;
+import com.facebook.presto.spi.relation.ConstantExpression;
+import com.facebook.presto.spi.relation.RowExpression;
 import com.facebook.presto.spi.relation.VariableReferenceExpression;
-import com.facebook.presto.common.type.Type;
+import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.prestissimo.Refusals;
+import io.prestolakehouse.prestissimo.Services;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
 /**
  * Deals with the scans that table functions become, which appear after the translation. The coordinator has all rows of
  * {@code files_to_delete} anyway, so they go into the plan as values.
@@ -43,34 +44,57 @@ final class FunctionScans extends ConnectorPlanRewriter<Void> {
 
     @Override
     public PlanNode visitTableScan(TableScanNode scan, RewriteContext<Void> context) {
-        if (!(scan.getTable().getConnectorHandle() instanceof LakehouseTableHandle origin)) { return scan; }
-if (origin.view().showsChanges()) { throw Refusals.statement("table_changes for table " + origin.name(), Refusals.JAVA_WORKERS); }
-if (origin.view().variant().filter(variant -> variant.startsWith(LISTING)).isEmpty()) {
+        if (!(scan.getTable().getConnectorHandle() instanceof LakehouseTableHandle origin)) {
+            return scan;
+        }
+        if (origin.view().showsChanges()) {
+            throw Refusals.statement("table_changes for table " + origin.name(), Refusals.JAVA_WORKERS);
+        }
+        if (origin.view()
+                .variant()
+                .filter(variant -> variant.startsWith(LISTING))
+                .isEmpty()) {
             return scan;
         }
         TableHandle table = services.withLayout(session, scan.getTable(), scan.getEnforcedConstraint());
         List<List<RowExpression>> rows = new ArrayList<>();
-        services.forEachBatch(session, table, splits -> splits.forEach(split -> {
-            read(scan, table, split, rows);
-            if (rows.size() > MOST_ROWS) {
-                throw Refusals.statement("%s for more than %d files of table %s".formatted(LISTING, MOST_ROWS, origin.name()), Refusals.JAVA_WORKERS);
-            }
-        }));
-        return new ValuesNode(scan.getSourceLocation(), scan.getId(), scan.getOutputVariables(), rows, Optional.of(LISTING));
+        services.forEachBatch(
+                session,
+                table,
+                splits -> splits.forEach(split -> {
+                    read(scan, table, split, rows);
+                    if (rows.size() > MOST_ROWS) {
+                        throw Refusals.statement(
+                                "%s for more than %d files of table %s".formatted(LISTING, MOST_ROWS, origin.name()),
+                                Refusals.JAVA_WORKERS);
+                    }
+                }));
+        return new ValuesNode(
+                scan.getSourceLocation(), scan.getId(), scan.getOutputVariables(), rows, Optional.of(LISTING));
     }
 
     private void read(TableScanNode scan, TableHandle table, ConnectorSplit split, List<List<RowExpression>> rows) {
         List<VariableReferenceExpression> outputs = scan.getOutputVariables();
-        List<ColumnHandle> columns = outputs.stream().map(scan.getAssignments()::get).toList();
-        try (ConnectorPageSource pages = services.own().getPageSourceProvider().createPageSource(
-                table.getTransaction(), session, split, table.getLayout().orElseThrow(), columns, SplitContext.NON_CACHEABLE, new RuntimeStats())) {
+        List<ColumnHandle> columns =
+                outputs.stream().map(scan.getAssignments()::get).toList();
+        try (ConnectorPageSource pages = services.own()
+                .getPageSourceProvider()
+                .createPageSource(
+                        table.getTransaction(),
+                        session,
+                        split,
+                        table.getLayout().orElseThrow(),
+                        columns,
+                        SplitContext.NON_CACHEABLE,
+                        new RuntimeStats())) {
             while (!pages.isFinished()) {
                 Page page = pages.getNextPage();
                 for (int position = 0; page != null && position < page.getPositionCount(); position++) {
                     List<RowExpression> row = new ArrayList<>();
                     for (int channel = 0; channel < outputs.size(); channel++) {
                         Type type = outputs.get(channel).getType();
-                        row.add(new ConstantExpression(TypeUtils.readNativeValue(type, page.getBlock(channel), position), type));
+                        row.add(new ConstantExpression(
+                                TypeUtils.readNativeValue(type, page.getBlock(channel), position), type));
                     }
                     rows.add(row);
                 }

@@ -1,28 +1,31 @@
 package io.prestolakehouse.prestissimo.plan;
 
+import com.facebook.presto.common.resourceGroups.QueryType;
 import com.facebook.presto.spi.ConnectorPlanOptimizer;
-import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
 import com.facebook.presto.spi.ConnectorPlanRewriter;
-import java.util.Optional;
+import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
 import com.facebook.presto.spi.plan.PlanNode;
+import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.prestissimo.Services;
-import io.prestolakehouse.connector.SessionProperties;
+import java.util.Optional;
 import java.util.Set;
-import com.facebook.presto.common.resourceGroups.QueryType;
+
 /** The connector's own rules, and after them those that translate its scans. */
 public record NativeRules(Services services) implements ConnectorPlanOptimizerProvider {
     @Override
     public Set<ConnectorPlanOptimizer> getLogicalPlanOptimizers() {
         return Set.of((plan, session, variables, ids) -> PluginLoader.call(() -> {
             PlanNode result = plan;
-            for (ConnectorPlanOptimizer rule : services.own().getConnectorPlanOptimizerProvider().getLogicalPlanOptimizers()) {
+            for (ConnectorPlanOptimizer rule :
+                    services.own().getConnectorPlanOptimizerProvider().getLogicalPlanOptimizers()) {
                 result = rule.optimize(result, session, variables, ids);
             }
             // SHOW STATS plans a scan only to look at it.
             return session.getQueryType().equals(Optional.of(QueryType.DESCRIBE))
                     ? result
-                    : ConnectorPlanRewriter.rewriteWith(new ScanTranslation(new Planner(services, session, variables, ids)), result);
+                    : ConnectorPlanRewriter.rewriteWith(
+                            new ScanTranslation(new Planner(services, session, variables, ids)), result);
         }));
     }
 

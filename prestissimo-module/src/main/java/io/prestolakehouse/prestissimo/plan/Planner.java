@@ -1,35 +1,36 @@
 package io.prestolakehouse.prestissimo.plan;
 
-import java.util.ArrayList;
-import com.facebook.presto.spi.plan.Assignments;
 import com.facebook.presto.common.type.BooleanType;
-import com.facebook.presto.spi.relation.CallExpression;
-import com.facebook.presto.spi.ConnectorSession;
-import com.facebook.presto.spi.relation.ConstantExpression;
-import io.prestolakehouse.core.schema.DataType;
-import com.facebook.presto.spi.plan.FilterNode;
 import com.facebook.presto.common.type.IntegerType;
+import com.facebook.presto.common.type.Type;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.TableHandle;
+import com.facebook.presto.spi.VariableAllocator;
+import com.facebook.presto.spi.plan.Assignments;
+import com.facebook.presto.spi.plan.FilterNode;
+import com.facebook.presto.spi.plan.PlanNode;
+import com.facebook.presto.spi.plan.PlanNodeIdAllocator;
+import com.facebook.presto.spi.plan.ProjectNode;
+import com.facebook.presto.spi.plan.TableScanNode;
+import com.facebook.presto.spi.plan.UnionNode;
+import com.facebook.presto.spi.plan.ValuesNode;
+import com.facebook.presto.spi.relation.CallExpression;
+import com.facebook.presto.spi.relation.ConstantExpression;
+import com.facebook.presto.spi.relation.RowExpression;
+import com.facebook.presto.spi.relation.SpecialFormExpression;
+import com.facebook.presto.spi.relation.SpecialFormExpression.Form;
+import com.facebook.presto.spi.relation.VariableReferenceExpression;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.prestissimo.Services;
+import io.prestolakehouse.prestissimo.wire.WireLayout;
+import io.prestolakehouse.prestissimo.wire.WireTypes;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import com.facebook.presto.spi.plan.PlanNode;
-import com.facebook.presto.spi.plan.PlanNodeIdAllocator;
-import com.facebook.presto.spi.plan.ProjectNode;
-import com.facebook.presto.spi.relation.RowExpression;
-import io.prestolakehouse.prestissimo.Services;
-import com.facebook.presto.spi.relation.SpecialFormExpression;
 import java.util.stream.Stream;
-import com.facebook.presto.spi.TableHandle;
-import com.facebook.presto.spi.plan.TableScanNode;
-import com.facebook.presto.spi.plan.ValuesNode;
-import com.facebook.presto.spi.VariableAllocator;
-import com.facebook.presto.spi.relation.VariableReferenceExpression;
-import io.prestolakehouse.prestissimo.wire.WireLayout;
-import io.prestolakehouse.prestissimo.wire.WireTypes;
-import com.facebook.presto.common.type.Type;
-import com.facebook.presto.spi.plan.UnionNode;
-import com.facebook.presto.spi.relation.SpecialFormExpression.Form;
+
 /** Makes the plan nodes and expressions of one query. */
 record Planner(Services services, ConnectorSession session, VariableAllocator variables, PlanNodeIdAllocator ids) {
     /** A source of rows, and what it gives for each of some outputs. */
@@ -69,22 +70,27 @@ record Planner(Services services, ConnectorSession session, VariableAllocator va
         for (int index = 0; index < outputs.size(); index++) {
             assignments.put(outputs.get(index), values.get(index));
         }
-        return new ProjectNode(Optional.empty(), ids.getNextId(), source, assignments.build(), ProjectNode.Locality.LOCAL);
+        return new ProjectNode(
+                Optional.empty(), ids.getNextId(), source, assignments.build(), ProjectNode.Locality.LOCAL);
     }
 
     PlanNode filter(PlanNode source, RowExpression predicate) {
-        return predicate.equals(WireLayout.TRUE) ? source : new FilterNode(Optional.empty(), ids.getNextId(), source, predicate);
+        return predicate.equals(WireLayout.TRUE)
+                ? source
+                : new FilterNode(Optional.empty(), ids.getNextId(), source, predicate);
     }
 
     RowExpression call(String function, Type result, RowExpression... arguments) {
         List<Type> types = Stream.of(arguments).map(RowExpression::getType).toList();
-        return new CallExpression(function, services.functions().lookupBuiltInFunction(function, types), result, List.of(arguments));
+        return new CallExpression(
+                function, services.functions().lookupBuiltInFunction(function, types), result, List.of(arguments));
     }
 
     RowExpression cast(RowExpression value, Type to) {
         return value.getType().equals(to)
                 ? value
-                : new CallExpression("CAST", services.functions().lookupCast("CAST", value.getType(), to), to, List.of(value));
+                : new CallExpression(
+                        "CAST", services.functions().lookupCast("CAST", value.getType(), to), to, List.of(value));
     }
 
     static RowExpression isNull(RowExpression value) {
@@ -97,7 +103,10 @@ record Planner(Services services, ConnectorSession session, VariableAllocator va
 
     static RowExpression field(RowExpression row, int index) {
         return new SpecialFormExpression(
-                Form.DEREFERENCE, row.getType().getTypeParameters().get(index), row, new ConstantExpression((long) index, IntegerType.INTEGER));
+                Form.DEREFERENCE,
+                row.getType().getTypeParameters().get(index),
+                row,
+                new ConstantExpression((long) index, IntegerType.INTEGER));
     }
 
     static RowExpression and(List<RowExpression> terms) {
@@ -105,12 +114,20 @@ record Planner(Services services, ConnectorSession session, VariableAllocator va
             return terms.isEmpty() ? WireLayout.TRUE : terms.get(0);
         }
         int half = terms.size() / 2;
-        return new SpecialFormExpression(Form.AND, BooleanType.BOOLEAN, and(terms.subList(0, half)), and(terms.subList(half, terms.size())));
+        return new SpecialFormExpression(
+                Form.AND, BooleanType.BOOLEAN, and(terms.subList(0, half)), and(terms.subList(half, terms.size())));
     }
 
     static TableScanNode withTable(TableScanNode scan, TableHandle table) {
         return new TableScanNode(
-                scan.getSourceLocation(), scan.getId(), table, scan.getOutputVariables(), scan.getAssignments(),
-                scan.getTableConstraints(), scan.getCurrentConstraint(), scan.getEnforcedConstraint(), scan.getCteMaterializationInfo());
+                scan.getSourceLocation(),
+                scan.getId(),
+                table,
+                scan.getOutputVariables(),
+                scan.getAssignments(),
+                scan.getTableConstraints(),
+                scan.getCurrentConstraint(),
+                scan.getEnforcedConstraint(),
+                scan.getCteMaterializationInfo());
     }
 }

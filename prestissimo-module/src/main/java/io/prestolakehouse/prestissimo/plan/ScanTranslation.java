@@ -1,36 +1,37 @@
 package io.prestolakehouse.prestissimo.plan;
 
-import io.prestolakehouse.connector.rewrite.RewritePlans;
-import java.util.ArrayList;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.predicate.TupleDomain;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorPlanOptimizer;
 import com.facebook.presto.spi.ConnectorPlanRewriter;
 import com.facebook.presto.spi.ConnectorSession;
-import io.prestolakehouse.prestissimo.files.DataSource;
-import com.facebook.presto.spi.relation.DomainTranslator;
-import io.prestolakehouse.core.schema.Field;
+import com.facebook.presto.spi.TableHandle;
 import com.facebook.presto.spi.plan.FilterNode;
-import com.google.common.collect.ImmutableSet;
+import com.facebook.presto.spi.plan.PlanNode;
+import com.facebook.presto.spi.plan.TableScanNode;
+import com.facebook.presto.spi.relation.DomainTranslator;
+import com.facebook.presto.spi.relation.RowExpression;
+import com.facebook.presto.spi.relation.VariableReferenceExpression;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
+import io.prestolakehouse.connector.rewrite.RewritePlans;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.prestissimo.Refusals;
+import io.prestolakehouse.prestissimo.Services;
+import io.prestolakehouse.prestissimo.files.DataSource;
+import io.prestolakehouse.prestissimo.files.PlainFile;
+import io.prestolakehouse.prestissimo.files.PlainFiles;
+import io.prestolakehouse.prestissimo.files.Survey;
+import io.prestolakehouse.prestissimo.wire.WireLayout;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.prestolakehouse.prestissimo.files.PlainFile;
-import io.prestolakehouse.prestissimo.files.PlainFiles;
-import com.facebook.presto.spi.plan.PlanNode;
-import io.prestolakehouse.prestissimo.Refusals;
-import com.facebook.presto.spi.relation.RowExpression;
-import io.prestolakehouse.prestissimo.Services;
 import java.util.stream.Stream;
-import io.prestolakehouse.prestissimo.files.Survey;
-import com.facebook.presto.spi.TableHandle;
-import com.facebook.presto.spi.plan.TableScanNode;
-import com.facebook.presto.common.predicate.TupleDomain;
-import com.facebook.presto.spi.relation.VariableReferenceExpression;
-import io.prestolakehouse.prestissimo.wire.WireLayout;
-import static com.google.common.base.Preconditions.checkState;
-import static java.util.Objects.requireNonNull;
+
 /**
  * Replaces a scan by a plan of what the worker can do: a scan for each shape of file, projections into the table's
  * columns, a union, the filter that a Java worker would have applied, and a join for each set of equality deletes.
@@ -62,27 +63,46 @@ final class ScanTranslation extends ConnectorPlanRewriter<Void> {
 
     /** The predicate stays above the result, and only prunes here. */
     private PlanNode translate(TableScanNode scan, RowExpression predicate) {
-        // What is left alone either stays on the coordinator, as a DELETE of whole files does, or is refused when it starts.
+        // What is left alone either stays on the coordinator, as a DELETE of whole files does, or is refused when it
+        // starts.
         if (!(scan.getTable().getConnectorHandle() instanceof LakehouseTableHandle origin)
-                || scan.getAssignments().values().stream().anyMatch(column -> ((LakehouseColumnHandle) column).rowId().isPresent())) {
+                || scan.getAssignments().values().stream()
+                        .anyMatch(column ->
+                                ((LakehouseColumnHandle) column).rowId().isPresent())) {
             return scan;
         }
         if (RewritePlans.isRewrite(scan)) {
-throw Refusals.statement("the procedures that compact or cluster table " + origin.name(), "Call them on a cluster with Java workers, or " + Refusals.UPKEEP);
-}
-origin.view().variant().filter(variant -> !variant.equals(READ_OPTIMIZED)).ifPresent(variant -> {
-            throw Refusals.table(origin.name(), "the rows of $%s are not those of its files".formatted(variant), "Use a cluster with Java workers");
-        });
+            throw Refusals.statement(
+                    "the procedures that compact or cluster table " + origin.name(),
+                    "Call them on a cluster with Java workers, or " + Refusals.UPKEEP);
+        }
+        origin.view()
+                .variant()
+                .filter(variant -> !variant.equals(READ_OPTIMIZED))
+                .ifPresent(variant -> {
+                    throw Refusals.table(
+                            origin.name(),
+                            "the rows of $%s are not those of its files".formatted(variant),
+                            "Use a cluster with Java workers");
+                });
         checkState(origin.deleteJoin().isEmpty(), "the deletes were joined for Java workers");
 
         Map<ColumnHandle, VariableReferenceExpression> columns = new LinkedHashMap<>();
-        scan.getOutputVariables().forEach(variable -> columns.putIfAbsent(requireNonNull(scan.getAssignments().get(variable)), variable));
-        TupleDomain<VariableReferenceExpression> enforced = scan.getEnforcedConstraint().transform(column -> columns.computeIfAbsent(
-                column, key -> planner.variable(fieldOf(key).sqlName(), planner.typeOf(fieldOf(key).type()))));
-        List<Field> fields = columns.keySet().stream().map(ScanTranslation::fieldOf).toList();
+        scan.getOutputVariables()
+                .forEach(variable ->
+                        columns.putIfAbsent(requireNonNull(scan.getAssignments().get(variable)), variable));
+        TupleDomain<VariableReferenceExpression> enforced = scan.getEnforcedConstraint()
+                .transform(column -> columns.computeIfAbsent(
+                        column,
+                        key -> planner.variable(
+                                fieldOf(key).sqlName(),
+                                planner.typeOf(fieldOf(key).type()))));
+        List<Field> fields =
+                columns.keySet().stream().map(ScanTranslation::fieldOf).toList();
         fields.forEach(field -> FileColumns.checkWanted(planner, origin.name(), field));
 
-        TupleDomain<ColumnHandle> wanted = services.expressions().getDomainTranslator()
+        TupleDomain<ColumnHandle> wanted = services.expressions()
+                .getDomainTranslator()
                 .fromPredicate(session, predicate, DomainTranslator.BASIC_COLUMN_EXTRACTOR)
                 .getTupleDomain()
                 .transform(scan.getAssignments()::get)
@@ -102,22 +122,37 @@ origin.view().variant().filter(variant -> !variant.equals(READ_OPTIMIZED)).ifPre
             List<RowExpression> values = new ArrayList<>();
             fields.forEach(field -> values.add(shape.read(field)));
             values.addAll(joins.valuesFrom(shape));
-            String label = survey.examples().size() == 1 ? "" : ", file schema %d of %d".formatted(branches.size() + 1, survey.examples().size());
+            String label = survey.examples().size() == 1
+                    ? ""
+                    : ", file schema %d of %d"
+                            .formatted(branches.size() + 1, survey.examples().size());
             branches.add(new Planner.Branch(
-                    shape.node(label, supplied -> new DataSource(services, table, files, survey, example.shape(), supplied)), values));
+                    shape.node(
+                            label,
+                            supplied -> new DataSource(services, table, files, survey, example.shape(), supplied)),
+                    values));
         }
-        PlanNode rows = planner.union(Stream.concat(columns.values().stream(), joins.variables().stream()).toList(), branches);
-        rows = joins.applyTo(planner.filter(rows, services.expressions().getDomainTranslator().toPredicate(enforced)));
+        PlanNode rows = planner.union(
+                Stream.concat(columns.values().stream(), joins.variables().stream())
+                        .toList(),
+                branches);
+        rows = joins.applyTo(planner.filter(
+                rows, services.expressions().getDomainTranslator().toPredicate(enforced)));
         return planner.project(
                 rows,
                 scan.getOutputVariables(),
-                scan.getOutputVariables().stream().map(variable -> requireNonNull(columns.get(scan.getAssignments().get(variable)))).toList());
+                scan.getOutputVariables().stream()
+                        .map(variable ->
+                                requireNonNull(columns.get(scan.getAssignments().get(variable))))
+                        .toList());
     }
 
     /** The table with the layout that a scan for Java workers would have in the end, after the connector's last rules. */
     private TableHandle pruned(TableScanNode scan, RowExpression predicate, TupleDomain<ColumnHandle> wanted) {
-        PlanNode plan = planner.filter(Planner.withTable(scan, services.withLayout(session, scan.getTable(), wanted)), predicate);
-        for (ConnectorPlanOptimizer rule : services.own().getConnectorPlanOptimizerProvider().getPhysicalPlanOptimizers()) {
+        PlanNode plan = planner.filter(
+                Planner.withTable(scan, services.withLayout(session, scan.getTable(), wanted)), predicate);
+        for (ConnectorPlanOptimizer rule :
+                services.own().getConnectorPlanOptimizerProvider().getPhysicalPlanOptimizers()) {
             plan = rule.optimize(plan, session, planner.variables(), planner.ids());
         }
         return ((TableScanNode) (plan instanceof FilterNode filter ? filter.getSource() : plan)).getTable();

@@ -1,35 +1,37 @@
 package io.prestolakehouse.prestissimo.plan;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.predicate.TupleDomain;
+import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.ColumnHandle;
-import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.schema.Field;
-import io.prestolakehouse.prestissimo.files.FileShape;
-import java.util.function.Function;
-import java.util.HashMap;
-import io.prestolakehouse.prestissimo.files.KeySet;
+import com.facebook.presto.spi.TableHandle;
+import com.facebook.presto.spi.plan.TableScanNode;
+import com.facebook.presto.spi.relation.RowExpression;
+import com.facebook.presto.spi.relation.VariableReferenceExpression;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.LakehouseTransactionHandle;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.prestissimo.files.FileShape;
+import io.prestolakehouse.prestissimo.files.KeySet;
 import io.prestolakehouse.prestissimo.files.PlainFile;
-import com.facebook.presto.spi.relation.RowExpression;
-import io.prestolakehouse.prestissimo.wire.ScanSource;
 import io.prestolakehouse.prestissimo.files.SplitValue;
-import com.facebook.presto.spi.TableHandle;
-import com.facebook.presto.spi.plan.TableScanNode;
-import com.facebook.presto.common.predicate.TupleDomain;
-import com.facebook.presto.spi.relation.VariableReferenceExpression;
+import io.prestolakehouse.prestissimo.wire.ScanSource;
 import io.prestolakehouse.prestissimo.wire.WireColumn;
 import io.prestolakehouse.prestissimo.wire.WireLayout;
 import io.prestolakehouse.prestissimo.wire.WireTable;
 import io.prestolakehouse.prestissimo.wire.WireTransaction;
 import io.prestolakehouse.prestissimo.wire.WireTypes;
-import static java.util.Objects.requireNonNull;
-import com.facebook.presto.common.type.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** The scan of the files of one shape. It gains a column whenever an expression that it makes needs one. */
 final class ShapeScan {
     static final Field SEQUENCE_NUMBER = Field.optional(-20, "$data_sequence_number", DataType.LONG);
@@ -68,7 +70,11 @@ final class ShapeScan {
             if (!SplitValue.TYPES.contains(wanted.type())) {
                 throw file.refusal(wanted, "has only a partition value, which is of type " + wanted.type());
             }
-            return fromSplit("$partition_" + wanted.id(), wanted.type(), Optional.of(wanted), column -> SplitValue.ofField(column, wanted));
+            return fromSplit(
+                    "$partition_" + wanted.id(),
+                    wanted.type(),
+                    Optional.of(wanted),
+                    column -> SplitValue.ofField(column, wanted));
         }
         Optional<Field> found = file.find(shape.columns(), wanted);
         if (found.isEmpty()) {
@@ -76,13 +82,18 @@ final class ShapeScan {
         }
         file.checkReads(found.get(), wanted);
         Field onWire = WireTypes.column(found.get());
-        boolean unchanged = planner.typeOf(onWire.type()).equals(planner.typeOf(wanted.type())) && wanted.type() instanceof DataType.Scalar;
-        return file.convert(column(onWire, WireColumn.Kind.REGULAR, Optional.of(wanted).filter(field -> unchanged)), found.get(), wanted);
+        boolean unchanged = planner.typeOf(onWire.type()).equals(planner.typeOf(wanted.type()))
+                && wanted.type() instanceof DataType.Scalar;
+        return file.convert(
+                column(onWire, WireColumn.Kind.REGULAR, Optional.of(wanted).filter(field -> unchanged)),
+                found.get(),
+                wanted);
     }
 
     /** NULL for a data file that no delete of the set reaches. */
     RowExpression scope(KeySet set, int index) {
-        return fromSplit("$scope_" + index, DataType.STRING, Optional.empty(), column -> SplitValue.ofScope(column, set));
+        return fromSplit(
+                "$scope_" + index, DataType.STRING, Optional.empty(), column -> SplitValue.ofScope(column, set));
     }
 
     /** Called last. */
@@ -90,11 +101,13 @@ final class ShapeScan {
         WireTable wireTable = new WireTable(origin);
         WireLayout layout = WireLayout.unfiltered(
                 wireTable,
-                new DataType.Struct(shape.columns().fields().stream().map(WireTypes::column).toList()),
+                new DataType.Struct(
+                        shape.columns().fields().stream().map(WireTypes::column).toList()),
                 supplied.stream().<ColumnHandle>map(SplitValue::column).toList(),
                 ((LakehouseLayoutHandle) table.getLayout().orElseThrow()).description() + label,
                 source.apply(List.copyOf(supplied)));
-        WireTransaction transaction = new WireTransaction(((LakehouseTransactionHandle) table.getTransaction()).id().toString());
+        WireTransaction transaction = new WireTransaction(
+                ((LakehouseTransactionHandle) table.getTransaction()).id().toString());
         return new TableScanNode(
                 Optional.empty(),
                 planner.ids().getNextId(),
@@ -107,9 +120,11 @@ final class ShapeScan {
     }
 
     /** Its name is one that no file has, because workers differ in whether the file or the split wins. */
-    private RowExpression fromSplit(String name, DataType type, Optional<Field> shown, Function<WireColumn, SplitValue> value) {
+    private RowExpression fromSplit(
+            String name, DataType type, Optional<Field> shown, Function<WireColumn, SplitValue> value) {
         boolean isNew = !byName.containsKey(name);
-        VariableReferenceExpression variable = column(Field.optional(FIRST_SUPPLIED_ID + supplied.size(), name, type), WireColumn.Kind.PARTITION_KEY, shown);
+        VariableReferenceExpression variable = column(
+                Field.optional(FIRST_SUPPLIED_ID + supplied.size(), name, type), WireColumn.Kind.PARTITION_KEY, shown);
         if (isNew) {
             supplied.add(value.apply((WireColumn) requireNonNull(assignments.get(variable))));
         }

@@ -1,15 +1,16 @@
 package io.prestolakehouse.prestissimo.wire;
 
+import com.facebook.presto.common.Subfield;
 import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.ColumnHandle;
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import com.facebook.presto.common.Subfield;
-import com.fasterxml.jackson.annotation.JsonIgnore;
+
 /**
  * A column of a scan, under the name and in the type that its files have.
  *
@@ -38,9 +39,14 @@ public record WireColumn(
             @JsonProperty("children") List<Identity> children) {
         public static Identity of(Field field) {
             DataType type = field.type();
-            String category = type instanceof DataType.Struct ? "STRUCT"
+            String category = type instanceof DataType.Struct
+                    ? "STRUCT"
                     : type instanceof DataType.ListOf ? "ARRAY" : type instanceof DataType.MapOf ? "MAP" : "PRIMITIVE";
-            return new Identity(field.id(), field.name(), category, type.children().stream().map(Identity::of).toList());
+            return new Identity(
+                    field.id(),
+                    field.name(),
+                    category,
+                    type.children().stream().map(Identity::of).toList());
         }
     }
 
@@ -56,8 +62,10 @@ public record WireColumn(
     /** Lists and maps are read whole, as they are by Java workers. */
     @Override
     public ColumnHandle withRequiredSubfields(List<Subfield> required) {
-        List<Subfield> paths = required.stream().map(this::structFields).distinct().toList();
-        boolean whole = !WireTypes.isPlain(name()) || paths.stream().anyMatch(path -> path.getPath().isEmpty());
+        List<Subfield> paths =
+                required.stream().map(this::structFields).distinct().toList();
+        boolean whole = !WireTypes.isPlain(name())
+                || paths.stream().anyMatch(path -> path.getPath().isEmpty());
         return new WireColumn(identity, kind, whole ? List.of() : paths, sqlType, origin);
     }
 
@@ -66,7 +74,8 @@ public record WireColumn(
                 name(),
                 subfield.getPath().stream()
                         .takeWhile(Subfield.NestedField.class::isInstance)
-                        .<Subfield.PathElement>map(step -> new Subfield.NestedField(((Subfield.NestedField) step).getName().toLowerCase(Locale.ROOT)))
+                        .<Subfield.PathElement>map(step -> new Subfield.NestedField(
+                                ((Subfield.NestedField) step).getName().toLowerCase(Locale.ROOT)))
                         .toList());
     }
 

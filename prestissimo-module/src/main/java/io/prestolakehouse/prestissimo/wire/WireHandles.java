@@ -6,6 +6,7 @@ import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
+
 /** The classes that travel to C++ workers. They only ever become JSON: the coordinator reads none back. */
 public final class WireHandles implements ConnectorHandleResolver {
     @Override

@@ -1,19 +1,21 @@
 package io.prestolakehouse.prestissimo.wire;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.facebook.presto.common.Subfield;
+import com.facebook.presto.common.predicate.TupleDomain;
 import com.facebook.presto.common.type.BooleanType;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.relation.ConstantExpression;
-import io.prestolakehouse.core.schema.DataType;
+import com.facebook.presto.spi.relation.RowExpression;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.schema.DataType;
 import java.util.List;
 import java.util.Map;
-import com.facebook.presto.spi.relation.RowExpression;
-import com.facebook.presto.common.Subfield;
-import com.facebook.presto.common.predicate.TupleDomain;
-import static com.google.common.base.Preconditions.checkArgument;
-import com.fasterxml.jackson.annotation.JsonIgnore;
+
 /**
  * A scan of files that all have the same columns.
  *
@@ -35,22 +37,31 @@ public record WireLayout(
     public static final ConstantExpression TRUE = new ConstantExpression(true, BooleanType.BOOLEAN);
 
     /** Its type is in Hive's syntax. */
-    public record DataColumn(@JsonProperty("name") String name, @JsonProperty("type") String type) {}
+    public record DataColumn(
+            @JsonProperty("name") String name,
+            @JsonProperty("type") String type) {}
 
     public WireLayout {
         checkArgument(!domainPredicate.isNone(), "the worker cannot take a filter that nothing passes");
     }
 
     public static WireLayout unfiltered(
-            WireTable table, DataType.Struct file, List<ColumnHandle> partitionColumns, String description, ScanSource source) {
+            WireTable table,
+            DataType.Struct file,
+            List<ColumnHandle> partitionColumns,
+            String description,
+            ScanSource source) {
         List<DataColumn> columns = file.fields().stream()
                 .map(field -> new DataColumn(field.name(), WireTypes.inHiveSyntax(field.type())))
                 .toList();
-        return new WireLayout(table, columns, partitionColumns, Map.of(), TupleDomain.all(), TRUE, false, description, source);
+        return new WireLayout(
+                table, columns, partitionColumns, Map.of(), TupleDomain.all(), TRUE, false, description, source);
     }
 
-    public WireLayout filtered(Map<String, ColumnHandle> columns, TupleDomain<Subfield> ranges, RowExpression rest, String shown) {
-        return new WireLayout(table, dataColumns, partitionColumns, columns, ranges, rest, true, description + ", " + shown, source);
+    public WireLayout filtered(
+            Map<String, ColumnHandle> columns, TupleDomain<Subfield> ranges, RowExpression rest, String shown) {
+        return new WireLayout(
+                table, dataColumns, partitionColumns, columns, ranges, rest, true, description + ", " + shown, source);
     }
 
     @JsonProperty("partitionColumnPredicate")

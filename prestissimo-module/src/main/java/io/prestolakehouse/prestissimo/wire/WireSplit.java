@@ -1,17 +1,18 @@
 package io.prestolakehouse.prestissimo.wire;
 
-import io.prestolakehouse.core.reader.FileFormat;
 import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.HostAddress;
+import com.facebook.presto.spi.NodeProvider;
+import com.facebook.presto.spi.SplitWeight;
+import com.facebook.presto.spi.schedule.NodeSelectionStrategy;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.reader.FileFormat;
 import java.util.List;
 import java.util.Map;
-import com.facebook.presto.spi.NodeProvider;
-import com.facebook.presto.spi.schedule.NodeSelectionStrategy;
 import java.util.Optional;
 import java.util.OptionalLong;
-import com.facebook.presto.spi.SplitWeight;
-import com.fasterxml.jackson.annotation.JsonIgnore;
+
 /**
  * A range of one file.
  *
@@ -31,7 +32,9 @@ public record WireSplit(
         @JsonIgnore Optional<ConnectorSplit> origin)
         implements ConnectorSplit {
     /** Its value is absent for NULL. */
-    public record PartitionKey(@JsonProperty("name") String name, @JsonProperty("value") Optional<String> value) {}
+    public record PartitionKey(
+            @JsonProperty("name") String name,
+            @JsonProperty("value") Optional<String> value) {}
 
     /** The worker trusts the count and the size. */
     public record PositionDeletes(

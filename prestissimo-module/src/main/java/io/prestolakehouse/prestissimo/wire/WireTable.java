@@ -2,13 +2,16 @@ package io.prestolakehouse.prestissimo.wire;
 
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorTableHandle;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import java.util.List;
-import com.fasterxml.jackson.annotation.JsonIgnore;
+
 /** A table, of which the worker uses only the name, as a label. */
 public record WireTable(@JsonIgnore LakehouseTableHandle origin) implements ConnectorTableHandle {
-    public record Name(@JsonProperty("tableName") String tableName, @JsonProperty("tableType") String tableType) {}
+    public record Name(
+            @JsonProperty("tableName") String tableName,
+            @JsonProperty("tableType") String tableType) {}
 
     @JsonProperty("schemaName")
     public String schemaName() {

@@ -1,14 +1,16 @@
 package io.prestolakehouse.prestissimo.wire;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.base.Ascii;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.UUID;
-import static com.google.common.base.Preconditions.checkArgument;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
 /** A file's names and types as the worker has them. */
 public final class WireTypes {
     public static final DataType TIMESTAMP = new DataType.Temporal(DataType.Meaning.WALL_CLOCK, DataType.Unit.MILLIS);
@@ -41,7 +43,10 @@ public final class WireTypes {
         List<Field> children = new ArrayList<>();
         for (Field child : inFile.children()) {
             Field lowered = column(child);
-            children.add(isPlain(child.name()) ? lowered : Field.optional(child.id(), "odd_name_" + children.size(), lowered.type()));
+            children.add(
+                    isPlain(child.name())
+                            ? lowered
+                            : Field.optional(child.id(), "odd_name_" + children.size(), lowered.type()));
         }
         return inFile.withChildren(children);
     }
@@ -71,6 +76,7 @@ public final class WireTypes {
         boolean struct = type instanceof DataType.Struct;
         return type.children().stream()
                 .map(child -> (struct ? child.name() + ":" : "") + inHiveSyntax(child.type()))
-                .collect(Collectors.joining(",", struct ? "struct<" : type instanceof DataType.ListOf ? "array<" : "map<", ">"));
+                .collect(Collectors.joining(
+                        ",", struct ? "struct<" : type instanceof DataType.ListOf ? "array<" : "map<", ">"));
     }
 }

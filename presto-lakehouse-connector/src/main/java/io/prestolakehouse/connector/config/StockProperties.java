@@ -73,7 +73,7 @@ final class StockProperties {
             iceberg.aggregate-push-down-enabled iceberg.catalog.cached-catalog-num iceberg.enable-merge-on-read-mode
             iceberg.hive-statistics-merge-strategy iceberg.io.manifest.cache.expiration-interval-ms
             iceberg.io.manifest.cache.max-chunk-size iceberg.max-statistics-file-cache-size
-            iceberg.minimum-assigned-split-weight iceberg.nessie.compression-enabled iceberg.pushdown-filter-enabled
+            iceberg.minimum-assigned-split-weight iceberg.nessie.compression-enabled
             iceberg.rows-for-metadata-optimization-threshold iceberg.split-manager-threads
             iceberg.statistic-snapshot-record-difference-weight iceberg.statistics-kll-sketch-k-parameter
             """));

@@ -2,6 +2,7 @@ package io.prestolakehouse.sandbox.hudi;
 
 import java.io.IOException;
 import java.nio.file.Path;
+
 /** The tables that Spark wrote, for tests in other packages. */
 public final class SparkTables {
     private SparkTables() {}

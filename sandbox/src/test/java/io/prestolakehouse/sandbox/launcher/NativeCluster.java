@@ -1,24 +1,26 @@
 package io.prestolakehouse.sandbox.launcher;
 
-import java.util.ArrayList;
-import io.prestolakehouse.sandbox.client.Client;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
 import io.prestolakehouse.sandbox.Launch;
+import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.prestissimo.worker.StandInPlugin;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.prestolakehouse.sandbox.Sandbox;
 import java.util.stream.Stream;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.io.File;
-import java.time.Duration;
-import java.time.Instant;
-import java.nio.file.Path;
-import com.google.common.base.Splitter;
-import io.prestolakehouse.sandbox.prestissimo.worker.StandInPlugin;
+
 /**
  * A real coordinator that is set up for C++ workers, and one worker that has none of the connector's classes: only
  * {@link StandInPlugin}.
@@ -34,7 +36,9 @@ public final class NativeCluster implements AutoCloseable {
     public NativeCluster(Map<String, String> catalogs) throws IOException {
         Path jar;
         try (Stream<Path> built = Files.list(Launch.PROJECT.resolve("prestissimo-module/target"))) {
-            jar = built.filter(file -> file.toString().endsWith(".jar")).findFirst().orElseThrow();
+            jar = built.filter(file -> file.toString().endsWith(".jar"))
+                    .findFirst()
+                    .orElseThrow();
         }
         Installation installation = new Installation(
                 Launch.PROJECT, jar.getFileName().toString().replaceAll("^prestissimo-module-|\\.jar$", ""));
@@ -54,11 +58,14 @@ public final class NativeCluster implements AutoCloseable {
                     iceberg.catalog.warehouse=%s
                     lakehouse.allow-moved-tables=true
                     %s
-                    """.formatted(Files.createDirectory(warehouse.resolve(catalog.getKey())), catalog.getValue()));
+                    """.formatted(
+                            Files.createDirectory(warehouse.resolve(catalog.getKey())), catalog.getValue()));
             Files.writeString(worker.catalogDirectory().resolve(file), "connector.name=iceberg\n");
         }
 
         List<String> flags = new ArrayList<>(JvmProfile.QUICK_START.flags(2));
+        // What Presto asks of such a coordinator, where the Java worker has to agree.
+        flags.addAll(List.of("-Dregex-library=RE2J", "-Duse-alternative-function-signatures=true"));
         flags.addAll(List.of("-Xmx2g", "-Daws.disableEc2Metadata=true", "-cp", installation.engineClassPath()));
         Map<String, String> forNativeWorkers = new HashMap<>(coordinator.coordinator());
         forNativeWorkers.put("native-execution-enabled", "true");
@@ -73,7 +80,9 @@ public final class NativeCluster implements AutoCloseable {
             failure.ifPresent(cause -> {
                 throw cause;
             });
-            assertThat(Instant.now()).as("the time by which the nodes have not started").isBefore(deadline);
+            assertThat(Instant.now())
+                    .as("the time by which the nodes have not started")
+                    .isBefore(deadline);
             Thread.sleep(50);
         }
         return Client.of(uri);
@@ -95,7 +104,8 @@ public final class NativeCluster implements AutoCloseable {
     /** The tests' class path has the stand-in and the file formats' libraries. */
     private static void installStandIn(Path directory) throws IOException {
         Files.writeString(
-                Files.createDirectories(directory.resolve("0-service/META-INF/services")).resolve("com.facebook.presto.spi.Plugin"),
+                Files.createDirectories(directory.resolve("0-service/META-INF/services"))
+                        .resolve("com.facebook.presto.spi.Plugin"),
                 StandInPlugin.class.getName());
         List<String> entries = Splitter.on(File.pathSeparator).splitToList(System.getProperty("java.class.path"));
         for (int index = 0; index < entries.size(); index++) {

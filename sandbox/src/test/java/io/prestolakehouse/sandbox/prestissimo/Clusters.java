@@ -1,15 +1,20 @@
 package io.prestolakehouse.sandbox.prestissimo;
 
+import com.google.common.io.MoreFiles;
+import java.util.Comparator;
+import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.HashMultiset;
+import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.client.Client;
-import java.util.List;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;
-import io.prestolakehouse.sandbox.Sandbox;
-import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.google.common.collect.HashMultiset;
-import java.nio.file.Path;
 import io.prestolakehouse.sandbox.iceberg.TestTable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
 /** The cluster with the stand-in for a C++ worker, and the shared one with a Java worker. Both clients are in a schema. */
 record Clusters(Client cpp, Client java) {
     /** Registers a table on both. */
@@ -27,10 +32,22 @@ record Clusters(Client cpp, Client java) {
 
     /** The table as it is now, under a new name. */
     String register(TestTable table) {
-        return register(Sandbox.uniqueName("t"), table.root(), table.metadataFile().getFileName().toString());
+        return register(
+                Sandbox.uniqueName("t"),
+                table.root(),
+                table.metadataFile().getFileName().toString());
     }
 
-    Clusters with(UnaryOperator<Client> settings) {
+    /** Calls a procedure on the table with Java workers, and returns a name for the table as it is then. */
+String afterCall(TestTable table, String procedure, String moreArguments) throws IOException {
+java.query("CALL system.%s(schema => '%s', table_name => '%s'%s)".formatted(procedure, java.schema(), register(table), moreArguments));
+Path newest = MoreFiles.listFiles(table.root().resolve("metadata")).stream()
+.filter(file -> file.toString().endsWith(".metadata.json"))
+.max(Comparator.comparingLong(file -> file.toFile().lastModified())).orElseThrow();
+return register(Sandbox.uniqueName("t"), table.root(), newest.getFileName().toString());
+}
+
+Clusters with(UnaryOperator<Client> settings) {
         return new Clusters(settings.apply(cpp), settings.apply(java));
     }
 

@@ -1,17 +1,19 @@
 package io.prestolakehouse.sandbox.prestissimo;
 
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.prestolakehouse.sandbox.client.Result;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.hudi.SparkTables;
-import org.junit.jupiter.api.Test;
 import io.prestolakehouse.sandbox.launcher.Zips;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.io.IOException;
 import java.nio.file.Path;
-import com.google.common.base.Splitter;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
 /** Hudi's own ways of planning, and of changing or leaving out columns. */
 abstract class HudiCases {
     private final Clusters clusters;
@@ -32,7 +34,10 @@ abstract class HudiCases {
     void columnsAreReadOrRefused(String table, String read, String refused, String reason) throws IOException {
         String from = " FROM \"%s$ro\"".formatted(clusters.register(table, SparkTables.unpack(table)));
         assertThat(clusters.same("SELECT " + read + from).rows()).isNotEmpty();
-        Splitter.on(' ').omitEmptyStrings().split(refused).forEach(column -> clusters.refused("SELECT " + column + from, reason));
+        Splitter.on(' ')
+                .omitEmptyStrings()
+                .split(refused)
+                .forEach(column -> clusters.refused("SELECT " + column + from, reason));
     }
 
     @Test
@@ -40,8 +45,14 @@ abstract class HudiCases {
         String table = clusters.register("clustered", SharedTables.unpack("cow_v9_indexes_clustering"));
         Result all = clusters.same("SELECT _hoodie_commit_time, _hoodie_record_key FROM " + table);
         assertThat(all.metric("lakehouse.hudiPartitionsFromMetadataTable")).isPositive();
-        Object first = all.rows().stream().map(row -> (String) row.get(0)).sorted().findFirst().orElseThrow();
-        assertThat(clusters.same("SELECT * FROM %s FOR VERSION AS OF '%s'".formatted(table, first)).rows()).isNotEmpty();
+        Object first = all.rows().stream()
+                .map(row -> (String) row.get(0))
+                .sorted()
+                .findFirst()
+                .orElseThrow();
+        assertThat(clusters.same("SELECT * FROM %s FOR VERSION AS OF '%s'".formatted(table, first))
+                        .rows())
+                .isNotEmpty();
         Result one = clusters.pushingFilters().same("SELECT * FROM %s WHERE region = 'us'".formatted(table));
         assertThat(one.rows()).isNotEmpty();
         assertThat(one.metric("lakehouse.filesPlanned")).isLessThan(all.metric("lakehouse.filesPlanned"));
@@ -51,9 +62,11 @@ abstract class HudiCases {
     void anExpressionIndexSkipsSlices() throws IOException {
         Path root = Sandbox.newDirectory("indexed").resolve("table");
         Zips.unpack(Path.of("src/test/resources/hudi-indexes/v9_expressions.zip"), root);
-        Result result = clusters.same("SELECT epoch FROM \"%s$ro\" WHERE date(from_unixtime(epoch)) > DATE '2024-01-25'".formatted(clusters.register("indexed", root)));
+        Result result = clusters.same("SELECT epoch FROM \"%s$ro\" WHERE date(from_unixtime(epoch)) > DATE '2024-01-25'"
+                .formatted(clusters.register("indexed", root)));
         assertThat(result.rows()).isNotEmpty();
-        assertThat(result.metric("lakehouse.hudiSlicesSkippedByExpressionIndex")).isPositive();
+        assertThat(result.metric("lakehouse.hudiSlicesSkippedByExpressionIndex"))
+                .isPositive();
     }
 
     @Test

@@ -1,13 +1,14 @@
 package io.prestolakehouse.sandbox.prestissimo;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.launcher.NativeCluster;
 import java.io.IOException;
 import java.util.Map;
-import io.prestolakehouse.sandbox.Sandbox;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
-import io.prestolakehouse.sandbox.launcher.NativeCluster;
+
 /**
  * A coordinator with the optional jar, whose worker decodes strictly what it is sent and reads by the C++ worker's rules.
  * The groups of cases share that cluster.
@@ -40,10 +41,14 @@ class PrestissimoIT {
     }
 
     @Nested
-class Hudi extends HudiCases { Hudi() { super(clusters); } }
+    class Hudi extends HudiCases {
+        Hudi() {
+            super(clusters);
+        }
+    }
 
-@Nested
-class Deletes extends DeleteCases {
+    @Nested
+    class Deletes extends DeleteCases {
         Deletes() {
             super(clusters);
         }

@@ -1,11 +1,13 @@
 package io.prestolakehouse.sandbox.prestissimo;
 
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.prestolakehouse.sandbox.prestissimo.worker.Protocol;
+import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import io.prestolakehouse.sandbox.prestissimo.worker.Protocol;
+
 /** The decoder that judges the coordinator's JSON notices what the C++ worker would fail on or misread. */
 class ProtocolTest {
     private static final String TABLE = """

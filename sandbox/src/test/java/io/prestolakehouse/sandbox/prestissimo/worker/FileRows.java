@@ -1,10 +1,12 @@
 package io.prestolakehouse.sandbox.prestissimo.worker;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import static com.google.common.base.Preconditions.checkArgument;
+
 /**
  * The row groups or stripes that start within a range of a file. A struct or list is a list, and a map a list of pairs.
  *

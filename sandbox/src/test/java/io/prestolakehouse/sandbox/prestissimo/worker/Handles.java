@@ -1,17 +1,14 @@
 package io.prestolakehouse.sandbox.prestissimo.worker;
 
+import com.facebook.presto.common.Subfield;
+import com.facebook.presto.common.predicate.TupleDomain;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ConnectorHandleResolver;
 import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
-import java.util.HashMap;
 import com.facebook.presto.spi.HostAddress;
-import java.util.List;
-import java.util.Map;
 import com.facebook.presto.spi.NodeProvider;
-import com.facebook.presto.common.Subfield;
-import com.facebook.presto.common.predicate.TupleDomain;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import com.facebook.presto.spi.relation.RowExpression;
 import com.facebook.presto.spi.schedule.NodeSelectionStrategy;
@@ -19,6 +16,10 @@ import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /** Handles that only keep the JSON that they came as. Presto picks these classes by the tag {@code iceberg}. */
 public final class Handles implements ConnectorHandleResolver {
     private static final ObjectMapper JSON = new ObjectMapper();

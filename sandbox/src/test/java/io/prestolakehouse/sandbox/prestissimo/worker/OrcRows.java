@@ -1,13 +1,13 @@
 package io.prestolakehouse.sandbox.prestissimo.worker;
 
-import java.util.Arrays;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.net.URI;
-import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.orc.OrcFile;
@@ -23,6 +23,7 @@ import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.MapColumnVector;
 import org.apache.orc.storage.ql.exec.vector.StructColumnVector;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+
 /** Reads ORC with its own library. A timestamp becomes something that no block takes, so reading one fails. */
 final class OrcRows {
     private OrcRows() {}
@@ -31,7 +32,9 @@ final class OrcRows {
         Configuration configuration = new Configuration(false);
         RawLocalFileSystem files = new RawLocalFileSystem();
         files.initialize(URI.create("file:///"), configuration);
-        try (Reader reader = OrcFile.createReader(new org.apache.hadoop.fs.Path(file.toUri()), OrcFile.readerOptions(configuration).filesystem(files));
+        try (Reader reader = OrcFile.createReader(
+                        new org.apache.hadoop.fs.Path(file.toUri()),
+                        OrcFile.readerOptions(configuration).filesystem(files));
                 RecordReader batches = reader.rows(reader.options().range(start, length))) {
             TypeDescription schema = reader.getSchema();
             VectorizedRowBatch batch = schema.createRowBatch();
@@ -54,12 +57,16 @@ final class OrcRows {
                 name,
                 type.getCategory().getName(),
                 IntStream.range(0, type.getChildren().size())
-                        .mapToObj(index -> shape(struct ? type.getFieldNames().get(index) : "", type.getChildren().get(index)))
+                        .mapToObj(index -> shape(
+                                struct ? type.getFieldNames().get(index) : "",
+                                type.getChildren().get(index)))
                         .toList());
     }
 
     private static List<?> struct(TypeDescription type, ColumnVector[] fields, int row) {
-        return IntStream.range(0, fields.length).mapToObj(field -> value(type.getChildren().get(field), fields[field], row)).toList();
+        return IntStream.range(0, fields.length)
+                .mapToObj(field -> value(type.getChildren().get(field), fields[field], row))
+                .toList();
     }
 
     private static Object value(TypeDescription type, ColumnVector vector, int position) {
@@ -68,7 +75,9 @@ final class OrcRows {
             return null;
         }
         if (vector instanceof LongColumnVector longs) {
-            return type.getCategory() == TypeDescription.Category.BOOLEAN ? (Object) (longs.vector[row] != 0) : (Object) longs.vector[row];
+            return type.getCategory() == TypeDescription.Category.BOOLEAN
+                    ? (Object) (longs.vector[row] != 0)
+                    : (Object) longs.vector[row];
         }
         if (vector instanceof DoubleColumnVector doubles) {
             return type.getCategory() == TypeDescription.Category.FLOAT
@@ -76,16 +85,26 @@ final class OrcRows {
                     : (Object) doubles.vector[row];
         }
         if (vector instanceof BytesColumnVector bytes) {
-            return bytes.length[row] == 0 ? new byte[0] : Arrays.copyOfRange(bytes.vector[row], bytes.start[row], bytes.start[row] + bytes.length[row]);
+            return bytes.length[row] == 0
+                    ? new byte[0]
+                    : Arrays.copyOfRange(bytes.vector[row], bytes.start[row], bytes.start[row] + bytes.length[row]);
         }
         if (vector instanceof DecimalColumnVector decimals) {
-            return decimals.vector[row].getHiveDecimal().bigDecimalValue().setScale(type.getScale()).unscaledValue();
+            return decimals.vector[row]
+                    .getHiveDecimal()
+                    .bigDecimalValue()
+                    .setScale(type.getScale())
+                    .unscaledValue();
         }
         if (vector instanceof ListColumnVector list) {
-            return items(list.offsets[row], list.lengths[row]).mapToObj(item -> value(type.getChildren().get(0), list.child, item)).toList();
+            return items(list.offsets[row], list.lengths[row])
+                    .mapToObj(item -> value(type.getChildren().get(0), list.child, item))
+                    .toList();
         }
         if (vector instanceof MapColumnVector map) {
-            return items(map.offsets[row], map.lengths[row]).mapToObj(item -> struct(type, new ColumnVector[] {map.keys, map.values}, item)).toList();
+            return items(map.offsets[row], map.lengths[row])
+                    .mapToObj(item -> struct(type, new ColumnVector[] {map.keys, map.values}, item))
+                    .toList();
         }
         return vector instanceof StructColumnVector struct ? struct(type, struct.fields, row) : type;
     }

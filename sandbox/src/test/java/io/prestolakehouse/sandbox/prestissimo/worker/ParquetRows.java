@@ -1,14 +1,16 @@
 package io.prestolakehouse.sandbox.prestissimo.worker;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.math.BigInteger;
+import java.util.stream.IntStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -21,7 +23,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
-import static com.google.common.base.Preconditions.checkArgument;
+
 /** Reads Parquet with parquet-java as plainly as the worker does: it knows no calendars and no unsigned numbers. */
 final class ParquetRows {
     private static final long JULIAN_DAY_OF_1970 = 2_440_588;
@@ -36,8 +38,12 @@ final class ParquetRows {
             long first = 0;
             for (int index = 0; index < reader.getRowGroups().size(); index++) {
                 BlockMetaData group = reader.getRowGroups().get(index);
-                if (group.getRowCount() > 0 && group.getStartingPos() >= start && group.getStartingPos() - start < length) {
-                    RecordReader<Group> records = new ColumnIOFactory().getColumnIO(schema).getRecordReader(reader.readRowGroup(index), new GroupRecordConverter(schema));
+                if (group.getRowCount() > 0
+                        && group.getStartingPos() >= start
+                        && group.getStartingPos() - start < length) {
+                    RecordReader<Group> records = new ColumnIOFactory()
+                            .getColumnIO(schema)
+                            .getRecordReader(reader.readRowGroup(index), new GroupRecordConverter(schema));
                     for (long row = 0; row < group.getRowCount(); row++) {
                         rows.put(first + row, struct(records.read()));
                     }
@@ -55,26 +61,39 @@ final class ParquetRows {
         GroupType group = type.asGroupType();
         if (isList(group)) {
             Type repeated = group.getType(0);
-            return new Shape(type.getName(), "array", List.of(shape(hasTwoLevels(group) ? repeated : repeated.asGroupType().getType(0))));
+            return new Shape(
+                    type.getName(),
+                    "array",
+                    List.of(shape(
+                            hasTwoLevels(group)
+                                    ? repeated
+                                    : repeated.asGroupType().getType(0))));
         }
         List<Type> children = (isMap(group) ? group.getType(0).asGroupType() : group).getFields();
-        return new Shape(type.getName(), isMap(group) ? "map" : "struct", children.stream().map(ParquetRows::shape).toList());
+        return new Shape(
+                type.getName(),
+                isMap(group) ? "map" : "struct",
+                children.stream().map(ParquetRows::shape).toList());
     }
 
     private static String kind(PrimitiveType type) {
         LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
-        checkArgument(!(meaning instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation), "the worker opens no file with a time");
+        checkArgument(
+                !(meaning instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation),
+                "the worker opens no file with a time");
         if (meaning instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
             return "decimal(%d,%d)".formatted(decimal.getPrecision(), decimal.getScale());
         }
         return switch (type.getPrimitiveTypeName()) {
             case BOOLEAN -> "boolean";
             case INT32 -> LogicalTypeAnnotation.dateType().equals(meaning) ? "date" : "int";
-            case INT64 -> meaning instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation ? "timestamp" : "bigint";
+            case INT64 ->
+                meaning instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation ? "timestamp" : "bigint";
             case INT96 -> "timestamp";
             case FLOAT -> "float";
             case DOUBLE -> "double";
-            case BINARY, FIXED_LEN_BYTE_ARRAY -> LogicalTypeAnnotation.stringType().equals(meaning) ? "string" : "binary";
+            case BINARY, FIXED_LEN_BYTE_ARRAY ->
+                LogicalTypeAnnotation.stringType().equals(meaning) ? "string" : "binary";
         };
     }
 
@@ -97,7 +116,9 @@ final class ParquetRows {
         return IntStream.range(0, group.getFieldRepetitionCount(0))
                 .mapToObj(item -> isMap(groupType)
                         ? struct(group.getGroup(0, item))
-                        : hasTwoLevels(groupType) ? value(group, 0, item) : struct(group.getGroup(0, item)).get(0))
+                        : hasTwoLevels(groupType)
+                                ? value(group, 0, item)
+                                : struct(group.getGroup(0, item)).get(0))
                 .toList();
     }
 
@@ -114,7 +135,8 @@ final class ParquetRows {
                         : 1;
                 return Math.floorDiv(group.getLong(field, index), perMillisecond);
             case INT96:
-                ByteBuffer parts = ByteBuffer.wrap(group.getInt96(field, index).getBytes()).order(ByteOrder.LITTLE_ENDIAN);
+                ByteBuffer parts =
+                        ByteBuffer.wrap(group.getInt96(field, index).getBytes()).order(ByteOrder.LITTLE_ENDIAN);
                 return parts.getLong(0) / 1_000_000 + (parts.getInt(8) - JULIAN_DAY_OF_1970) * 86_400_000;
             case FLOAT:
                 return (long) Float.floatToRawIntBits(group.getFloat(field, index));
@@ -122,7 +144,9 @@ final class ParquetRows {
                 return group.getDouble(field, index);
             default:
                 byte[] bytes = group.getBinary(field, index).getBytes();
-                return meaning instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation ? new BigInteger(bytes) : bytes;
+                return meaning instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation
+                        ? new BigInteger(bytes)
+                        : bytes;
         }
     }
 
@@ -136,6 +160,8 @@ final class ParquetRows {
 
     private static boolean hasTwoLevels(GroupType list) {
         Type repeated = list.getType(0);
-        return repeated.isPrimitive() || repeated.asGroupType().getFieldCount() > 1 || repeated.getName().equals("array");
+        return repeated.isPrimitive()
+                || repeated.asGroupType().getFieldCount() > 1
+                || repeated.getName().equals("array");
     }
 }

@@ -1,13 +1,15 @@
 package io.prestolakehouse.sandbox.prestissimo.worker;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableMap;
-import static com.google.common.base.Preconditions.checkArgument;
+
 /**
  * The JSON that a C++ worker takes for the connector {@code iceberg}. It is stricter than that worker, which passes over
  * unknown keys and reads an unknown enum value as the first one.
@@ -22,7 +24,9 @@ public final class Protocol {
                     partitionFieldIds?:[int] equalityFieldIds?:[int]
                     """)
             .put("tableName", "tableName:string tableType:DATA| snapshotId?:long changelogEndSnapshot?:long")
-            .put("sortField", "sourceColumnId:int sortOrder:ASC_NULLS_FIRST|ASC_NULLS_LAST|DESC_NULLS_FIRST|DESC_NULLS_LAST")
+            .put(
+                    "sortField",
+                    "sourceColumnId:int sortOrder:ASC_NULLS_FIRST|ASC_NULLS_LAST|DESC_NULLS_FIRST|DESC_NULLS_LAST")
             .put("layout", """
                     table:@table dataColumns:[dataColumn] partitionColumns:[@column] predicateColumns:{@column}
                     domainPredicate:engine remainingPredicate:engine pushdownFilterEnabled:boolean
@@ -63,7 +67,8 @@ public final class Protocol {
         } else if (type.startsWith("{") || type.startsWith("#")) {
             Map<?, ?> map = as(Map.class, json, place);
             map.forEach((key, value) -> {
-                checkArgument(type.startsWith("{") || key.toString().matches("-?\\d{1,10}"), "%s has the key %s", place, key);
+                checkArgument(
+                        type.startsWith("{") || key.toString().matches("-?\\d{1,10}"), "%s has the key %s", place, key);
                 check(type.substring(1).replace("}", ""), value, place + "." + key);
             });
         } else if (type.startsWith("@")) {
@@ -71,13 +76,18 @@ public final class Protocol {
             checkArgument("iceberg".equals(handle.remove("@type")), "%s is not tagged iceberg", place);
             check(type.substring(1), handle, place);
         } else if (type.contains("|")) {
-            checkArgument(Splitter.on('|').omitEmptyStrings().splitToList(type).contains(as(String.class, json, place)), "%s is %s", place, json);
+            checkArgument(
+                    Splitter.on('|').omitEmptyStrings().splitToList(type).contains(as(String.class, json, place)),
+                    "%s is %s",
+                    place,
+                    json);
         } else {
             switch (type) {
                 case "string" -> as(String.class, json, place);
                 case "boolean" -> as(Boolean.class, json, place);
                 case "int" -> as(Integer.class, json, place);
-                case "long" -> checkArgument(json instanceof Integer || json instanceof Long, "%s is no integer", place);
+                case "long" ->
+                    checkArgument(json instanceof Integer || json instanceof Long, "%s is no integer", place);
                 // Presto's own structures, which its own classes decode.
                 case "engine" -> {}
                 default -> checkStruct(STRUCTS.get(type), as(Map.class, json, place), place);
@@ -87,14 +97,18 @@ public final class Protocol {
 
     private static void checkStruct(String keys, Map<?, ?> json, String place) {
         Set<Object> unknown = new HashSet<>(json.keySet());
-        Splitter.onPattern("\\s+").omitEmptyStrings().withKeyValueSeparator(':').split(keys).forEach((key, type) -> {
-            String name = key.replace("?", "");
-            if (unknown.remove(name)) {
-                check(type, json.get(name), place + "." + name);
-            } else {
-                checkArgument(key.endsWith("?"), "%s lacks %s", place, name);
-            }
-        });
+        Splitter.onPattern("\\s+")
+                .omitEmptyStrings()
+                .withKeyValueSeparator(':')
+                .split(keys)
+                .forEach((key, type) -> {
+                    String name = key.replace("?", "");
+                    if (unknown.remove(name)) {
+                        check(type, json.get(name), place + "." + name);
+                    } else {
+                        checkArgument(key.endsWith("?"), "%s lacks %s", place, name);
+                    }
+                });
         checkArgument(unknown.isEmpty(), "%s has the unknown keys %s", place, unknown);
     }
 

@@ -1,11 +1,13 @@
 package io.prestolakehouse.sandbox.prestissimo.worker;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static com.google.common.base.Preconditions.checkArgument;
+
 /**
  * A named type, without any field id.
  *
@@ -35,7 +37,8 @@ record Shape(String name, String kind, List<Shape> children) {
         }
         List<Shape> children = new ArrayList<>();
         do {
-            String child = kind.equals("struct<") ? take(FIELD, rest).replace(":", "").toLowerCase(Locale.ROOT) : "";
+            String child =
+                    kind.equals("struct<") ? take(FIELD, rest).replace(":", "").toLowerCase(Locale.ROOT) : "";
             children.add(parse(child, rest));
         } while (take(Pattern.compile("[,>]"), rest).equals(","));
         return new Shape(name, kind.replace("<", ""), children);
@@ -56,7 +59,10 @@ record Shape(String name, String kind, List<Shape> children) {
     int find(Shape declared, String wanted) {
         int declaredAt = declared.children.stream().map(Shape::name).toList().indexOf(wanted);
         int byPosition = declaredAt < children.size() ? declaredAt : -1;
-        int byName = children.stream().map(child -> child.name.toLowerCase(Locale.ROOT)).toList().indexOf(wanted);
+        int byName = children.stream()
+                .map(child -> child.name.toLowerCase(Locale.ROOT))
+                .toList()
+                .indexOf(wanted);
         checkArgument(byPosition == byName, "%s is field %s by position and %s by name", wanted, byPosition, byName);
         return byName;
     }

@@ -1,28 +1,29 @@
 package io.prestolakehouse.sandbox.prestissimo.worker;
 
+import com.facebook.presto.common.RuntimeStats;
 import com.facebook.presto.spi.ColumnHandle;
+import com.facebook.presto.spi.ConnectorHandleResolver;
+import com.facebook.presto.spi.ConnectorPageSource;
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.ConnectorSplit;
+import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.facebook.presto.spi.FixedPageSource;
+import com.facebook.presto.spi.Plugin;
+import com.facebook.presto.spi.SplitContext;
+import com.facebook.presto.spi.classloader.ThreadContextClassLoader;
 import com.facebook.presto.spi.connector.Connector;
 import com.facebook.presto.spi.connector.ConnectorContext;
 import com.facebook.presto.spi.connector.ConnectorFactory;
-import com.facebook.presto.spi.ConnectorHandleResolver;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
-import com.facebook.presto.spi.ConnectorPageSource;
 import com.facebook.presto.spi.connector.ConnectorPageSourceProvider;
-import com.facebook.presto.spi.ConnectorSession;
-import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.connector.ConnectorSplitManager;
-import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
-import com.facebook.presto.spi.FixedPageSource;
+import com.facebook.presto.spi.transaction.IsolationLevel;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import com.facebook.presto.spi.Plugin;
-import com.facebook.presto.spi.SplitContext;
-import java.io.UncheckedIOException;
-import com.facebook.presto.common.RuntimeStats;
-import com.facebook.presto.spi.classloader.ThreadContextClassLoader;
-import com.facebook.presto.spi.transaction.IsolationLevel;
+
 /** Makes a Java worker stand in for a C++ one: it knows the connector {@code iceberg}, and that only from the wire. */
 public final class StandInPlugin implements Plugin, ConnectorFactory {
     @Override
@@ -77,10 +78,14 @@ public final class StandInPlugin implements Plugin, ConnectorFactory {
                 List<ColumnHandle> columns,
                 SplitContext splitContext,
                 RuntimeStats statistics) {
-            try (ThreadContextClassLoader ignored = new ThreadContextClassLoader(getClass().getClassLoader())) {
+            try (ThreadContextClassLoader ignored =
+                    new ThreadContextClassLoader(getClass().getClassLoader())) {
                 ((Handles.Transaction) transaction).decode("transaction");
-                SplitScan scan = new SplitScan(context, session, (Handles.Layout) layout, ((Handles.Split) split).decode("split"));
-                return new FixedPageSource(List.of(scan.read(columns.stream().map(column -> ((Handles.Column) column).decode("column")).toList())));
+                SplitScan scan = new SplitScan(
+                        context, session, (Handles.Layout) layout, ((Handles.Split) split).decode("split"));
+                return new FixedPageSource(List.of(scan.read(columns.stream()
+                        .map(column -> ((Handles.Column) column).decode("column"))
+                        .toList())));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
