@@ -97,7 +97,10 @@ record FileColumns(Planner planner, SchemaTableName table, PlainFile example) {
         if (RESERVED.contains(found.sqlName())
                 || !Ascii.toLowerCase(found.name()).equals(found.sqlName())
                 || parts.stream().anyMatch(part -> hasTwins(part.type()) || hasOddNames(part.type()))) {
-            throw Refusals.table(table, "in file %s, column %s has a name that they cannot look up".formatted(location(), wanted.sqlName()), Refusals.LEAVE_OUT);
+            throw Refusals.table(
+                    table,
+                    "in file %s, column %s has a name that they cannot look up".formatted(location(), wanted.sqlName()),
+                    Refusals.LEAVE_OUT);
         }
         String byName = isParquet() ? "parquet_use_column_names" : "orc_use_column_names";
         if (Boolean.TRUE.equals(planner.session().getProperty(byName, Boolean.class))

@@ -1,17 +1,17 @@
 package io.prestolakehouse.sandbox.prestissimo;
 
-import com.google.common.io.MoreFiles;
-import java.util.Comparator;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.io.MoreFiles;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.iceberg.TestTable;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -39,15 +39,18 @@ record Clusters(Client cpp, Client java) {
     }
 
     /** Calls a procedure on the table with Java workers, and returns a name for the table as it is then. */
-String afterCall(TestTable table, String procedure, String moreArguments) throws IOException {
-java.query("CALL system.%s(schema => '%s', table_name => '%s'%s)".formatted(procedure, java.schema(), register(table), moreArguments));
-Path newest = MoreFiles.listFiles(table.root().resolve("metadata")).stream()
-.filter(file -> file.toString().endsWith(".metadata.json"))
-.max(Comparator.comparingLong(file -> file.toFile().lastModified())).orElseThrow();
-return register(Sandbox.uniqueName("t"), table.root(), newest.getFileName().toString());
-}
+    String afterCall(TestTable table, String procedure, String moreArguments) throws IOException {
+        java.query("CALL system.%s(schema => '%s', table_name => '%s'%s)"
+                .formatted(procedure, java.schema(), register(table), moreArguments));
+        Path newest = MoreFiles.listFiles(table.root().resolve("metadata")).stream()
+                .filter(file -> file.toString().endsWith(".metadata.json"))
+                .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+                .orElseThrow();
+        return register(
+                Sandbox.uniqueName("t"), table.root(), newest.getFileName().toString());
+    }
 
-Clusters with(UnaryOperator<Client> settings) {
+    Clusters with(UnaryOperator<Client> settings) {
         return new Clusters(settings.apply(cpp), settings.apply(java));
     }
 

@@ -125,8 +125,11 @@ abstract class ColumnCases {
         table.table().updateSchema().deleteColumn("l.element.Renamed").commit();
         name = clusters.register(table);
         clusters.refused("SELECT l FROM " + name, "field l holds", "cluster_table with rewrite_all");
-clusters.check("SELECT id FROM " + name, row(1), row(2), row(3));
-clusters.check("SELECT l FROM %s WHERE id = 1".formatted(clusters.afterCall(table, "cluster_table", ", rewrite_all => true")), row(List.of(row(2))));
+        clusters.check("SELECT id FROM " + name, row(1), row(2), row(3));
+        clusters.check(
+                "SELECT l FROM %s WHERE id = 1"
+                        .formatted(clusters.afterCall(table, "cluster_table", ", rewrite_all => true")),
+                row(List.of(row(2))));
     }
 
     @Test

@@ -179,15 +179,15 @@ abstract class DeleteCases {
     }
 
     @Test
-void compactionIsTheWayOutOfDeletionVectors() throws IOException {
-TestTable table = new TestTable(3, FileFormat.PARQUET, SIMPLE);
-table.writer().commit(table.writer().writeDeletionVector(table.append(values(1, "a"), values(2, "b")), 0));
-clusters.refused("SELECT * FROM " + clusters.register(table), "deletion vector", "compact_table", "upkeep");
-clusters.check("SELECT * FROM " + clusters.afterCall(table, "compact_table", ""), row(2, "b"));
-}
+    void compactionIsTheWayOutOfDeletionVectors() throws IOException {
+        TestTable table = new TestTable(3, FileFormat.PARQUET, SIMPLE);
+        table.writer().commit(table.writer().writeDeletionVector(table.append(values(1, "a"), values(2, "b")), 0));
+        clusters.refused("SELECT * FROM " + clusters.register(table), "deletion vector", "compact_table", "upkeep");
+        clusters.check("SELECT * FROM " + clusters.afterCall(table, "compact_table", ""), row(2, "b"));
+    }
 
-@Test
-void avroIsRefusedForDataAndForDeletes() throws IOException {
+    @Test
+    void avroIsRefusedForDataAndForDeletes() throws IOException {
         TestTable table = new TestTable(SIMPLE);
         DataFile file = table.append(values(1, "a"), values(2, "b"));
         long plain = table.writer().snapshotId();
@@ -200,7 +200,10 @@ void avroIsRefusedForDataAndForDeletes() throws IOException {
                 default ->
                     table.writer().commit(table.writer().writeEqualityDeletes(file, List.of("id"), List.of(values(1))));
             }
-            clusters.refused("SELECT * FROM " + clusters.register(table), "is Avro", kind == 0 ? "cluster_table" : "compact_table");
+            clusters.refused(
+                    "SELECT * FROM " + clusters.register(table),
+                    "is Avro",
+                    kind == 0 ? "cluster_table" : "compact_table");
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.prestolakehouse.sandbox.prestissimo;
 
-import io.prestolakehouse.sandbox.client.Sql;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static io.prestolakehouse.sandbox.iceberg.TestTable.INT;
 import static io.prestolakehouse.sandbox.iceberg.TestTable.SIMPLE;
@@ -14,6 +13,7 @@ import com.google.common.collect.Streams;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
+import io.prestolakehouse.sandbox.client.Sql;
 import io.prestolakehouse.sandbox.iceberg.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +74,11 @@ abstract class StatementCases {
 
         Client byDefault = clusters.cpp().withCatalog("pushing");
         byDefault.query("CREATE SCHEMA " + byDefault.schema());
-        byDefault.query("CALL pushing.system.register_table(%s, %s, %s)".formatted(Sql.literal(byDefault.schema()), Sql.literal(name), Sql.literal(table.root().toString())));
+        byDefault.query("CALL pushing.system.register_table(%s, %s, %s)"
+                .formatted(
+                        Sql.literal(byDefault.schema()),
+                        Sql.literal(name),
+                        Sql.literal(table.root().toString())));
         assertThat(rowsFromScans(byDefault.query(sql))).isEqualTo(4);
     }
 
