@@ -2,13 +2,16 @@ package io.prestolakehouse.hudi;
 
 import static com.facebook.presto.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
+import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.WarningCollector;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
+import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.core.rewrite.RewriteTarget;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.storage.Locations;
@@ -19,11 +22,21 @@ import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.core.table.TableProperty;
 import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.hudi.changes.HudiChanges;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.commit.WriteServices;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.LogChanges;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineFiles;
+import io.prestolakehouse.hudi.write.HudiRewriter;
+import io.prestolakehouse.hudi.write.HudiRowWriter;
+import io.prestolakehouse.hudi.write.StoredKeys;
+import io.prestolakehouse.hudi.write.TableCreation;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -35,11 +48,19 @@ public final class HudiFormat implements TableFormat {
     private final Storage planningStorage;
     private final DataFiles files;
     private final HudiConfig config;
+    private final WriteServices writes;
 
     private final SliceReaders readers;
 
     @Inject
-    HudiFormat(Storage storage, MetadataCache cache, DataFiles files, HudiConfig config, SliceReaders readers) {
+    HudiFormat(
+            Storage storage,
+            MetadataCache cache,
+            DataFiles files,
+            HudiConfig config,
+            SliceReaders readers,
+            WriteServices writes) {
+        this.writes = writes;
         this.readers = readers;
         this.storage = storage;
         this.planningStorage = cache.storage(TimelineFiles::isCompleted);
@@ -58,19 +79,23 @@ public final class HudiFormat implements TableFormat {
                 .putAll(config.indexSwitches())
                 .put(LogChanges.NARROW_MERGE, true)
                 .put(HudiChanges.CDC_LOGS, true)
+                .put(StoredKeys.KEY_FILTER, true)
                 .buildOrThrow();
     }
 
     @Override
     public List<TableProperty> tableProperties() {
         return List.of(
-                TableProperty.of("table_type", TableProperty.Kind.TEXT, "cow for copy-on-write, mor for merge-on-read"),
-                TableProperty.of("primary_key", TableProperty.Kind.TEXTS, "The columns of the record key"),
                 TableProperty.of(
-                        "ordering_field",
+                        TableCreation.TABLE_TYPE,
+                        TableProperty.Kind.TEXT,
+                        "cow for copy-on-write, mor for merge-on-read"),
+                TableProperty.of(TableCreation.PRIMARY_KEY, TableProperty.Kind.TEXTS, "The columns of the record key"),
+                TableProperty.of(
+                        TableCreation.ORDERING_FIELD,
                         TableProperty.Kind.TEXT,
                         "The column that decides between two versions of a row"),
-                TableProperty.of("partitioning", TableProperty.Kind.TEXTS, "The partition columns"));
+                TableProperty.of(TableCreation.PARTITIONING, TableProperty.Kind.TEXTS, "The partition columns"));
     }
 
     @Override
@@ -100,7 +125,30 @@ public final class HudiFormat implements TableFormat {
         return ReadOptimizedTable.ifNamedSo(
                 entry,
                 mount.call(() -> new HudiTable(
-                        new Timeline(mount, MetaClients.open(mount)), ZoneId.of(config.getTimelineZone()), files)));
+                        new Timeline(mount, MetaClients.open(mount)),
+                        ZoneId.of(config.getTimelineZone()),
+                        files,
+                        () -> target(name, entry.location()))));
+    }
+
+    @Override
+    public TableWrite create(NewTable table, ConnectorSession session) {
+        return new TableCreation(target(table.name(), table.location()), table);
+    }
+
+    @Override
+    public RowWriter rowWriter(WritePlan plan, Optional<RowWriter.OwnTask> ownTask, QueryContext context) {
+        return new HudiRowWriter(location -> target(plan.table(), location), plan, ownTask, context);
+    }
+
+    @Override
+    public RowWriter rewriter(WritePlan plan, RewriteTarget job, QueryContext context) {
+        return new HudiRewriter(location -> target(plan.table(), location), plan, job, context);
+    }
+
+    /** The table at a location, for code that changes it. */
+    public Target target(SchemaTableName name, String location) {
+        return new Target(writes, this, name, location);
     }
 
     @Override

@@ -27,7 +27,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieRecord;
 
 /** A Hudi table as some commit left it, with its logs merged or, read-optimized, without them. */
 final class HudiSnapshot implements Snapshot {
@@ -63,6 +65,17 @@ final class HudiSnapshot implements Snapshot {
     @Override
     public List<Field> hiddenColumns() {
         return List.of();
+    }
+
+    /** A table that was created here shows the columns that it was created with. */
+    @Override
+    public Set<Integer> unlistedColumns() {
+        return state.timeline().origin().isEmpty()
+                ? Set.of()
+                : schema.columns().fields().stream()
+                        .filter(column -> HoodieRecord.HOODIE_META_COLUMNS.contains(column.name()))
+                        .map(Field::id)
+                        .collect(Collectors.toSet());
     }
 
     @Override

@@ -2,18 +2,23 @@ package io.prestolakehouse.hudi;
 
 import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
+import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.prestolakehouse.core.changes.TableChanges;
 import io.prestolakehouse.core.inspect.CommonTables;
+import io.prestolakehouse.core.rewrite.Upkeep;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.Table;
 import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.WritableTable;
 import io.prestolakehouse.hudi.changes.HudiChanges;
+import io.prestolakehouse.hudi.commit.Origin;
+import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.index.IndexesTable;
 import io.prestolakehouse.hudi.inspect.FileTables;
 import io.prestolakehouse.hudi.inspect.TimelineTables;
@@ -23,6 +28,9 @@ import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.TimeTravel;
 import io.prestolakehouse.hudi.timeline.Timeline;
+import io.prestolakehouse.hudi.write.HudiUpkeep;
+import io.prestolakehouse.hudi.write.TableRemoval;
+import io.prestolakehouse.hudi.write.WritableHudiTable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
@@ -54,11 +62,13 @@ final class HudiTable implements Table {
     private final Timeline timeline;
     private final ZoneId localZone;
     private final DataFiles files;
+    private final Supplier<Target> target;
     private final Supplier<TableSchema> currentSchema;
 
     /** @param localZone the zone of the instants, unless the table says that they are in UTC */
-    HudiTable(Timeline timeline, ZoneId localZone, DataFiles files) {
+    HudiTable(Timeline timeline, ZoneId localZone, DataFiles files, Supplier<Target> target) {
         this.files = files;
+        this.target = target;
         this.timeline = timeline;
         this.localZone = localZone;
         this.currentSchema = Suppliers.memoize(() -> SchemaResolver.resolve(timeline, timeline.activeCommits()));
@@ -87,7 +97,25 @@ final class HudiTable implements Table {
 
     @Override
     public Optional<String> comment() {
-        return Optional.empty();
+        return timeline.origin().flatMap(Origin::comment);
+    }
+
+    @Override
+    public WritableTable writable(SchemaTableName name, TableView view) {
+        if (!view.equals(TableView.CURRENT)) {
+            throw target.get().mount().unsupported("only the table itself can be changed, not a version or view of it");
+        }
+        return new WritableHudiTable(target.get(), timeline, snapshot(view));
+    }
+
+    @Override
+    public Upkeep upkeep(SchemaTableName name) {
+        return new HudiUpkeep(target.get(), timeline, snapshot(TableView.CURRENT));
+    }
+
+    @Override
+    public void deleteFiles() {
+        TableRemoval.run(target.get(), timeline.config());
     }
 
     @Override

@@ -12,6 +12,7 @@ import com.facebook.presto.spi.connector.ConnectorAccessControl;
 import com.facebook.presto.spi.connector.ConnectorCapabilities;
 import com.facebook.presto.spi.connector.ConnectorCommitHandle;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
+import com.facebook.presto.spi.connector.ConnectorNodePartitioningProvider;
 import com.facebook.presto.spi.connector.ConnectorPageSinkProvider;
 import com.facebook.presto.spi.connector.ConnectorPageSourceProvider;
 import com.facebook.presto.spi.connector.ConnectorPlanOptimizerProvider;
@@ -47,6 +48,7 @@ import io.prestolakehouse.connector.rewrite.UpkeepService;
 import io.prestolakehouse.connector.scan.PageSourceProvider;
 import io.prestolakehouse.connector.scan.SplitManager;
 import io.prestolakehouse.connector.security.LakehouseAccessControl;
+import io.prestolakehouse.connector.write.WriterPartitioning;
 import io.prestolakehouse.connector.write.Writers;
 import io.prestolakehouse.core.storage.StorageGrants;
 import io.prestolakehouse.procedures.Procedures;
@@ -174,6 +176,11 @@ final class LakehouseConnector implements Connector {
     public ConnectorPageSinkProvider getPageSinkProvider() {
         return new ClassLoaderSafeConnectorPageSinkProvider(
                 forGrants(ConnectorPageSinkProvider.class, writers), LOADER);
+    }
+
+    @Override
+    public ConnectorNodePartitioningProvider getNodePartitioningProvider() {
+        return new WriterPartitioning();
     }
 
     /** A write commits when its statement ends, so it could not be rolled back with a larger transaction. */

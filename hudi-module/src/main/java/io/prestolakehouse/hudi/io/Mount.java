@@ -11,12 +11,14 @@ import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.MapMaker;
 import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.cache.PlanningScope;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.storage.StorageInput;
 import java.lang.ref.Reference;
+import java.net.URI;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,14 +30,15 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.avro.util.ClassSecurityValidator;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hudi.common.config.HoodieStorageConfig;
 import org.apache.hudi.storage.HoodieStorage;
 import org.apache.hudi.storage.StoragePath;
 import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 import org.apache.hudi.storage.hadoop.HoodieHadoopStorage;
 
 /**
- * One table's directory in a catalog's {@link Storage}, shown read-only to Hudi's libraries as
- * {@code lakehouse://<number>/table}.
+ * One table's directory in a catalog's {@link Storage}, shown to Hudi's libraries as
+ * {@code lakehouse://<number>/table}. They can change it only through a {@link #writable} mount.
  *
  * <p>Hudi and Parquet make file systems by reflection from a path alone, so the path has to say whose storage it is.
  * No number is used twice, which also keeps catalogs apart in the caches that Hudi keys by path. Paths that this class
@@ -46,6 +49,8 @@ public final class Mount {
 
     static final String SCHEME = "lakehouse";
     static final String ROOT = "/table";
+    /** The key in Hadoop's configuration that names a mount. */
+    static final String NAME_KEY = "lakehouse.mount";
 
     private static final Counter DATA_LIST_REQUESTS = Counter.of("hudiDataListRequests");
     private static final AtomicLong NEXT_NUMBER = new AtomicLong();
@@ -60,13 +65,22 @@ public final class Mount {
     }
 
     private final String authority = "m" + NEXT_NUMBER.incrementAndGet();
+    private final boolean writable;
+    private final StoragePath base;
     private final SchemaTableName table;
     private final String root;
     private final Storage storage;
     private final Function<String, StorageInput> opener;
     private final Supplier<HoodieStorage> hudiStorage = Suppliers.memoize(this::newHudiStorage);
 
-    private Mount(SchemaTableName table, String root, Storage storage, Function<String, StorageInput> opener) {
+    private Mount(
+            boolean writable,
+            SchemaTableName table,
+            String root,
+            Storage storage,
+            Function<String, StorageInput> opener) {
+        this.writable = writable;
+        this.base = new StoragePath(writable ? uri(root) : SCHEME + "://" + authority + ROOT);
         this.table = table;
         this.root = root;
         this.storage = storage;
@@ -75,7 +89,19 @@ public final class Mount {
 
     /** The mount lasts for as long as it is referred to. The opener takes locations of {@code storage}. */
     public static Mount of(SchemaTableName table, String root, Storage storage, Function<String, StorageInput> opener) {
-        Mount mount = new Mount(table, root, storage, opener);
+        return register(new Mount(false, table, root, storage, opener));
+    }
+
+    /** Hudi sees the table under its real name, because it writes whole paths into plans that another engine may finish. */
+    public static Mount writable(SchemaTableName table, String root, Storage storage) {
+        return register(new Mount(true, table, root, storage, storage::open));
+    }
+
+    private static String uri(String location) {
+        return location.startsWith("/") ? "file:" + location : location;
+    }
+
+    private static Mount register(Mount mount) {
         IN_USE.put(mount.authority, mount);
         return mount;
     }
@@ -93,13 +119,17 @@ public final class Mount {
         return table;
     }
 
+    public Storage storage() {
+        return storage;
+    }
+
     public HoodieStorage hudiStorage() {
         return hudiStorage.get();
     }
 
     /** What Hudi calls the file. */
     public StoragePath path(String relativePath) {
-        return new StoragePath(SCHEME + "://" + authority + ROOT + "/" + relativePath);
+        return new StoragePath(base + "/" + relativePath);
     }
 
     /** What storage and users call the file. */
@@ -109,7 +139,18 @@ public final class Mount {
 
     /** The location of what Hudi calls {@code path}. */
     public String location(StoragePath path) {
-        return location(path.toUri().getPath().substring(ROOT.length() + 1));
+        return location(relative(path.toUri()).orElseThrow());
+    }
+
+    /** Empty for what lies outside the table. */
+    Optional<String> relative(URI file) {
+        String absolute = file.normalize().getPath();
+        String own = base.toUri().getPath();
+        if (absolute.equals(own)) {
+            return Optional.of("");
+        }
+        String prefix = own.endsWith("/") ? own : own + "/";
+        return absolute.startsWith(prefix) ? Optional.of(absolute.substring(prefix.length())) : Optional.empty();
     }
 
     /** The directory of a file whose location {@link #location(String)} gave. */
@@ -172,18 +213,26 @@ public final class Mount {
                 .distinct()
                 .collect(Collectors.joining(": "))
                 .replace(path("").toString(), root);
-        return new PrestoException(LAKEHOUSE_UNREADABLE_TABLE, message(subject + reasons), failure);
+        return new PrestoException(
+                writable ? LakehouseErrorCode.LAKEHOUSE_WRITE_FAILED : LAKEHOUSE_UNREADABLE_TABLE,
+                message(subject + reasons),
+                failure);
     }
 
     private String message(String reason) {
-        return "Cannot read Hudi table %s at %s: %s".formatted(table, root, reason);
+        return "Cannot %s Hudi table %s at %s: %s".formatted(writable ? "change" : "read", table, root, reason);
     }
 
     private HoodieStorage newHudiStorage() {
         Configuration configuration = new Configuration(false);
         configuration.setClassLoader(Mount.class.getClassLoader());
-        configuration.set("fs." + SCHEME + ".impl", MountFileSystem.class.getName());
-        configuration.setBoolean("fs." + SCHEME + ".impl.disable.cache", true);
+        configuration.set(NAME_KEY, authority);
+        configuration.set(HoodieStorageConfig.HOODIE_IO_FACTORY_CLASS.key(), MountIoFactory.class.getName());
+        String scheme = base.toUri().getScheme();
+        configuration.setBoolean("fs.hoodie-" + scheme + ".impl.disable.cache", true);
+        configuration.set(
+                "fs." + scheme + ".impl", (writable ? WritableFileSystem.class : MountFileSystem.class).getName());
+        configuration.setBoolean("fs." + scheme + ".impl.disable.cache", true);
         configuration.setBoolean("fs.inlinefs.impl.disable.cache", true);
         configuration.setBoolean("parquet.hadoop.vectored.io.enabled", false);
         return new HoodieHadoopStorage(path(""), new HadoopStorageConfiguration(configuration));

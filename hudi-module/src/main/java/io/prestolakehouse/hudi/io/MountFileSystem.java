@@ -8,6 +8,7 @@ import io.prestolakehouse.core.storage.StorageInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Objects;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -19,7 +20,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
 /** Hadoop's view of a {@link Mount}. It refuses every change. */
-public final class MountFileSystem extends FileSystem {
+public class MountFileSystem extends FileSystem {
     private static final long BLOCK_BYTES = 64 * 1024;
 
     private URI uri = URI.create(Mount.SCHEME + ":/");
@@ -28,7 +29,7 @@ public final class MountFileSystem extends FileSystem {
     public void initialize(URI name, Configuration configuration) throws IOException {
         super.initialize(name, configuration);
         setConf(configuration);
-        uri = URI.create(Mount.SCHEME + "://" + name.getAuthority());
+        uri = URI.create(name.getScheme() + "://" + Objects.requireNonNullElse(name.getRawAuthority(), "/"));
     }
 
     @Override
@@ -84,7 +85,7 @@ public final class MountFileSystem extends FileSystem {
 
     @Override
     public Path getWorkingDirectory() {
-        return new Path(uri + Mount.ROOT);
+        return new Path(mount().path("").toUri());
     }
 
     @Override
@@ -125,19 +126,13 @@ public final class MountFileSystem extends FileSystem {
         throw readOnly(path);
     }
 
-    private Mount mount() {
+    Mount mount() {
         return Mount.named(uri.getAuthority());
     }
 
-    private static String relative(Path path) throws FileNotFoundException {
-        String absolute = path.toUri().normalize().getPath();
-        if (absolute.equals(Mount.ROOT)) {
-            return "";
-        }
-        if (!absolute.startsWith(Mount.ROOT + "/")) {
-            throw new FileNotFoundException(absolute + " lies outside the table");
-        }
-        return absolute.substring(Mount.ROOT.length() + 1);
+    final String relative(Path path) throws FileNotFoundException {
+        return mount().relative(path.toUri())
+                .orElseThrow(() -> new FileNotFoundException(path + " lies outside the table"));
     }
 
     private static FileStatus status(Path path, StorageEntry entry) {

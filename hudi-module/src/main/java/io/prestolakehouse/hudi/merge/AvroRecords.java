@@ -45,7 +45,7 @@ public final class AvroRecords {
     }
 
     /** One record for each row. The page's first blocks hold the given fields; the schema's other fields stay null. */
-    static IndexedRecord[] records(Schema schema, List<Field> fields, Page page) {
+    public static IndexedRecord[] records(Schema schema, List<Field> fields, Page page) {
         IndexedRecord[] records = new IndexedRecord[page.getPositionCount()];
         Arrays.setAll(records, row -> new GenericData.Record(schema));
         for (int channel = 0; channel < fields.size(); channel++) {
@@ -115,7 +115,7 @@ public final class AvroRecords {
     }
 
     /** The schema of one of {@link DataType#children}. */
-    static Schema childSchema(Schema parent, int index) {
+    public static Schema childSchema(Schema parent, int index) {
         return switch (parent.getType()) {
             case RECORD -> parent.getFields().get(index).schema();
             case MAP -> index == 0 ? Schema.create(Schema.Type.STRING) : parent.getValueType();

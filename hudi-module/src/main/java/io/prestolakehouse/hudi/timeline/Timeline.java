@@ -5,6 +5,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import io.prestolakehouse.hudi.commit.Origin;
 import io.prestolakehouse.hudi.io.Mount;
 import java.util.HashMap;
 import java.util.List;
@@ -55,6 +56,7 @@ public final class Timeline {
 
     private final Supplier<List<Commit>> allCommits = Suppliers.memoize(this::loadAllCommits);
     private final Supplier<Set<String>> rolledBack = Suppliers.memoize(this::loadRolledBack);
+    private final Supplier<Optional<Origin>> origin = Suppliers.memoize(() -> Origin.of(mount(), config()));
     private final Supplier<CompletionTimeQueryView> completionTimes;
     private final TreeMap<String, HoodieTimeline> archiveWithDetails = new TreeMap<>();
 
@@ -76,6 +78,11 @@ public final class Timeline {
 
     public HoodieTableMetaClient metaClient() {
         return metaClient;
+    }
+
+    /** Empty unless this connector created the table. */
+    public Optional<Origin> origin() {
+        return origin.get();
     }
 
     public HoodieTableConfig config() {

@@ -1,7 +1,6 @@
 package io.prestolakehouse.iceberg.write;
 
 import com.facebook.presto.common.Page;
-import com.facebook.presto.common.block.Block;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.rewrite.RewriteTarget;
@@ -49,7 +48,7 @@ public final class IcebergRewriter implements RowWriter {
     }
 
     @Override
-    public void delete(Block paths, Block positions) {
+    public void delete(Page rowIds) {
         throw new UnsupportedOperationException("A rewrite deletes no row");
     }
 

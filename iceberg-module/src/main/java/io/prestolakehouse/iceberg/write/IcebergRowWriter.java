@@ -48,8 +48,8 @@ public final class IcebergRowWriter implements RowWriter {
     }
 
     @Override
-    public void delete(Block paths, Block positions) {
-        deletedBytes += deleted.add(paths, positions);
+    public void delete(Page rowIds) {
+        deletedBytes += deleted.add(rowIds.getBlock(0), rowIds.getBlock(1));
     }
 
     @Override

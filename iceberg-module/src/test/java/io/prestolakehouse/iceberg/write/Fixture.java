@@ -230,8 +230,8 @@ final class Fixture implements AutoCloseable {
         }
 
         void delete(String file, long position) {
-            writer.delete(
-                    Blocks.single(DataType.STRING, Value.of(file)), Blocks.single(DataType.LONG, Value.of(position)));
+            writer.delete(new Page(
+                    Blocks.single(DataType.STRING, Value.of(file)), Blocks.single(DataType.LONG, Value.of(position))));
         }
 
         /** As when the statement is cancelled. */

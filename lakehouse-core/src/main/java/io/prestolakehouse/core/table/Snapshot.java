@@ -25,6 +25,11 @@ public interface Snapshot {
     /** Those besides {@link Field#PATH}. Their ids are negative. Each is a constant of a task or derived. */
     List<Field> hiddenColumns();
 
+    /** The ids of the schema's columns that SQL treats as hidden: {@code *} and INSERT leave them out. */
+    default Set<Integer> unlistedColumns() {
+        return Set.of();
+    }
+
     /** The ids of the columns that the table is partitioned by. */
     Set<Integer> partitionColumns();
 

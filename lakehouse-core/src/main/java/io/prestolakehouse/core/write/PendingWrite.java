@@ -1,6 +1,7 @@
 package io.prestolakehouse.core.write;
 
 import com.facebook.airlift.log.Logger;
+import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.catalog.SwapOutcome;
@@ -19,6 +20,7 @@ public final class PendingWrite implements CommitGate {
 
     private enum State {
         PLANNED,
+        BEGINNING,
         OPEN,
         SWAPPING,
         KEPT,
@@ -41,10 +43,25 @@ public final class PendingWrite implements CommitGate {
     }
 
     /** Lets workers hand in files. */
-    public synchronized void open() {
-        if (state == State.PLANNED && !ended) {
-            state = State.OPEN;
-            journal.open();
+    public void open() {
+        synchronized (this) {
+            if (state != State.PLANNED || ended) {
+                return;
+            }
+            state = State.BEGINNING;
+        }
+        // This may wait for a lock, and whoever ends the statement must not wait with it.
+        try {
+            journal.open(write.begin());
+        } finally {
+            begun();
+        }
+    }
+
+    private synchronized void begun() {
+        state = State.OPEN;
+        if (ended) {
+            end();
         }
     }
 
@@ -86,14 +103,24 @@ public final class PendingWrite implements CommitGate {
         if (state == State.OPEN) {
             state = State.CLOSED;
             journal.discardFiles();
-            try {
-                write.tidyUp();
-            } catch (RuntimeException e) {
-                LOG.warn("Could not tidy up after a write to %s: %s", plan().table(), e.getMessage());
-            }
+            tidyUp(write::tidyUp);
         } else if (state == State.KEPT) {
             state = State.CLOSED;
             journal.keepFiles();
+            tidyUp(write::tidyUpAfterCommit);
+        }
+    }
+
+    private void tidyUp(Runnable step) {
+        // The thread of a cancelled statement is interrupted, which would fail every read.
+        boolean interrupted = Thread.interrupted();
+        try {
+            PluginLoader.run(step);
+        } catch (RuntimeException e) {
+            LOG.warn("Could not tidy up after a write to %s: %s", plan().table(), e.getMessage());
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 }

@@ -1,18 +1,28 @@
 package io.prestolakehouse.core.write;
 
 import com.facebook.presto.common.Page;
-import com.facebook.presto.common.block.Block;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
+import java.util.Set;
 
 /** One worker's share of a write. Nothing it does is visible before the coordinator commits. Serves one thread. */
 public interface RowWriter {
     /** The page has the plan's columns and then its carried columns, in stored form. */
     void append(Page rows);
 
-    /** Deletes rows, given as a block of {@link Field#PATH} and one of {@link Field#ROW_POSITION}. */
-    void delete(Block paths, Block positions);
+    /** Deletes rows, each given by its {@link Field#PATH}, its {@link Field#ROW_POSITION} and the plan's key columns. */
+    void delete(Page rowIds);
+
+    /**
+     * Replaces each row that {@code rowIds} names by the one at the same position of {@code rows}.
+     *
+     * @param assigned the ids of the columns that the statement may have changed
+     */
+    default void update(Page rowIds, Page rows, Set<Integer> assigned) {
+        delete(rowIds);
+        append(rows);
+    }
 
     Written finish();
 

@@ -10,6 +10,16 @@ import java.util.Map;
 public interface TableWrite {
     WritePlan plan();
 
+    /** Asked for CREATE TABLE AS alone. */
+    default Distribution distribution() {
+        return Distribution.ANY;
+    }
+
+    /** Called once before any worker starts. Workers find the result as the {@link WriteJournal#heading} of the journal. */
+    default String begin() {
+        return "";
+    }
+
     /** Offers sketches of the added rows, by the columns' SQL names, before {@link #commit}. */
     default void offer(Map<String, DistinctSketch> sketches) {}
 
@@ -22,4 +32,7 @@ public interface TableWrite {
 
     /** Called after the files of a write that will never be committed were deleted. */
     void tidyUp();
+
+    /** Called at the end of a write that was committed, or may have been. */
+    default void tidyUpAfterCommit() {}
 }

@@ -1,9 +1,12 @@
 package io.prestolakehouse.core.write;
 
 import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.TableProperty;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,8 +26,27 @@ public interface WritableTable {
 
     TableWrite write(WriteKind kind, ConnectorSession session);
 
+    /** Presto lets no other statement that changes a table choose. */
+    default Distribution insertDistribution() {
+        return Distribution.ANY;
+    }
+
     /** Empty unless deleting exactly the rows that pass the filter comes down to dropping whole files. */
     Optional<FileDrop> planFileDrop(TableFilter filter);
+
+    default void truncate() {
+        planFileDrop(TableFilter.ALL_ROWS).orElseThrow().commit();
+    }
+
+    /** Keeps the versions since a time, and the last few. A format may leave this to a procedure of its own. */
+    default Expiry planExpiry(Instant olderThan, int retainLast) {
+        throw new PrestoException(StandardErrorCode.NOT_SUPPORTED, "Its versions cannot be expired here");
+    }
+
+    /** Sets a property under the name that the format stores. A format may leave this to a procedure of its own. */
+    default void setRawProperty(String key, String value) {
+        throw new PrestoException(StandardErrorCode.NOT_SUPPORTED, "Its properties cannot be set here");
+    }
 
     /** A delete that touches metadata only. */
     interface FileDrop {

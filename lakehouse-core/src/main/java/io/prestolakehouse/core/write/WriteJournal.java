@@ -59,7 +59,7 @@ public final class WriteJournal {
         try {
             create(list, Json.write(entry));
             if (storage.stat(marker).isEmpty()) {
-                throw new PrestoException(StandardErrorCode.USER_CANCELED, "The write has been abandoned");
+                throw abandoned();
             }
         } catch (RuntimeException e) {
             files.forEach(file -> attempt(() -> storage.delete(file)));
@@ -80,8 +80,20 @@ public final class WriteJournal {
                 .toList();
     }
 
-    void open() {
-        create(marker, "");
+    /** What the write's {@link TableWrite#begin} returned. Fails if the write has ended. */
+    public String heading() {
+        return storage.readSmall(marker)
+                .orElseThrow(WriteJournal::abandoned)
+                .content()
+                .toStringUtf8();
+    }
+
+    private static PrestoException abandoned() {
+        return new PrestoException(StandardErrorCode.USER_CANCELED, "The write has been abandoned");
+    }
+
+    void open(String heading) {
+        create(marker, heading);
     }
 
     void keepFiles() {

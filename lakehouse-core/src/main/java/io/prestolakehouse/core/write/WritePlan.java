@@ -11,6 +11,7 @@ import java.util.List;
  *
  * @param columns the table's columns
  * @param carriedColumns hidden columns whose values an updated row takes along to its new file
+ * @param keyColumns those whose old values a writer needs, beside a row's file and position, to change the row
  * @param wholeFiles whether a scan for this write must read each file in one split
  * @param journal the directory of the write's {@link WriteJournal}
  * @param details opaque to shared code
@@ -20,9 +21,22 @@ public record WritePlan(
         @JsonProperty("format") String format,
         @JsonProperty("columns") List<Field> columns,
         @JsonProperty("carriedColumns") List<Field> carriedColumns,
+        @JsonProperty("keyColumns") List<Field> keyColumns,
         @JsonProperty("wholeFiles") boolean wholeFiles,
         @JsonProperty("journal") String journal,
         @JsonProperty("details") String details) {
     @JsonCreator
     public WritePlan {}
+
+    /** For a format that names a row by its file and position alone. */
+    public WritePlan(
+            SchemaTableName table,
+            String format,
+            List<Field> columns,
+            List<Field> carriedColumns,
+            boolean wholeFiles,
+            String journal,
+            String details) {
+        this(table, format, columns, carriedColumns, List.of(), wholeFiles, journal, details);
+    }
 }

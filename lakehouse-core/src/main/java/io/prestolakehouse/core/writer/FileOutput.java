@@ -8,7 +8,7 @@ public final class FileOutput extends OutputStream {
     private final OutputStream stream;
     private long position;
 
-    FileOutput(OutputStream stream) {
+    public FileOutput(OutputStream stream) {
         this.stream = stream;
     }
 

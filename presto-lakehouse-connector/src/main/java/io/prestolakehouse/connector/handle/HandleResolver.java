@@ -10,8 +10,10 @@ import com.facebook.presto.spi.ConnectorOutputTableHandle;
 import com.facebook.presto.spi.ConnectorSplit;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
+import com.facebook.presto.spi.connector.ConnectorPartitioningHandle;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import io.prestolakehouse.connector.rewrite.RewriteHandle;
+import io.prestolakehouse.connector.write.WriterPartitioning;
 
 /** Names the classes that travel between coordinator and workers as JSON. */
 public final class HandleResolver implements ConnectorHandleResolver {
@@ -63,5 +65,10 @@ public final class HandleResolver implements ConnectorHandleResolver {
     @Override
     public Class<? extends ConnectorMergeTableHandle> getMergeTableHandleClass() {
         return LakehouseWriteHandle.class;
+    }
+
+    @Override
+    public Class<? extends ConnectorPartitioningHandle> getPartitioningHandleClass() {
+        return WriterPartitioning.OneWriter.class;
     }
 }

@@ -36,6 +36,7 @@ public record RowId(
     /** The table's fields inside the struct, in order. */
     public List<Field> parts() {
         List<Field> parts = new ArrayList<>(List.of(Field.PATH, Field.ROW_POSITION));
+        parts.addAll(plan.keyColumns());
         if (kind != WriteKind.DELETE) {
             plan.columns().stream()
                     .filter(column -> !assigned.contains(column.id()) || hasTimes(column.type()))

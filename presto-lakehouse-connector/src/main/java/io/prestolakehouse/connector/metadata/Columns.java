@@ -45,7 +45,7 @@ final class Columns {
                 .setNullable(!field.required())
                 .setComment(field.comment().orElse(null))
                 .setExtraInfo(remark.orElse(null))
-                .setHidden(field.id() < 0)
+                .setHidden(field.id() < 0 || snapshot.unlistedColumns().contains(field.id()))
                 .build();
     }
 }

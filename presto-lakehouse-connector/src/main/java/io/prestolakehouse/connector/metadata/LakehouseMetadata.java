@@ -252,7 +252,17 @@ public final class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void truncateTable(ConnectorSession session, ConnectorTableHandle table) {
-        writes.dropFiles((LakehouseTableHandle) table, Optional.empty());
+        writes.truncate((LakehouseTableHandle) table);
+    }
+
+    @Override
+    public Optional<ConnectorNewTableLayout> getNewTableLayout(ConnectorSession session, ConnectorTableMetadata table) {
+        return writes.creationLayout(table.getTable(), () -> definitions.planCreation(session, table));
+    }
+
+    @Override
+    public Optional<ConnectorNewTableLayout> getInsertLayout(ConnectorSession session, ConnectorTableHandle table) {
+        return writes.insertLayout((LakehouseTableHandle) table);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.prestolakehouse.connector.metadata;
 
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ColumnMetadata;
+import com.facebook.presto.spi.ConnectorNewTableLayout;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.ConnectorTableMetadata;
@@ -18,6 +19,7 @@ import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
 import io.prestolakehouse.connector.handle.RowId;
 import io.prestolakehouse.connector.statistics.Sketches;
 import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.connector.write.WriterPartitioning;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.schema.Field;
@@ -119,6 +121,23 @@ final class RowWrites {
                 table,
                 () -> write.commit(
                         fragments.stream().map(Slice::toStringUtf8).toList(), transaction.scansOf(table), context));
+    }
+
+    Optional<ConnectorNewTableLayout> insertLayout(LakehouseTableHandle table) {
+        return TableErrors.writing(
+                table.name(),
+                () -> WriterPartitioning.layout(
+                        transaction.tables().writable(table).insertDistribution()));
+    }
+
+    Optional<ConnectorNewTableLayout> creationLayout(SchemaTableName table, Supplier<TableWrite> creation) {
+        return TableErrors.creating(
+                table, () -> WriterPartitioning.layout(creation.get().distribution()));
+    }
+
+    void truncate(LakehouseTableHandle table) {
+        TableErrors.change(
+                table.name(), () -> transaction.tables().writable(table).truncate());
     }
 
     Optional<WritableTable.FileDrop> fileDrop(LakehouseTableHandle table, Optional<ConnectorTableLayoutHandle> layout) {

@@ -121,7 +121,8 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
                 own.range().equals(ByteRange.WHOLE_FILE)
                         ? Optional.of(new RowWriter.OwnTask(layout.scanDetails(), own.task()))
                         : Optional.empty(),
-                session);
+                session,
+                statistics);
     }
 
     private PageStream open(

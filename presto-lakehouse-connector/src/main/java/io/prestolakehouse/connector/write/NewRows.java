@@ -19,6 +19,7 @@ import io.prestolakehouse.core.write.RowWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Puts the rows of an UPDATE or a MERGE together from the statement's values and those in the {@link RowId}. */
 final class NewRows {
@@ -40,8 +41,7 @@ final class NewRows {
 
     void delete(Block rowIds, RowWriter writer) {
         if (rowIds.getPositionCount() > 0) {
-            Nesting old = Nesting.of(rowIdType, rowIds);
-            writer.delete(old.child(0), old.child(1));
+            writer.delete(identities(Nesting.of(rowIdType, rowIds)));
         }
     }
 
@@ -77,8 +77,15 @@ final class NewRows {
                 blocks.add(old.child(part));
             }
         }
-        writer.delete(old.child(0), old.child(1));
-        writer.append(new Page(rowIds.getPositionCount(), blocks.toArray(Block[]::new)));
+        writer.update(
+                identities(old), new Page(rowIds.getPositionCount(), blocks.toArray(Block[]::new)), rowId.assigned());
+    }
+
+    /** A row id starts with the file, the position and the key columns. */
+    private Page identities(Nesting rowIds) {
+        return new Page(IntStream.range(0, 2 + rowId.plan().keyColumns().size())
+                .mapToObj(rowIds::child)
+                .toArray(Block[]::new));
     }
 
     /** Where the new value is just the old one after a trip through Presto, the old one stays, with all its digits. */

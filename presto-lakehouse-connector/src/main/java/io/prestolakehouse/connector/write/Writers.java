@@ -76,15 +76,21 @@ public final class Writers implements ConnectorPageSinkProvider {
             ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorMergeTableHandle handle) {
         WritePlan plan = ((LakehouseWriteHandle) handle).plan();
         return new MergeSink(
-                writer(session, plan, Optional.empty()),
+                writer(session, plan, Optional.empty(), new RuntimeStats()),
                 new NewRows(RowId.forMerge(plan), types, SessionClock.of(session)));
     }
 
     /** Lets DELETE and UPDATE change the rows that a scan gives. */
     public ConnectorPageSource changing(
-            ConnectorPageSource scan, RowId rowId, Optional<RowWriter.OwnTask> ownTask, ConnectorSession session) {
+            ConnectorPageSource scan,
+            RowId rowId,
+            Optional<RowWriter.OwnTask> ownTask,
+            ConnectorSession session,
+            RuntimeStats statistics) {
         return new ChangingPageSource(
-                scan, writer(session, rowId.plan(), ownTask), new NewRows(rowId, types, SessionClock.of(session)));
+                scan,
+                writer(session, rowId.plan(), ownTask, statistics),
+                new NewRows(rowId, types, SessionClock.of(session)));
     }
 
     private ConnectorPageSink pageSink(ConnectorSession session, LakehouseWriteHandle handle) {
@@ -95,12 +101,13 @@ public final class Writers implements ConnectorPageSinkProvider {
                         (input, column) ->
                                 stored.converter(input, column.type()).orElse(UnaryOperator.identity()))
                 .toList();
-        return new PageSink(writer(session, handle.plan(), Optional.empty()), converters);
+        return new PageSink(writer(session, handle.plan(), Optional.empty(), new RuntimeStats()), converters);
     }
 
-    private JournaledWriter writer(ConnectorSession session, WritePlan plan, Optional<RowWriter.OwnTask> ownTask) {
-        RowWriter writer = formats.named(plan.format())
-                .rowWriter(plan, ownTask, SessionProperties.context(session, new RuntimeStats()));
+    private JournaledWriter writer(
+            ConnectorSession session, WritePlan plan, Optional<RowWriter.OwnTask> ownTask, RuntimeStats statistics) {
+        RowWriter writer =
+                formats.named(plan.format()).rowWriter(plan, ownTask, SessionProperties.context(session, statistics));
         return new JournaledWriter(plan.table(), writer, new WriteJournal(storage, plan.journal()));
     }
 }

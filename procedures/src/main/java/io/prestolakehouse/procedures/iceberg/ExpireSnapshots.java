@@ -13,6 +13,7 @@ import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.write.Expiry;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.procedures.Arguments;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.BaseTable;
@@ -42,10 +44,12 @@ final class ExpireSnapshots implements DeletingProcedure {
     private static final String SNAPSHOT_IDS = "snapshot_ids";
 
     private final IcebergTables tables;
+    private final OtherFormats otherFormats;
     private final MinimumAge minimumAge;
 
     @Inject
-    ExpireSnapshots(IcebergTables tables, CleanupConfig config) {
+    ExpireSnapshots(IcebergTables tables, OtherFormats otherFormats, CleanupConfig config) {
+        this.otherFormats = otherFormats;
         this.tables = tables;
         this.minimumAge = new MinimumAge(NAME, CleanupConfig.EXPIRY_MIN_AGE, config.getExpiryMinAge());
     }
@@ -70,11 +74,37 @@ final class ExpireSnapshots implements DeletingProcedure {
 
     @Override
     public Collection<StorageEntry> filesToDelete(ConnectorSession session, Arguments arguments) {
-        return plan(session, arguments).garbage().files();
+        return ofOtherFormat(session, arguments)
+                .map(Expiry::files)
+                .orElseGet(() -> plan(session, arguments).garbage().files());
     }
 
     @Override
     public void call(ConnectorSession session, Arguments arguments) {
+        ofOtherFormat(session, arguments).ifPresentOrElse(Expiry::run, () -> expire(session, arguments));
+    }
+
+    private Optional<Expiry> ofOtherFormat(ConnectorSession session, Arguments arguments) {
+        return otherFormats.writable(arguments.table()).map(table -> {
+            if (!arguments.list(SNAPSHOT_IDS, Long.class).isEmpty()) {
+                throw arguments.invalid(
+                        "%s is for Iceberg tables, and %s is none".formatted(SNAPSHOT_IDS, arguments.table()));
+            }
+            return table.planExpiry(
+                    minimumAge.cutoff(session, arguments, TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT),
+                    retainLast(arguments));
+        });
+    }
+
+    private static int retainLast(Arguments arguments) {
+        int count = arguments.optional(RETAIN_LAST, Integer.class).orElse(1);
+        if (count < 1) {
+            throw arguments.invalid(RETAIN_LAST + " must be at least 1");
+        }
+        return count;
+    }
+
+    private void expire(ConnectorSession session, Arguments arguments) {
         Plan plan = plan(session, arguments);
         IcebergTable table = plan.table();
         AtomicReference<TableMetadata> committed = new AtomicReference<>();
@@ -110,9 +140,7 @@ final class ExpireSnapshots implements DeletingProcedure {
     }
 
     private static List<Snapshot> expiring(IcebergTable table, Instant cutoff, Arguments arguments) {
-        if (arguments.optional(RETAIN_LAST, Integer.class).orElse(1) < 1) {
-            throw arguments.invalid(RETAIN_LAST + " must be at least 1");
-        }
+        retainLast(arguments);
         Table asRead = new BaseTable(
                 new StaticTableOperations(table.metadata(), table.fileIo()),
                 table.name().toString());

@@ -14,6 +14,7 @@ public final class IcebergProceduresModule implements Module {
     @Override
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(CleanupConfig.class);
+        binder.bind(OtherFormats.class);
         Multibinder<SystemProcedure> procedures = Multibinder.newSetBinder(binder, SystemProcedure.class);
         List.of(
                         RollbackToSnapshot.class,

@@ -24,7 +24,8 @@ public final class CatalogFile {
                     "connector.name", "lakehouse",
                     "iceberg.catalog.type", "jdbc",
                     "iceberg.catalog.warehouse", directory.toRealPath().toString(),
-                    "lakehouse.allow-moved-tables", "true")));
+                    "lakehouse.allow-moved-tables", "true",
+                    "lakehouse.hudi.single-writer", "true")));
         } catch (IOException e) {
             throw new SandboxException("cannot use %s as the warehouse directory (%s)".formatted(warehouse, e), e);
         }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
 import io.prestolakehouse.sandbox.client.Client;
@@ -16,6 +17,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Table;
@@ -281,7 +283,8 @@ class ProceduresIT {
         sql.query("ALTER TABLE %s RENAME TO t".formatted(name));
         List<Path> before = Library.files(root.toString());
 
-        callsOnATable()
+        Set<String> forHudiToo = name.startsWith("cow") ? Set.of("expire_snapshots", "set_table_property") : Set.of();
+        Maps.filterKeys(callsOnATable(), procedure -> !forHudiToo.contains(procedure))
                 .forEach((procedure, arguments) -> assertThat(t.refusal(procedure, arguments.toArray()))
                         .as(procedure)
                         .hasMessageContainingAll(".t", reason));

@@ -130,7 +130,6 @@ class TableDefinitionsIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             type = 'delta' | is not one of [hudi, iceberg]
-            type = 'hudi' | can only be read
             table_type = 'mor' | no property of iceberg tables
             format = 'CSV' | PARQUET, ORC, AVRO
             format_version = '4' | [1, 2, 3]

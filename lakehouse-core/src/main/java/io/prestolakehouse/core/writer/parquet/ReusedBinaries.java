@@ -18,6 +18,10 @@ final class ReusedBinaries {
     }
 
     Binary decimal(DataType.Decimal type, Block block, int position, int length) {
+        if (length == 0) {
+            // A column of the type BINARY has no length of its own.
+            return view(bytes.loadShortestDecimal(type, block, position));
+        }
         bytes.loadDecimal(type, block, position, length);
         return view(length);
     }

@@ -1,0 +1,55 @@
+package io.prestolakehouse.hudi.commit;
+
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.ScanTask;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.apache.hudi.avro.model.HoodieClusteringGroup;
+import org.apache.hudi.avro.model.HoodieClusteringPlan;
+import org.apache.hudi.avro.model.HoodieClusteringStrategy;
+import org.apache.hudi.avro.model.HoodieRequestedReplaceMetadata;
+import org.apache.hudi.avro.model.HoodieSliceInfo;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.config.HoodieClusteringConfig;
+import org.apache.hudi.storage.StoragePath;
+
+/** Incremental readers tell a clustering from an overwrite by its plan. Ours gets one once it has completed. */
+final class ClusteringPlans {
+    private ClusteringPlans() {}
+
+    static void record(Target target, HoodieTableMetaClient table, String instant, List<ScanTask> replaced)
+            throws IOException {
+        List<HoodieSliceInfo> slices = replaced.stream()
+                .map(task -> HoodieSliceInfo.newBuilder()
+                        .setPartitionPath(target.partitionOf(SliceReader.location(task)))
+                        .setFileId(SliceReader.fileId(task))
+                        .setDataFilePath(task.baseFile().map(DataFile::location).orElse(""))
+                        .setDeltaFilePaths(SliceReader.logs(task))
+                        .build())
+                .toList();
+        HoodieClusteringPlan plan = HoodieClusteringPlan.newBuilder()
+                .setInputGroups(List.of(HoodieClusteringGroup.newBuilder()
+                        .setSlices(slices)
+                        .setMetrics(Map.of())
+                        .build()))
+                .setStrategy(HoodieClusteringStrategy.newBuilder()
+                        .setStrategyClassName(HoodieClusteringConfig.SPARK_SORT_AND_SIZE_EXECUTION_STRATEGY)
+                        .setStrategyParams(Map.of())
+                        .build())
+                .setExtraMetadata(Map.of())
+                .setPreserveHoodieMetadata(true)
+                .build();
+        HoodieRequestedReplaceMetadata request = HoodieRequestedReplaceMetadata.newBuilder()
+                .setOperationType(WriteOperationType.CLUSTER.name())
+                .setClusteringPlan(plan)
+                .setExtraMetadata(Map.of())
+                .build();
+        String name = table.getInstantFileNameGenerator().makeRequestedReplaceFileName(instant);
+        try (OutputStream file = table.getStorage().create(new StoragePath(table.getTimelinePath(), name), true)) {
+            table.getCommitMetadataSerDe().getInstantWriter(request).get().writeToStream(file);
+        }
+    }
+}

@@ -1,0 +1,203 @@
+package io.prestolakehouse.hudi.commit;
+
+import com.facebook.presto.common.block.Block;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.writer.ExternalSorter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hudi.client.transaction.ConcurrentOperation;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieFileFormat;
+import org.apache.hudi.common.model.HoodieFileGroupId;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
+import org.apache.hudi.common.util.ClusteringUtils;
+import org.apache.hudi.common.util.CompactionUtils;
+import org.apache.hudi.common.util.collection.Pair;
+
+/** Finds what other writers have done since a statement read its table that rules its commit out. The lock is held. */
+final class Conflicts {
+    private static final long OTHER_STATEMENT = -1;
+
+    private final Target target;
+    private final HoodieTableMetaClient table;
+    private final SliceReader reader;
+    private final Basis basis;
+    private final QueryContext context;
+
+    /** A base file with new keys. */
+    private record Source(String partition, DataFile file, long writer) {}
+
+    Conflicts(Target target, HoodieTableMetaClient table, SliceReader reader, Basis basis, QueryContext context) {
+        this.target = target;
+        this.table = table;
+        this.reader = reader;
+        this.basis = basis;
+        this.context = context;
+    }
+
+    void check(Changes changes, WriteOperationType operation) throws IOException {
+        HoodieTimeline completed = table.getCommitsTimeline().filterCompletedInstants();
+        if (!basis.commits().isEmpty() && !completed.containsInstant(Iterables.getLast(basis.commits()))) {
+            throw target.conflict("the commit that the statement read has been rolled back or archived");
+        }
+        if (!types(basis.columns()).equals(types(reader.schema().columns()))) {
+            throw target.conflict("its columns were changed meanwhile");
+        }
+        Set<String> seen = Set.copyOf(basis.commits());
+        List<HoodieInstant> since = completed
+                .filter(commit -> !seen.contains(commit.requestedTime()))
+                .getInstants();
+        Set<HoodieFileGroupId> touched = touchedGroups(changes);
+        for (HoodieInstant commit : since) {
+            for (Pair<String, String> group : new ConcurrentOperation(commit, table).getMutatedPartitionAndFileIds()) {
+                if (touched.contains(new HoodieFileGroupId(directory(group.getLeft()), group.getRight()))) {
+                    throw target.conflict("commit %s changed file group %s meanwhile"
+                            .formatted(commit.requestedTime(), group.getRight()));
+                }
+            }
+        }
+        checkPlans(changes, touched);
+        boolean keyed = table.getTableConfig()
+                .getRecordKeyFields()
+                .toJavaOptional()
+                .filter(fields -> fields.length > 0)
+                .isPresent();
+        if (keyed && operation != WriteOperationType.CLUSTER) {
+            checkNewKeys(changes, since);
+        }
+    }
+
+    private Set<HoodieFileGroupId> touchedGroups(Changes changes) {
+        Set<HoodieFileGroupId> groups = new HashSet<>();
+        for (NewFile file : changes.files()) {
+            if (!groups.add(file.group())) {
+                throw target.mount()
+                        .unsupported(
+                                "rows with different partition values, such as NULL and '', share the directory %s. Write them in separate statements"
+                                        .formatted(file.partition()));
+            }
+        }
+        changes.replaced()
+                .forEach(task -> groups.add(new HoodieFileGroupId(
+                        target.partitionOf(SliceReader.location(task)), SliceReader.fileId(task))));
+        return groups;
+    }
+
+    /** A plan will write its file groups as they were when it was made. */
+    private void checkPlans(Changes changes, Set<HoodieFileGroupId> touched) {
+        Set<HoodieFileGroupId> compacted = new HashSet<>(
+                CompactionUtils.getAllPendingCompactionOperations(table).keySet());
+        if (table.getTableConfig().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT)) {
+            // Such a log belongs to the slice that the compaction starts.
+            changes.files().stream().filter(NewFile::isLog).map(NewFile::group).forEach(compacted::remove);
+        }
+        Stream.of(
+                        compacted,
+                        CompactionUtils.getAllPendingLogCompactionOperations(table)
+                                .keySet(),
+                        ClusteringUtils.getAllFileGroupsInPendingClusteringPlans(table)
+                                .keySet())
+                .flatMap(Set::stream)
+                .filter(touched::contains)
+                .findFirst()
+                .ifPresent(group -> {
+                    throw target.conflict(
+                            "another engine has planned to compact or cluster file group %s, and has to finish that first"
+                                    .formatted(group.getFileId()));
+                });
+    }
+
+    /** Two writers that add the same key touch no common file, so Hudi's own check lets both through. */
+    private void checkNewKeys(Changes changes, List<HoodieInstant> since) throws IOException {
+        boolean global = IndexUpdate.hasGlobalKeys(table.getTableConfig());
+        Map<String, List<Source>> byScope = changes.files().stream()
+                .filter(file -> !file.isLog() && file.counts().inserts() > 0)
+                .map(file -> new Source(file.partition(), file.baseFile(target.mount()), file.writer()))
+                .collect(Collectors.groupingBy(
+                        source -> global ? "" : source.partition(), Collectors.toCollection(ArrayList::new)));
+        for (HoodieInstant commit : since) {
+            HoodieCommitMetadata metadata = TimelineUtils.getCommitMetadata(commit, table.getActiveTimeline());
+            if (WriteOperationType.isCompactionOrClustering(metadata.getOperationType())) {
+                continue;
+            }
+            for (HoodieWriteStat stat : metadata.getWriteStats()) {
+                List<Source> sources = byScope.get(global ? "" : directory(stat.getPartitionPath()));
+                if (sources == null || stat.getNumInserts() == 0) {
+                    continue;
+                }
+                if (!stat.getPath().endsWith(HoodieFileFormat.PARQUET.getFileExtension())) {
+                    throw target.conflict(
+                            "commit %s added keys to the same partition meanwhile".formatted(commit.requestedTime()));
+                }
+                DataFile file = new DataFile(
+                        target.mount().location(stat.getPath()),
+                        io.prestolakehouse.core.reader.FileFormat.PARQUET,
+                        stat.getFileSizeInBytes(),
+                        OptionalLong.empty());
+                sources.add(new Source(stat.getPartitionPath(), file, OTHER_STATEMENT));
+            }
+        }
+        for (List<Source> sources : byScope.values()) {
+            // The writers of a table's first commit each get keys of their own, if there are no partitions to share
+            // out.
+            boolean apart = basis.commits().isEmpty()
+                    && since.isEmpty()
+                    && !table.getTableConfig().isTablePartitioned();
+            if (!apart && sources.stream().map(Source::writer).distinct().count() > 1) {
+                requireDistinctKeys(sources);
+            }
+        }
+    }
+
+    private void requireDistinctKeys(List<Source> sources) {
+        List<Field> key = reader.columns(List.of(HoodieRecord.RECORD_KEY_METADATA_FIELD));
+        try (ExternalSorter sorter = target.services()
+                .sorter(List.of(key.get(0), Field.optional(0, "writer", DataType.LONG)), List.of(0), context)) {
+            for (Source source : sources) {
+                Block writer = Blocks.single(DataType.LONG, Value.of(source.writer()));
+                SliceReader.forEach(
+                        reader.open(source.file(), key),
+                        page -> sorter.add(page.appendColumn(Blocks.repeat(writer, page.getPositionCount()))));
+            }
+            for (KeyRuns runs = new KeyRuns(sorter, 1); runs.nextRun(); ) {
+                long first = runs.page().getBlock(1).getLong(runs.row());
+                while (runs.nextRow()) {
+                    if (runs.page().getBlock(1).getLong(runs.row()) != first) {
+                        throw target.conflict("another writer added one of the same keys meanwhile");
+                    }
+                }
+            }
+        }
+    }
+
+    private static String directory(String partition) {
+        return String.join("/", Splitter.on('/').omitEmptyStrings().split(partition));
+    }
+
+    /** Other engines put the columns in an order of their own. */
+    private static Map<String, String> types(DataType.Struct columns) {
+        return columns.fields().stream()
+                .collect(Collectors.toMap(Field::name, field -> field.type().toString()));
+    }
+}

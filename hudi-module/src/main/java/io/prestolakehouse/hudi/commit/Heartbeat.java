@@ -1,0 +1,91 @@
+package io.prestolakehouse.hudi.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.facebook.airlift.log.Logger;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.hudi.io.Mount;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+
+/**
+ * Tells other writers that an unfinished commit is still at work. Hudi looks only at the file's age. Ours also holds the
+ * name of the write's own directory, which tells it from those of other engines.
+ */
+final class Heartbeat {
+    private static final Logger LOG = Logger.get(Heartbeat.class);
+    private static final String DIRECTORY = HoodieTableMetaClient.HEARTBEAT_FOLDER_NAME;
+    private static final Duration PERIOD = Duration.ofSeconds(15);
+    /** As Hudi's writers have it by default. */
+    private static final Duration EXPIRY = Duration.ofMinutes(2);
+
+    private static final Pattern WRITE_NAME = Pattern.compile("write-[0-9a-f-]{36}");
+
+    private final Mount mount;
+    private final String instant;
+    private final String writeName;
+    private final ScheduledFuture<?> beats;
+    private boolean stopped;
+
+    Heartbeat(Target target, String instant, String writeName) {
+        this.mount = target.mount();
+        this.instant = instant;
+        this.writeName = writeName;
+        write();
+        this.beats = target.services()
+                .locks()
+                .timer()
+                .scheduleWithFixedDelay(this::beat, PERIOD.toSeconds(), PERIOD.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    static String newWriteName() {
+        return "write-" + UUID.randomUUID();
+    }
+
+    /** By instant, the names of our writes whose coordinator has gone. */
+    static Map<String, String> expired(Mount mount) {
+        Map<String, String> writes = new TreeMap<>();
+        for (StorageEntry file : mount.list(DIRECTORY)) {
+            if (!file.directory()
+                    && file.length() > 0
+                    && file.modified().plus(EXPIRY).isBefore(Instant.now())) {
+                mount.storage()
+                        .readSmall(file.location())
+                        .map(found -> found.content().toStringUtf8())
+                        .filter(WRITE_NAME.asMatchPredicate())
+                        .ifPresent(name -> writes.put(file.name(), name));
+            }
+        }
+        return writes;
+    }
+
+    static void delete(Mount mount, String instant) {
+        mount.storage().delete(mount.location(Mount.child(DIRECTORY, instant)));
+    }
+
+    synchronized void stop() {
+        stopped = true;
+        beats.cancel(false);
+    }
+
+    private synchronized void beat() {
+        try {
+            if (!stopped) {
+                write();
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("Missed a heartbeat of commit %s in %s: %s", instant, mount.location(""), e.getMessage());
+        }
+    }
+
+    private void write() {
+        mount.storage().overwrite(mount.location(Mount.child(DIRECTORY, instant)), writeName.getBytes(UTF_8));
+    }
+}

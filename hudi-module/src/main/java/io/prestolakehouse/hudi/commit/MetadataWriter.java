@@ -1,0 +1,137 @@
+package io.prestolakehouse.hudi.commit;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hudi.client.BaseHoodieWriteClient;
+import org.apache.hudi.client.WriteStatus;
+import org.apache.hudi.client.common.HoodieJavaEngineContext;
+import org.apache.hudi.common.data.HoodieData;
+import org.apache.hudi.common.data.HoodieListData;
+import org.apache.hudi.common.engine.EngineType;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodieFailedWritesCleaningPolicy;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieWriteConfig;
+import org.apache.hudi.exception.HoodieException;
+import org.apache.hudi.metadata.HoodieMetadataWriteUtils;
+import org.apache.hudi.metadata.JavaHoodieBackedTableMetadataWriter;
+
+/** Hudi's writer of a metadata table, which takes its records in batches. Whoever uses it holds the table's lock. */
+@SuppressWarnings({"rawtypes", "serial"}) // Hudi's signatures
+public final class MetadataWriter extends JavaHoodieBackedTableMetadataWriter {
+    private Iterator<List<HoodieRecord>> batches = Collections.emptyIterator();
+
+    /** Builds the partitions that the settings enable and the table lacks, unless they ask for asynchronous indexing. */
+    public MetadataWriter(HoodieTableMetaClient table, HoodieWriteConfig config) {
+        super(
+                table.getStorageConf(),
+                config,
+                HoodieFailedWritesCleaningPolicy.LAZY,
+                new HoodieJavaEngineContext(table.getStorageConf()),
+                Option.empty());
+        checkState(isInitialized(), "its metadata table cannot be opened");
+    }
+
+    /** For a table that has a metadata table. */
+    public static MetadataWriter open(Target target, HoodieTableMetaClient table) {
+        // Hudi would delete such a metadata table and build another.
+        if (target.metaClientAt(HoodieTableMetaClient.METADATA_TABLE_FOLDER_PATH)
+                .getActiveTimeline()
+                .filterCompletedInstants()
+                .empty()) {
+            throw Maintainability.refusal(target.mount(), "its metadata table is half built");
+        }
+        return new MetadataWriter(
+                table,
+                WriteConfigs.of(table, WriteConfigs.metadata(table).build()).build());
+    }
+
+    /** Compacts, cleans and archives the metadata table, as far as each is due. */
+    public static void maintain(Target target) throws Exception {
+        HoodieTableMetaClient table = target.metaClient();
+        HoodieTableConfig config = table.getTableConfig();
+        // Before table version 8, a compaction would hide the records of a commit that began earlier and ends later.
+        boolean safe = config.getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT)
+                || table.getActiveTimeline().filterInflightsAndRequested().empty();
+        if (config.isMetadataTableAvailable() && safe) {
+            try (MetadataWriter writer = open(target, table)) {
+                writer.performTableServices(Option.empty(), true);
+            }
+        }
+    }
+
+    /** What Hudi derives from a commit's metadata for these partitions, and for the list of files. */
+    Map<String, HoodieData<HoodieRecord>> convert(HoodieCommitMetadata commit, String instant, Set<String> partitions) {
+        return HoodieMetadataWriteUtils.convertMetadataToRecords(
+                engineContext,
+                dataWriteConfig,
+                commit,
+                instant,
+                dataMetaClient,
+                getTableMetadata(),
+                dataWriteConfig.getMetadataConfig(),
+                partitions,
+                dataWriteConfig.getBloomFilterType(),
+                1,
+                dataWriteConfig.getWritesFileIdEncoding(),
+                EngineType.JAVA,
+                Option.of(HoodieRecord.HoodieRecordType.AVRO));
+    }
+
+    /** One commit of all these records. Those in batches name their partition, and no key comes twice. */
+    public void write(
+            String instant, Map<String, HoodieData<HoodieRecord>> records, Iterator<List<HoodieRecord>> more) {
+        batches = more;
+        commit(instant, records);
+    }
+
+    @Override
+    public void close() {
+        try {
+            super.close();
+        } catch (Exception e) {
+            throw new HoodieException("Cannot close the metadata table", e);
+        }
+    }
+
+    @SuppressWarnings("deprecation") // Hudi's own writer does the same
+    void undo(String instant) {
+        if (metadataMetaClient.getActiveTimeline().getCommitsTimeline().containsInstant(instant)) {
+            checkState(
+                    getWriteClient().rollback(instant),
+                    "commit %s of its metadata table cannot be rolled back",
+                    instant);
+        }
+    }
+
+    @Override
+    protected void upsertAndCommit(
+            BaseHoodieWriteClient<?, List<HoodieRecord>, ?, List<WriteStatus>> client,
+            String instant,
+            List<HoodieRecord> records) {
+        List<WriteStatus> written = new ArrayList<>(client.upsertPreppedRecords(records, instant));
+        while (batches.hasNext()) {
+            Map<String, HoodieData<HoodieRecord>> batch = Maps.transformValues(
+                    batches.next().stream().collect(Collectors.groupingBy(HoodieRecord::getPartitionPath)),
+                    HoodieListData::eager);
+            written.addAll(client.upsertPreppedRecords(
+                    tagRecordsWithLocation(batch, false).getKey().collectAsList(), instant));
+        }
+        checkState(
+                written.stream().noneMatch(WriteStatus::hasErrors),
+                "some records of its metadata table could not be written");
+        client.commit(instant, written);
+    }
+}

@@ -1,0 +1,73 @@
+package io.prestolakehouse.hudi.commit;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.AbstractIterator;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.common.model.DeleteRecord;
+import org.apache.hudi.common.model.HoodieLogFile;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.log.HoodieLogFormat;
+import org.apache.hudi.common.table.log.block.HoodieCorruptBlock;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieDeleteBlock;
+import org.apache.hudi.common.table.log.block.HoodieLogBlock;
+import org.apache.hudi.common.util.collection.ClosableIterator;
+import org.jspecify.annotations.Nullable;
+
+/** The blocks of a log that one of our writers has made. Each of its records replaces or deletes a row for sure. */
+public final class NewLog extends AbstractIterator<HoodieLogBlock> implements AutoCloseable {
+    private final Mount mount;
+    private final HoodieLogFormat.Reader reader;
+
+    public NewLog(Mount mount, NewFile file, HoodieSchema schema) {
+        this.mount = mount;
+        this.reader = mount.call(() -> HoodieLogFormat.newReader(
+                mount.hudiStorage(), new HoodieLogFile(mount.path(file.path()), file.size()), schema));
+    }
+
+    public static List<IndexedRecord> rows(HoodieLogBlock block) {
+        List<IndexedRecord> rows = new ArrayList<>();
+        if (block instanceof HoodieDataBlock data) {
+            try (ClosableIterator<HoodieRecord<IndexedRecord>> records =
+                    data.getRecordIterator(HoodieRecord.HoodieRecordType.AVRO)) {
+                records.forEachRemaining(record -> rows.add(record.getData()));
+            }
+        }
+        return rows;
+    }
+
+    public static List<String> deletedKeys(HoodieLogBlock block) {
+        return block instanceof HoodieDeleteBlock deletes
+                ? Arrays.stream(deletes.getRecordsToDelete())
+                        .map(DeleteRecord::getRecordKey)
+                        .toList()
+                : List.of();
+    }
+
+    @Override
+    protected @Nullable HoodieLogBlock computeNext() {
+        if (!reader.hasNext()) {
+            return endOfData();
+        }
+        HoodieLogBlock block = reader.next();
+        checkState(
+                !(block instanceof HoodieCorruptBlock),
+                "the new log %s is damaged",
+                reader.getLogFile().getFileName());
+        return block;
+    }
+
+    @Override
+    public void close() {
+        mount.call(() -> {
+            reader.close();
+            return true;
+        });
+    }
+}

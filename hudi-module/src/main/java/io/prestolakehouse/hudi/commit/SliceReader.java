@@ -1,0 +1,186 @@
+package io.prestolakehouse.hudi.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.FileReader;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.DerivedColumn;
+import io.prestolakehouse.core.scan.PageStream;
+import io.prestolakehouse.core.scan.RowChanges;
+import io.prestolakehouse.core.scan.RowFilter;
+import io.prestolakehouse.core.scan.ScanRequest;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.scan.TaskScan;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.FieldMapping;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.hudi.merge.ScanDetails;
+import io.prestolakehouse.hudi.merge.SliceDetails;
+import io.prestolakehouse.hudi.schema.TableSchema;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.hudi.common.fs.FSUtils;
+
+/** Reads whole file slices for a writer, as queries read them. */
+public final class SliceReader {
+    /** The position of a row that comes from a log. */
+    public static final long LOGGED = -1;
+
+    private final TableFormat format;
+    private final DataFiles files;
+    private final SchemaTableName table;
+    private final String scanDetails;
+    private final TableSchema schema;
+    private final QueryContext context;
+
+    SliceReader(TableFormat format, DataFiles files, SchemaTableName table, String scanDetails, QueryContext context) {
+        this.format = format;
+        this.files = files;
+        this.table = table;
+        this.scanDetails = scanDetails;
+        this.schema = Json.read(scanDetails, ScanDetails.class).schema();
+        this.context = context;
+    }
+
+    /** The first file of a task's slice. */
+    public static String location(ScanTask task) {
+        return ((Value.OfBytes) requireNonNull(task.constants().get(Field.PATH.id())))
+                .value()
+                .toStringUtf8();
+    }
+
+    public static String fileId(ScanTask task) {
+        return FSUtils.getFileIdFromFileName(Locations.name(location(task)));
+    }
+
+    /** The names of a task's logs, in the order in which they apply. */
+    public static List<String> logs(ScanTask task) {
+        return Json.read(task.details(), SliceDetails.class).logs().stream()
+                .map(log -> Locations.name(log.path()))
+                .toList();
+    }
+
+    /** Closes the stream, and stops if the statement is cancelled. */
+    public static void forEach(PageStream pages, Consumer<Page> action) {
+        try (pages) {
+            for (Optional<Page> page = pages.next(); page.isPresent(); page = pages.next()) {
+                requireNotCancelled();
+                page.filter(rows -> rows.getPositionCount() > 0)
+                        .map(Page::getLoadedPage)
+                        .ifPresent(action);
+            }
+        }
+    }
+
+    public static void requireNotCancelled() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new PrestoException(StandardErrorCode.USER_CANCELED, "The statement was cancelled");
+        }
+    }
+
+    public TableSchema schema() {
+        return schema;
+    }
+
+    public Optional<Field> findColumn(String name) {
+        return schema.columns().fields().stream()
+                .filter(field -> field.name().equals(name))
+                .findFirst();
+    }
+
+    public List<Field> columns(List<String> names) {
+        return names.stream()
+                .map(name ->
+                        findColumn(name).orElseThrow(() -> new IllegalArgumentException("it has no column " + name)))
+                .toList();
+    }
+
+    /** The slice's rows with its logs merged. A last block has each row's position in the base file, or {@link #LOGGED}. */
+    public void read(ScanTask task, List<Field> columns, Consumer<Page> action) {
+        WatchedChanges changes = new WatchedChanges(
+                format.rowChanges(new TableFormat.TaskRequest(table, scanDetails, task, columns, context)));
+        List<Field> wanted =
+                Stream.concat(columns.stream(), Stream.of(Field.ROW_POSITION)).toList();
+        forEach(
+                new TaskScan(files, task, ByteRange.WHOLE_FILE, changes, wanted, TableFilter.ALL_ROWS, context),
+                page -> {
+                    Block logged =
+                            Blocks.repeat(Blocks.single(DataType.LONG, Value.of(LOGGED)), page.getPositionCount());
+                    action.accept(changes.baseFileIsDone ? page.replaceColumn(columns.size(), logged) : page);
+                });
+    }
+
+    /** Every row of a base file, whatever logs say of it. */
+    public PageStream open(DataFile file, List<Field> columns) {
+        return files.read(
+                file,
+                ScanRequest.of(columns, FieldMapping.byName(schema.columns()).withFloatsWideningAsText()),
+                context);
+    }
+
+    private static final class WatchedChanges implements RowChanges {
+        private final RowChanges changes;
+        private boolean baseFileIsDone;
+
+        WatchedChanges(RowChanges changes) {
+            this.changes = changes;
+        }
+
+        @Override
+        public boolean loadMore() {
+            return changes.loadMore();
+        }
+
+        @Override
+        public Optional<FileReader> openBaseFile() {
+            return changes.openBaseFile();
+        }
+
+        @Override
+        public FieldMapping baseFileMapping() {
+            return changes.baseFileMapping();
+        }
+
+        @Override
+        public List<RowFilter> rowFilters() {
+            return changes.rowFilters();
+        }
+
+        @Override
+        public Optional<DerivedColumn> derivedColumn(Field column) {
+            return changes.derivedColumn(column);
+        }
+
+        @Override
+        public Optional<AddedRows> addedRows() {
+            baseFileIsDone = true;
+            return changes.addedRows();
+        }
+
+        @Override
+        public long retainedBytes() {
+            return changes.retainedBytes();
+        }
+
+        @Override
+        public void close() {
+            changes.close();
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.prestolakehouse.hudi.commit;
+
+import com.facebook.presto.common.RuntimeStats;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.google.common.base.Strings;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableErrors;
+import io.prestolakehouse.core.table.TableFormat;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.hudi.index.IndexKind;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.lock.HeldLock;
+import io.prestolakehouse.hudi.lock.Locks;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.hudi.common.config.HoodieTimeGeneratorConfig;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+
+/** A table that is being changed. Everything that it returns is read anew from storage. */
+public final class Target {
+    /** For work that no query's session governs. */
+    public static QueryContext plainContext() {
+        return new QueryContext(optimisation -> true, new RuntimeStats());
+    }
+
+    /** For listing the slices of whole partitions. What an index says about a column says nothing about a slice's other rows. */
+    public static QueryContext withoutIndexes(QueryContext context) {
+        Set<Switch> harmless = Set.of(Switch.FILE_PRUNING, Switch.METADATA_CACHE, IndexKind.FILES.toSwitch());
+        return new QueryContext(
+                optimisation -> harmless.contains(optimisation) && context.isOn(optimisation), new RuntimeStats());
+    }
+
+    /** How far Hudi's writers expect each other's clocks to differ. */
+    private static final java.time.Duration CLOCK_SKEW = java.time.Duration.ofMillis(200);
+
+    private final WriteServices services;
+    private final TableFormat format;
+    private final SchemaTableName name;
+    private final Mount mount;
+
+    /** Work under a table's lock. */
+    public interface Locked<T> {
+        T run(HeldLock lock) throws Exception;
+    }
+
+    public Target(WriteServices services, TableFormat format, SchemaTableName name, String location) {
+        this.services = services;
+        this.format = format;
+        this.name = name;
+        this.mount = Mount.writable(name, location, services.storage());
+    }
+
+    public WriteServices services() {
+        return services;
+    }
+
+    public SchemaTableName name() {
+        return name;
+    }
+
+    public Mount mount() {
+        return mount;
+    }
+
+    public HoodieTableMetaClient metaClient() {
+        return metaClientAt("");
+    }
+
+    HoodieTableMetaClient metaClientAt(String relativePath) {
+        // Hudi would sleep for the clocks' skew at every step. Once for each hold of the lock is enough.
+        Properties clock = new Properties();
+        clock.setProperty(HoodieTimeGeneratorConfig.MAX_EXPECTED_CLOCK_SKEW_MS.key(), "1");
+        String path = mount.path(relativePath).toString();
+        return mount.call(() -> HoodieTableMetaClient.builder()
+                .setStorage(mount.hudiStorage())
+                .setBasePath(path)
+                .setTimeGeneratorConfig(HoodieTimeGeneratorConfig.newBuilder()
+                        .fromProperties(clock)
+                        .withPath(path)
+                        .build())
+                .build());
+    }
+
+    public Snapshot snapshot() {
+        return format.open(name, new TableEntry.Located(format.name(), mount.location("")))
+                .snapshot(TableView.CURRENT);
+    }
+
+    public SliceReader reader(String scanDetails, QueryContext context) {
+        return new SliceReader(format, services.files(), name, scanDetails, context);
+    }
+
+    /** The partition of a data file: its directory, from the table's root. */
+    public String partitionOf(String fileLocation) {
+        return mount.directoryOf(fileLocation);
+    }
+
+    /** Not reentrant. */
+    public <T> T locked(Locked<T> work) {
+        return mount.call(() -> {
+            try (HeldLock lock = services.locks().acquire(mount.location(""), this::ownName)) {
+                T result = work.run(lock);
+                if (services.locks().isShared()) {
+                    // The next holder's times must come after ours, even if its clock is behind.
+                    Uninterruptibles.sleepUninterruptibly(CLOCK_SKEW);
+                }
+                return result;
+            } catch (PrestoException e) {
+                throw TableErrors.changing(name, e);
+            }
+        });
+    }
+
+    public PrestoException conflict(String reason) {
+        return mount.failure(
+                LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT,
+                reason + ". Nothing was changed; run the statement again");
+    }
+
+    private Locks.OwnName ownName() {
+        HoodieTableConfig config = new HoodieTableConfig(mount.hudiStorage(), mount.path(Mount.META_DIRECTORY));
+        return new Locks.OwnName(
+                Strings.isNullOrEmpty(config.getDatabaseName()) ? name.getSchemaName() : config.getDatabaseName(),
+                config.getTableName());
+    }
+}

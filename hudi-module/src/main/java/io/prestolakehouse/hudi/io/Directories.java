@@ -1,0 +1,25 @@
+package io.prestolakehouse.hudi.io;
+
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import java.util.function.Consumer;
+
+/** Whole trees of files. */
+public final class Directories {
+    private Directories() {}
+
+    public static void forEachFile(Storage storage, String directory, Consumer<StorageEntry> action) {
+        for (StorageEntry entry : storage.list(directory)) {
+            if (entry.directory()) {
+                forEachFile(storage, entry.location(), action);
+            } else {
+                action.accept(entry);
+            }
+        }
+    }
+
+    public static void delete(Storage storage, String directory) {
+        forEachFile(storage, directory, file -> storage.delete(file.location()));
+        storage.deleteEmptyDirectories(directory);
+    }
+}

@@ -1,0 +1,142 @@
+package io.prestolakehouse.hudi.io;
+
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.SmallFile;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.util.Progressable;
+
+/** Hadoop's view of a {@link Mount} that Hudi may change, in the ways that an object store allows. */
+public final class WritableFileSystem extends MountFileSystem {
+
+    /** These are read only once a commit names them. Any other file must appear whole or not at all. */
+    private static final Pattern DATA_FILE = Pattern.compile(".*\\.(parquet|hfile|log\\.\\d+_[\\d-]+)");
+
+    @Override
+    public String getScheme() {
+        return getUri().getScheme();
+    }
+
+    @Override
+    Mount mount() {
+        return Mount.named(getConf().get(Mount.NAME_KEY));
+    }
+
+    @Override
+    public FSDataOutputStream create(
+            Path path,
+            FsPermission permission,
+            boolean overwrite,
+            int bufferSize,
+            short replication,
+            long blockSize,
+            Progressable progress)
+            throws IOException {
+        Storage storage = mount().storage();
+        String location = mount().location(relative(path));
+        if (overwrite) {
+            deleteChecksum(location);
+        }
+        if (!DATA_FILE.matcher(path.getName()).matches()) {
+            return new FSDataOutputStream(new WholeFile(storage, location, overwrite), null);
+        }
+        if (overwrite) {
+            storage.delete(location);
+        }
+        return new FSDataOutputStream(storage.create(location), null);
+    }
+
+    @Override
+    public FSDataOutputStream append(Path path, int bufferSize, Progressable progress) throws IOException {
+        throw new IOException("Cannot append to " + path);
+    }
+
+    /** Copies a small file. */
+    @Override
+    public boolean rename(Path source, Path target) throws IOException {
+        Storage storage = mount().storage();
+        String from = mount().location(relative(source));
+        Optional<SmallFile> file = storage.readSmall(from);
+        if (file.isEmpty()
+                || !storage.createIfAbsent(
+                        mount().location(relative(target)), file.get().content().getBytes())) {
+            return false;
+        }
+        storage.delete(from);
+        return true;
+    }
+
+    @Override
+    public boolean delete(Path path, boolean recursive) throws IOException {
+        String relativePath = relative(path);
+        Optional<StorageEntry> entry = mount().stat(relativePath);
+        if (entry.isEmpty()) {
+            return false;
+        }
+        if (!entry.get().directory()) {
+            mount().storage().delete(entry.get().location());
+            deleteChecksum(entry.get().location());
+        } else if (recursive || mount().list(relativePath).isEmpty()) {
+            Directories.delete(mount().storage(), entry.get().location());
+        } else {
+            throw new IOException(path + " is not empty");
+        }
+        return true;
+    }
+
+    /** Other engines list some directories of a table without looking whether they exist. */
+    @Override
+    public boolean mkdirs(Path path, FsPermission permission) throws IOException {
+        String relativePath = relative(path);
+        if (!relativePath.contains("/.temp/") && mount().stat(relativePath).isEmpty()) {
+            // Storage makes directories only for the sake of a file.
+            String file = mount().location(Mount.child(relativePath, "." + UUID.randomUUID()));
+            mount().storage().overwrite(file, new byte[0]);
+            mount().storage().delete(file);
+        }
+        return true;
+    }
+
+    /** On a local disk Hadoop keeps one beside each file, and Spark would hold a new content against it. */
+    private void deleteChecksum(String location) {
+        if (getScheme().equals("file")) {
+            mount().storage()
+                    .delete(Locations.child(Locations.parent(location), "." + Locations.name(location) + ".crc"));
+        }
+    }
+
+    private static final class WholeFile extends ByteArrayOutputStream {
+        private final Storage storage;
+        private final String location;
+        private final boolean overwrite;
+        private boolean closed;
+
+        WholeFile(Storage storage, String location, boolean overwrite) {
+            this.storage = storage;
+            this.location = location;
+            this.overwrite = overwrite;
+        }
+
+        @Override
+        public void close() throws IOException {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            if (overwrite) {
+                storage.overwrite(location, toByteArray());
+            } else if (!storage.createIfAbsent(location, toByteArray())) {
+                throw new FileAlreadyExistsException(location + " already exists");
+            }
+        }
+    }
+}

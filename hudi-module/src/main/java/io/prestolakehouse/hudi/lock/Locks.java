@@ -1,0 +1,117 @@
+package io.prestolakehouse.hudi.lock;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.storage.Storage;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** Takes the lock of a Hudi table. With no provider configured it takes the one in storage, against other coordinators. */
+public final class Locks {
+    /** The stores for which Hudi has a lock by conditional writes. */
+    private static final Pattern OBJECT_STORE = Pattern.compile("(?is)(s3a?|gs|abfss?|wasbs?)://.*");
+
+    private static final long MAX_PAUSE_MILLIS = 250;
+
+    private final Storage storage;
+    private final LockConfig config;
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
+            4,
+            new ThreadFactoryBuilder()
+                    .setNameFormat("lakehouse-hudi-lease-%d")
+                    .setDaemon(true)
+                    .build());
+    /** This node's statements wait their turn here, and only the first asks the provider. */
+    private final LoadingCache<String, ReentrantLock> queues =
+            CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new ReentrantLock(true)));
+
+    public record OwnName(String database, String table) {}
+
+    @Inject
+    public Locks(Storage storage, LockConfig config) {
+        config.check();
+        this.storage = storage;
+        this.config = config;
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setKeepAliveTime(1, TimeUnit.MINUTES);
+        timer.allowCoreThreadTimeOut(true);
+    }
+
+    /** Whether other engines are known to take the same lock. */
+    public boolean isShared() {
+        return config.provider() != LockConfig.Provider.NONE;
+    }
+
+    public boolean allowsTablesOfOtherEngines() {
+        return isShared() || config.isSingleWriter();
+    }
+
+    /** For work that shows other writers that this one lives. Its threads end when there is none. */
+    public ScheduledExecutorService timer() {
+        return timer;
+    }
+
+    /**
+     * Not reentrant. Fails after the configured time, or when the thread is interrupted.
+     *
+     * @param ownName the name in the table's properties, which is the same for every writer
+     */
+    public HeldLock acquire(String location, Supplier<OwnName> ownName) throws Exception {
+        long deadline = System.nanoTime() + config.getTimeout().roundTo(TimeUnit.NANOSECONDS);
+        ReentrantLock queue = queues.getUnchecked(storage.canonical(location));
+        checkState(!queue.isHeldByCurrentThread(), "This thread holds the lock of %s already", location);
+        if (!queue.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+            throw timedOut("other statements of this coordinator");
+        }
+        try {
+            TableLock lock = lockOf(location, ownName);
+            await(lock, deadline);
+            return new HeldLock(lock, timer, queue::unlock);
+        } catch (Exception | Error e) {
+            queue.unlock();
+            throw e;
+        }
+    }
+
+    private void await(TableLock lock, long deadline) throws Exception {
+        try {
+            for (long pause = 10; !lock.tryAcquire(); pause = Math.min(2 * pause, MAX_PAUSE_MILLIS)) {
+                if (System.nanoTime() - deadline > 0) {
+                    throw timedOut("another writer (%s)".formatted(lock.description()));
+                }
+                Thread.sleep(pause);
+            }
+        } catch (Exception e) {
+            HeldLock.release(lock);
+            throw e;
+        }
+    }
+
+    private TableLock lockOf(String location, Supplier<OwnName> ownName) {
+        return switch (config.provider()) {
+            case NONE, STORAGE ->
+                OBJECT_STORE.matcher(location).matches() && storage.canReplace(location)
+                        ? new LeaseFile(storage, location)
+                        : new LockFile(storage, location);
+            case ZOOKEEPER -> new ZooKeeperLock(config, ownName.get().table());
+        };
+    }
+
+    private PrestoException timedOut(String holder) {
+        return new PrestoException(
+                LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT,
+                "its lock was held for %s by %s. Run the statement again, or raise %s"
+                        .formatted(config.getTimeout(), holder, LockConfig.TIMEOUT));
+    }
+}

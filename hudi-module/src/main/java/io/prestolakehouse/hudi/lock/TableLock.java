@@ -1,0 +1,21 @@
+package io.prestolakehouse.hudi.lock;
+
+import java.time.Duration;
+
+/** One holder's handle on the lock of one table. It is taken at most once. */
+interface TableLock {
+    /** A lock that is not renewed for this long is free, so that a killed holder blocks nobody. */
+    Duration LEASE = Duration.ofSeconds(30);
+
+    /** Waits a moment at most. */
+    boolean tryAcquire() throws Exception;
+
+    /** Extends the lease. False if the lock has been lost. */
+    boolean renew() throws Exception;
+
+    /** Frees the lock if it is held, and whatever else the handle has. */
+    void release() throws Exception;
+
+    /** Where the lock is, for a user who waits for it. */
+    String description();
+}

@@ -1,0 +1,14 @@
+package io.prestolakehouse.hudi.write;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.hudi.commit.NewFile;
+import java.util.Optional;
+
+/**
+ * What a writer tells the coordinator.
+ *
+ * @param staged the location of {@link Entries} that the coordinator has to apply
+ */
+record Fragment(
+        @JsonProperty("file") Optional<NewFile> file,
+        @JsonProperty("staged") Optional<String> staged) {}

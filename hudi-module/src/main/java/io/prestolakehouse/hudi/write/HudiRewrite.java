@@ -1,0 +1,90 @@
+package io.prestolakehouse.hudi.write;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Lists;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.rewrite.LiveFile;
+import io.prestolakehouse.core.rewrite.Rewrite;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.hudi.commit.Basis;
+import io.prestolakehouse.hudi.commit.Changes;
+import io.prestolakehouse.hudi.commit.NewFile;
+import io.prestolakehouse.hudi.commit.PendingCommit;
+import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.io.Directories;
+import java.util.List;
+import java.util.Map;
+import org.apache.hudi.common.model.WriteOperationType;
+
+/**
+ * Clustering or compaction, as a replace commit. Hudi's own compaction commit is safe only after a plan that every writer
+ * has seen, and a plan that is left behind holds them up.
+ */
+final class HudiRewrite implements Rewrite {
+    /** What workers need. */
+    record Details(
+            @JsonProperty("location") String location,
+            @JsonProperty("avro") String avro) {}
+
+    private final Target target;
+    private final FileSchema schema;
+    private final PendingCommit commit;
+    private final WritePlan plan;
+    private List<ScanTask> replaced = List.of();
+
+    HudiRewrite(Target target, Basis basis, SliceReader reader) {
+        this.target = target;
+        this.schema = new FileSchema(reader.schema().avro());
+        this.commit = new PendingCommit(target, basis, WriteOperationType.CLUSTER);
+        this.plan = new WritePlan(
+                target.name(),
+                "hudi",
+                reader.columns(Lists.transform(schema.struct().fields(), Field::name)),
+                List.of(),
+                true,
+                Locations.child(commit.directory(), "journal"),
+                Json.write(
+                        new Details(target.mount().location(""), reader.schema().avro())));
+    }
+
+    @Override
+    public WritePlan plan() {
+        return plan;
+    }
+
+    @Override
+    public String begin() {
+        return commit.begin();
+    }
+
+    @Override
+    public void replace(List<LiveFile> files) {
+        replaced = files.stream().map(LiveFile::task).toList();
+    }
+
+    @Override
+    public void commit(List<String> fragments, List<TableFilter> scans, PendingWrite gate, QueryContext context) {
+        List<NewFile> files = fragments.stream()
+                .map(fragment -> Json.read(fragment, NewFile.class))
+                .toList();
+        commit.complete(new Changes(files, replaced, schema.avro(), Map.of()), gate, context);
+    }
+
+    @Override
+    public void tidyUp() {
+        commit.abandon();
+        tidyUpAfterCommit();
+    }
+
+    @Override
+    public void tidyUpAfterCommit() {
+        Directories.delete(target.services().storage(), commit.directory());
+    }
+}

@@ -1,0 +1,57 @@
+package io.prestolakehouse.hudi.write;
+
+import com.facebook.presto.common.Page;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.rewrite.RewriteTarget;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.hudi.commit.Target;
+import java.util.function.Function;
+
+/** Writes the files of one job of a rewrite. Rows keep Hudi's own columns, but for the name of their file. */
+public final class HudiRewriter implements RowWriter {
+    private final WriterFiles files;
+    private final NewGroups groups;
+
+    public HudiRewriter(Function<String, Target> targetAt, WritePlan plan, RewriteTarget job, QueryContext context) {
+        HudiRewrite.Details details = Json.read(plan.details(), HudiRewrite.Details.class);
+        this.files = new WriterFiles(
+                targetAt.apply(details.location()), plan.journal(), new FileSchema(details.avro()), job.tag());
+        // The rows stay in their directory, however their writer spelt it.
+        this.groups = new NewGroups(
+                files, page -> Columns.repeat(job.partition(), page.getPositionCount()), job.fileBytes(), context);
+    }
+
+    @Override
+    public void append(Page rows) {
+        groups.append(rows);
+    }
+
+    @Override
+    public void delete(Page rowIds) {
+        throw new UnsupportedOperationException("A rewrite deletes no row");
+    }
+
+    @Override
+    public Written finish() {
+        groups.finish();
+        return new Written(
+                files.locations(), files.finished().stream().map(Json::write).toList());
+    }
+
+    @Override
+    public void abort() {
+        groups.abort();
+    }
+
+    @Override
+    public long retainedBytes() {
+        return groups.retainedBytes();
+    }
+
+    @Override
+    public long writtenBytes() {
+        return groups.writtenBytes();
+    }
+}

@@ -1,0 +1,162 @@
+package io.prestolakehouse.hudi.write;
+
+import com.facebook.airlift.log.Logger;
+import com.facebook.presto.common.Page;
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.core.writer.StagedRows;
+import io.prestolakehouse.hudi.commit.Target;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+
+/**
+ * One worker's share of a write. An INSERT gets whole partitions, and a DELETE or UPDATE a whole slice, so it alone changes
+ * their file groups. Presto gives a MERGE's rows to any writer, and an updated key may belong anywhere: those changes
+ * are staged for the coordinator.
+ */
+public final class HudiRowWriter implements RowWriter {
+    private static final Logger LOG = Logger.get(HudiRowWriter.class);
+
+    private final WriteDetails details;
+    private final Target target;
+    private final WritePlan plan;
+    private final Optional<OwnTask> ownTask;
+    private final QueryContext context;
+    /** Most splits of a DELETE or an UPDATE change nothing, and so need none of this. */
+    private Optional<Work> work = Optional.empty();
+
+    private Optional<StagedRows> staged = Optional.empty();
+    private final String stagedLocation;
+
+    private record Work(WriterFiles files, StatementRows rows, NewGroups newGroups, KeyedChanges changes) {}
+
+    public HudiRowWriter(
+            Function<String, Target> targetAt, WritePlan plan, Optional<OwnTask> ownTask, QueryContext context) {
+        this.details = Json.read(plan.details(), WriteDetails.class);
+        this.target = targetAt.apply(details.location());
+        this.plan = plan;
+        this.ownTask = ownTask;
+        this.context = context;
+        this.stagedLocation = Locations.child(
+                HudiWrite.stagingDirectory(plan), UUID.randomUUID().toString());
+    }
+
+    @Override
+    public void append(Page rows) {
+        Work started = work();
+        Page entries = started.rows().inserts(rows);
+        if (details.keys().keyFields().isEmpty()) {
+            started.newGroups().append(Entries.stamped(entries, started.files()));
+        } else {
+            add(entries, details.kind() == WriteKind.MERGE);
+        }
+    }
+
+    @Override
+    public void delete(Page rowIds) {
+        add(work().rows().deletes(rowIds), ownTask.isEmpty());
+    }
+
+    @Override
+    public void update(Page rowIds, Page rows, Set<Integer> assigned) {
+        StatementRows statement = work().rows();
+        statement
+                .updates(rowIds, rows, assigned)
+                .forEach(entries -> add(entries, ownTask.isEmpty() || statement.mayMoveRows(assigned)));
+    }
+
+    @Override
+    public Written finish() {
+        if (work.isEmpty()) {
+            return new Written(List.of(), List.of());
+        }
+        Work started = work.get();
+        return target.mount().call(() -> {
+            try (KeyedChanges changes = started.changes()) {
+                changes.finish(ownTask, started.newGroups());
+            }
+            List<String> locations = new ArrayList<>(started.files().locations());
+            List<String> fragments = new ArrayList<>();
+            started.files()
+                    .finished()
+                    .forEach(file -> fragments.add(Json.write(new Fragment(Optional.of(file), Optional.empty()))));
+            if (staged.isPresent()) {
+                staged.get().finish();
+                locations.add(stagedLocation);
+                fragments.add(Json.write(new Fragment(Optional.empty(), Optional.of(stagedLocation))));
+            }
+            return new Written(locations, fragments);
+        });
+    }
+
+    @Override
+    public void abort() {
+        work.ifPresent(started -> {
+            try {
+                started.changes().close();
+                started.newGroups().abort();
+                started.files().deleteAll();
+                if (staged.isPresent()) {
+                    staged.get().abandon();
+                    target.services().storage().delete(stagedLocation);
+                }
+            } catch (IOException | RuntimeException e) {
+                LOG.warn("Could not delete the files of a failed write to %s: %s", plan.table(), e.getMessage());
+            }
+        });
+    }
+
+    @Override
+    public long retainedBytes() {
+        return work.map(started -> started.newGroups().retainedBytes()
+                                + started.changes().retainedBytes())
+                        .orElse(0L)
+                + staged.map(StagedRows::retainedBytes).orElse(0L);
+    }
+
+    @Override
+    public long writtenBytes() {
+        return work.map(started -> started.newGroups().writtenBytes()).orElse(0L);
+    }
+
+    private Work work() {
+        if (work.isEmpty()) {
+            WriterFiles files =
+                    new WriterFiles(target, plan.journal(), new FileSchema(details.avro()), Optional.empty());
+            work = Optional.of(new Work(
+                    files,
+                    new StatementRows(files, plan, details),
+                    new NewGroups(files, context),
+                    new KeyedChanges(files, details, context)));
+        }
+        return work.orElseThrow();
+    }
+
+    private void add(Page entries, boolean forCoordinator) {
+        if (!forCoordinator) {
+            work().changes().add(entries);
+            return;
+        }
+        if (staged.isEmpty()) {
+            staged = Optional.of(new StagedRows(
+                    HudiWrite.stagedSchema(work().files().schema()),
+                    target.services().storage(),
+                    stagedLocation));
+        }
+        try {
+            staged.orElseThrow().add(entries);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

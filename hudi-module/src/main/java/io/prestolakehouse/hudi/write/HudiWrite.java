@@ -1,0 +1,128 @@
+package io.prestolakehouse.hudi.write;
+
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.write.CommitGate;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.TableWrite;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.core.writer.StagedRows;
+import io.prestolakehouse.hudi.commit.Basis;
+import io.prestolakehouse.hudi.commit.Changes;
+import io.prestolakehouse.hudi.commit.NewFile;
+import io.prestolakehouse.hudi.commit.PendingCommit;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.io.Directories;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hudi.common.model.WriteOperationType;
+
+/** One INSERT, DELETE, UPDATE or MERGE, on the coordinator. */
+final class HudiWrite implements TableWrite {
+    private final Target target;
+    private final WriteDetails details;
+    private final PendingCommit commit;
+    private final WritePlan plan;
+    private final FileSchema schema;
+
+    /** @param keyColumns the record key, and then those of {@link KeyRules#fields} */
+    HudiWrite(Target target, Basis basis, WriteDetails details, List<Field> columns, List<Field> keyColumns) {
+        this.target = target;
+        this.details = details;
+        this.schema = new FileSchema(details.avro());
+        this.commit = new PendingCommit(target, basis, operation(details));
+        this.plan = new WritePlan(
+                target.name(),
+                "hudi",
+                columns,
+                List.of(),
+                keyColumns,
+                details.kind() == WriteKind.DELETE || details.kind() == WriteKind.UPDATE,
+                Locations.child(commit.directory(), "journal"),
+                Json.write(details));
+    }
+
+    static String stagingDirectory(WritePlan plan) {
+        return Locations.child(Locations.parent(plan.journal()), "staged");
+    }
+
+    static DataType.Struct stagedSchema(FileSchema schema) {
+        return new DataType.Struct(Entries.fields(schema, DataType.STRING));
+    }
+
+    @Override
+    public WritePlan plan() {
+        return plan;
+    }
+
+    @Override
+    public String begin() {
+        return commit.begin();
+    }
+
+    @Override
+    public void commit(List<String> fragments, List<TableFilter> scans, PendingWrite gate, QueryContext context) {
+        commit(fragments, gate, context);
+    }
+
+    /** A statement that changes no row makes no commit, unless it creates the table. */
+    void commit(List<String> encoded, CommitGate gate, QueryContext context) {
+        List<Fragment> fragments =
+                encoded.stream().map(text -> Json.read(text, Fragment.class)).toList();
+        List<NewFile> files = new ArrayList<>(
+                fragments.stream().flatMap(fragment -> fragment.file().stream()).toList());
+        List<String> staged = fragments.stream()
+                .flatMap(fragment -> fragment.staged().stream())
+                .toList();
+        if (!staged.isEmpty()) {
+            files.addAll(target.mount().call(() -> apply(staged, context)));
+        }
+        if (!files.isEmpty() || details.empty()) {
+            commit.complete(new Changes(files, List.of(), schema.avro(), Map.of()), gate, context);
+        }
+    }
+
+    @Override
+    public void tidyUp() {
+        commit.abandon();
+        Directories.delete(target.services().storage(), commit.directory());
+    }
+
+    @Override
+    public void tidyUpAfterCommit() {
+        Directories.delete(target.services().storage(), commit.directory());
+    }
+
+    private List<NewFile> apply(List<String> staged, QueryContext context) throws IOException {
+        WriterFiles files = new WriterFiles(target, plan.journal(), schema, Optional.empty());
+        NewGroups newGroups = new NewGroups(files, context);
+        try (KeyedChanges changes = new KeyedChanges(files, details, context)) {
+            staged.forEach(location ->
+                    StagedRows.read(stagedSchema(schema), target.services().storage(), location, changes::add));
+            changes.finish(Optional.empty(), newGroups);
+            return files.finished();
+        } catch (IOException | RuntimeException e) {
+            newGroups.abort();
+            files.deleteAll();
+            throw e;
+        }
+    }
+
+    private static WriteOperationType operation(WriteDetails details) {
+        if (details.kind() == WriteKind.DELETE) {
+            return WriteOperationType.DELETE;
+        }
+        boolean onlyAdds = details.empty()
+                || (details.kind() == WriteKind.INSERT
+                        && details.keys().keyFields().isEmpty());
+        return onlyAdds ? WriteOperationType.INSERT : WriteOperationType.UPSERT;
+    }
+}

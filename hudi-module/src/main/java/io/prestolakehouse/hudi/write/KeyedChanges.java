@@ -1,0 +1,129 @@
+package io.prestolakehouse.hudi.write;
+
+import static java.lang.Math.toIntExact;
+
+import com.facebook.presto.common.Page;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.PeekingIterator;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.writer.ExternalSorter;
+import io.prestolakehouse.hudi.commit.NewFile;
+import io.prestolakehouse.hudi.commit.SliceReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Applies inserts, updates and deletes by key, in bounded memory. It sorts them by key together with the stored keys,
+ * resolves each key, sorts the outcome by file group, and writes one file for each group. No other writer of the
+ * statement may change the same groups.
+ */
+final class KeyedChanges implements AutoCloseable {
+    private final WriterFiles files;
+    private final WriteDetails details;
+    private final StoredKeys stored;
+    private final ExternalSorter byKey;
+    private final ExternalSorter bySlice;
+
+    KeyedChanges(WriterFiles files, WriteDetails details, QueryContext context) {
+        this.files = files;
+        this.details = details;
+        this.stored = new StoredKeys(files, details, context);
+        List<Field> fields = Entries.fields(files.schema(), DataType.LONG);
+        List<String> dataColumns = Lists.transform(files.schema().dataColumns(), Field::name);
+        List<Integer> order = new ArrayList<>(List.of(Entries.SCOPE, Entries.KEY));
+        details.orderingFields().forEach(name -> order.add(Entries.FIRST_DATA_COLUMN + dataColumns.indexOf(name)));
+        order.add(Entries.KIND);
+        this.byKey = files.target().services().sorter(fields, order, context);
+        this.bySlice = files.target().services().sorter(fields, List.of(Entries.SLICE, Entries.KIND), context);
+    }
+
+    void add(Page entries) {
+        byKey.add(stored.note(entries));
+    }
+
+    /** @param ownTask the only slice that the entries concern, if there is one */
+    void finish(Optional<RowWriter.OwnTask> ownTask, NewGroups newGroups) throws IOException {
+        Optional<SliceReader> reader = stored.find(ownTask, byKey::add);
+        Set<Integer> beyondLogs = new KeyResolver(
+                        files.target(), bySlice::add, entries -> newGroups.append(Entries.stamped(entries, files)))
+                .resolve(byKey);
+        byKey.close();
+        newGroups.finish();
+
+        PeekingIterator<Page> runs = Iterators.peekingIterator(runs());
+        while (runs.hasNext()) {
+            int number = sliceOf(runs.peek(), 0);
+            ScanTask slice = stored.slice(number);
+            boolean rewrite = details.updates() == WriteDetails.Updates.NEW_BASE_FILE || beyondLogs.contains(number);
+            try (GroupWriter group = rewrite
+                    ? new GroupRewrite(files, reader.orElseThrow(), slice)
+                    : new GroupLog(files, details, slice)) {
+                Multiset<Entries.Kind> counts = com.google.common.collect.EnumMultiset.create(Entries.Kind.class);
+                while (runs.hasNext() && sliceOf(runs.peek(), 0) == number) {
+                    Page run = runs.next();
+                    counts.add(Entries.Kind.at(run, 0), run.getPositionCount());
+                    if (Entries.Kind.at(run, 0) == Entries.Kind.UPDATE) {
+                        group.add(Entries.stamped(run, files));
+                    } else {
+                        group.remove(run);
+                    }
+                }
+                int updates = counts.count(Entries.Kind.SUPERSEDE);
+                group.finish(new NewFile.Counts(
+                        counts.count(Entries.Kind.UPDATE) - (long) updates,
+                        updates,
+                        counts.count(Entries.Kind.DELETE)));
+            }
+        }
+    }
+
+    long retainedBytes() {
+        return stored.retainedBytes() + byKey.retainedBytes() + bySlice.retainedBytes();
+    }
+
+    @Override
+    public void close() {
+        try (bySlice) {
+            byKey.close();
+        }
+    }
+
+    /** Pages whose entries all have one slice and one kind. */
+    private Iterator<Page> runs() {
+        return Stream.generate(bySlice::next)
+                .takeWhile(Optional::isPresent)
+                .map(Optional::orElseThrow)
+                .flatMap(KeyedChanges::runsOf)
+                .iterator();
+    }
+
+    private static Stream<Page> runsOf(Page page) {
+        SliceReader.requireNotCancelled();
+        List<Page> runs = new ArrayList<>();
+        int start = 0;
+        for (int row = 1; row <= page.getPositionCount(); row++) {
+            if (row == page.getPositionCount()
+                    || sliceOf(page, row) != sliceOf(page, start)
+                    || Entries.Kind.at(page, row) != Entries.Kind.at(page, start)) {
+                runs.add(page.getRegion(start, row - start));
+                start = row;
+            }
+        }
+        return runs.stream();
+    }
+
+    private static int sliceOf(Page entries, int row) {
+        return toIntExact(entries.getBlock(Entries.SLICE).getLong(row));
+    }
+}

@@ -1,0 +1,91 @@
+package io.prestolakehouse.hudi.write;
+
+import com.facebook.airlift.units.DataSize;
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.writer.FilePlan;
+import io.prestolakehouse.core.writer.PartitionedWriter;
+import io.prestolakehouse.core.writer.RowValue;
+import io.prestolakehouse.core.writer.WriterConfig;
+import io.prestolakehouse.core.writer.WrittenFile;
+import io.prestolakehouse.hudi.commit.NewFile;
+import io.prestolakehouse.hudi.commit.WriteServices;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.IOType;
+
+/** Writes rows to base files of new file groups. */
+final class NewGroups {
+    static final long TARGET_FILE_BYTES = 120L * 1024 * 1024;
+
+    private final WriterFiles files;
+    private final PartitionedWriter writer;
+    private String latestName = "";
+
+    NewGroups(WriterFiles files, QueryContext context) {
+        this(files, page -> page.getBlock(FileSchema.PARTITION_PATH), TARGET_FILE_BYTES, context);
+    }
+
+    NewGroups(WriterFiles files, Function<Page, Block> directories, long fileBytes, QueryContext context) {
+        this.files = files;
+        WriteServices services = files.target().services();
+        FilePlan plan = new FilePlan(
+                files.schema().struct(),
+                new BaseFileEncoding(files.schema(), () -> latestName),
+                List.of(new RowValue(DataType.STRING, directories)),
+                List.of(),
+                fileBytes,
+                this::newLocation);
+        WriterConfig share = new WriterConfig()
+                .setSpillDirectory(services.writer().getSpillDirectory())
+                .setMaxOpenFiles(services.writer().getMaxOpenFiles())
+                .setWriterMemory(DataSize.succinctBytes(2 * services.memoryShare()));
+        this.writer = new PartitionedWriter(plan, services.storage(), share, context, this::finished);
+    }
+
+    /** The page has all the columns of a file. */
+    void append(Page rows) {
+        writer.append(rows);
+    }
+
+    void finish() {
+        writer.finish();
+    }
+
+    void abort() {
+        writer.abort();
+    }
+
+    long retainedBytes() {
+        return writer.retainedBytes();
+    }
+
+    long writtenBytes() {
+        return writer.writtenBytes();
+    }
+
+    private String newLocation(List<Value> partition) {
+        latestName = files.baseFileName(FSUtils.createNewFileId(FSUtils.createNewFileIdPfx(), 0));
+        return files.announce(directory(partition), latestName, IOType.CREATE);
+    }
+
+    private void finished(WrittenFile file) {
+        files.finished(
+                directory(file.partition()),
+                Locations.name(file.location()),
+                file.size(),
+                file.rowCount(),
+                new NewFile.Counts(file.rowCount(), 0, 0),
+                Optional.empty());
+    }
+
+    private static String directory(List<Value> partition) {
+        return ((Value.OfBytes) partition.get(0)).value().toStringUtf8();
+    }
+}

@@ -1,0 +1,216 @@
+package io.prestolakehouse.hudi.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.common.block.LongArrayBlock;
+import com.google.common.collect.Lists;
+import io.airlift.slice.XxHash64;
+import io.prestolakehouse.core.Counter;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.filter.ColumnFilter;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.filter.ValueRange;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.hudi.commit.KeyRuns;
+import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.hudi.commit.Target;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieRecord;
+
+/** Notes which keys, slices and partitions a writer's changes name, and then finds the stored rows with those keys. */
+public final class StoredKeys {
+    public static final Switch KEY_FILTER = new Switch(
+            "hudi_key_filter_enabled", "In a write to Hudi, sort only the stored keys that may be among the new ones");
+
+    private static final Counter KEYS_SORTED = Counter.of("hudiStoredKeysSorted");
+    private static final int FILTER_MASK = (1 << 23) - 1;
+
+    private final WriterFiles files;
+    private final WriteDetails details;
+    private final QueryContext context;
+    private final BitSet keyFilter = new BitSet();
+    private final Set<String> insertPartitions = new HashSet<>();
+    /** For each partition field, its values in the new rows. */
+    private final Map<String, Set<Value>> partitionValues = new HashMap<>();
+
+    private final Map<String, Integer> numbersByPath = new HashMap<>();
+    private final Map<Integer, ScanTask> slices = new HashMap<>();
+
+    StoredKeys(WriterFiles files, WriteDetails details, QueryContext context) {
+        this.files = files;
+        this.details = details;
+        this.context = context;
+    }
+
+    /** Returns the entries with their slices as numbers. */
+    Page note(Page entries) {
+        long[] numbers = new long[entries.getPositionCount()];
+        for (int row = 0; row < numbers.length; row++) {
+            long hash = XxHash64.hash(KeyRuns.text(entries.getBlock(Entries.KEY), row));
+            keyFilter.set((int) hash & FILTER_MASK);
+            keyFilter.set((int) (hash >>> Integer.SIZE) & FILTER_MASK);
+            if (entries.getBlock(Entries.SLICE).isNull(row)) {
+                notePartition(entries, row);
+            } else {
+                numbers[row] = number(
+                        KeyRuns.text(entries.getBlock(Entries.SLICE), row).toStringUtf8());
+            }
+        }
+        return entries.replaceColumn(Entries.SLICE, new LongArrayBlock(numbers.length, Optional.empty(), numbers));
+    }
+
+    /** Gives an entry for each stored row that may have one of the keys. Returns the reader that found them. */
+    Optional<SliceReader> find(Optional<RowWriter.OwnTask> ownTask, Consumer<Page> entries) {
+        Target target = files.target();
+        if (details.empty() || keyFilter.isEmpty()) {
+            return Optional.empty();
+        }
+        if (ownTask.isPresent()) {
+            SliceReader reader = target.reader(ownTask.get().scanDetails(), context);
+            read(reader, ownTask.get().task(), entries);
+            return Optional.of(reader);
+        }
+        Snapshot snapshot = target.snapshot();
+        SliceReader reader = target.reader(snapshot.scanDetails(), context);
+        try (Stream<ScanTask> tasks = snapshot.plan(partitionFilter(reader), Target.withoutIndexes(context))) {
+            tasks.filter(task -> numbersByPath.containsKey(SliceReader.location(task)) || mayHoldNewKeys(task))
+                    .forEach(task -> read(reader, task, entries));
+        }
+        return Optional.of(reader);
+    }
+
+    ScanTask slice(int number) {
+        return requireNonNull(slices.get(number));
+    }
+
+    long retainedBytes() {
+        return keyFilter.size() / Byte.SIZE;
+    }
+
+    private void notePartition(Page entries, int row) {
+        if (insertPartitions.add(
+                KeyRuns.text(entries.getBlock(Entries.PARTITION), row).toStringUtf8())) {
+            List<Field> columns = files.schema().dataColumns();
+            for (int index = 0; index < columns.size(); index++) {
+                if (details.keys().partitionFields().contains(columns.get(index).name())) {
+                    Block own = entries.getBlock(Entries.FIRST_DATA_COLUMN + index)
+                            .copyRegion(row, 1)
+                            .getSingleValueBlock(0);
+                    partitionValues
+                            .computeIfAbsent(columns.get(index).name(), name -> new HashSet<>())
+                            .add(Blocks.read(columns.get(index).type(), own, 0));
+                }
+            }
+        }
+    }
+
+    private TableFilter partitionFilter(SliceReader reader) {
+        if (details.globalKeys() || !numbersByPath.isEmpty()) {
+            return TableFilter.ALL_ROWS;
+        }
+        List<TableFilter.Condition> conditions = new ArrayList<>();
+        partitionValues.forEach((name, values) -> {
+            List<ValueRange> ranges = values.stream()
+                    .filter(value -> !(value instanceof Value.Null))
+                    .sorted(Value::compare)
+                    .map(value -> ValueRange.closed(value, value))
+                    .toList();
+            conditions.add(new TableFilter.Condition(
+                    reader.findColumn(name).orElseThrow(), new ColumnFilter(ranges, values.contains(Value.ofNull()))));
+        });
+        return new TableFilter(conditions);
+    }
+
+    private boolean mayHoldNewKeys(ScanTask task) {
+        return details.globalKeys()
+                ? !insertPartitions.isEmpty()
+                : insertPartitions.contains(files.target().partitionOf(SliceReader.location(task)));
+    }
+
+    private void read(SliceReader reader, ScanTask task, Consumer<Page> entries) {
+        int number = number(SliceReader.location(task));
+        List<String> ordering = details.eventTime() ? details.orderingFields() : List.of();
+        List<Field> columns =
+                reader.columns(Stream.concat(Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD), ordering.stream())
+                        .toList());
+        List<String> dataColumns = Lists.transform(files.schema().dataColumns(), Field::name);
+        reader.read(
+                task,
+                columns,
+                page -> candidates(page).ifPresent(rows -> {
+                    Page data = Entries.noData(files.schema(), rows.getPositionCount());
+                    for (int index = 0; index < ordering.size(); index++) {
+                        data = data.replaceColumn(dataColumns.indexOf(ordering.get(index)), rows.getBlock(1 + index));
+                    }
+                    entries.accept(entries(
+                            Entries.Kind.STORED, task, number, rows.getBlock(0), rows.getBlock(columns.size()), data));
+                }));
+        if (mayHoldNewKeys(task)
+                && task.baseFile().isPresent()
+                && !SliceReader.logs(task).isEmpty()) {
+            SliceReader.forEach(
+                    reader.open(task.baseFile().get(), columns.subList(0, 1)),
+                    page -> candidates(page).ifPresent(rows -> {
+                        int count = rows.getPositionCount();
+                        entries.accept(entries(
+                                Entries.Kind.IN_BASE_FILE,
+                                task,
+                                number,
+                                rows.getBlock(0),
+                                Columns.repeat(0, count),
+                                Entries.noData(files.schema(), count)));
+                    }));
+        }
+    }
+
+    private Page entries(Entries.Kind kind, ScanTask task, int number, Block keys, Block positions, Page data) {
+        int count = keys.getPositionCount();
+        slices.put(number, task);
+        context.count(KEYS_SORTED, count);
+        return Entries.of(
+                details,
+                kind,
+                keys,
+                Columns.repeat(files.target().partitionOf(SliceReader.location(task)), count),
+                Columns.repeat(number, count),
+                positions,
+                data);
+    }
+
+    /** The rows whose key, in the first block, may be one of the noted ones. */
+    private Optional<Page> candidates(Page rows) {
+        if (!context.isOn(KEY_FILTER)) {
+            return Optional.of(rows);
+        }
+        int[] kept = IntStream.range(0, rows.getPositionCount())
+                .filter(row -> {
+                    long hash = XxHash64.hash(KeyRuns.text(rows.getBlock(0), row));
+                    return keyFilter.get((int) hash & FILTER_MASK)
+                            && keyFilter.get((int) (hash >>> Integer.SIZE) & FILTER_MASK);
+                })
+                .toArray();
+        return kept.length == 0 ? Optional.empty() : Optional.of(rows.copyPositions(kept, 0, kept.length));
+    }
+
+    private int number(String path) {
+        return numbersByPath.computeIfAbsent(path, absent -> numbersByPath.size());
+    }
+}

@@ -1,0 +1,65 @@
+package io.prestolakehouse.hudi.write;
+
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.hudi.commit.Origin;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.io.Directories;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.hudi.common.table.HoodieTableConfig;
+
+/** Deletes the files of a dropped table, if this catalog created it where it still lies and no other name leads to it. */
+public final class TableRemoval {
+    private static final Pattern HUDI_FILE = Pattern.compile(
+            "[^_]+_[\\d-]+_\\d+\\.parquet|\\.[^_]+_\\d+\\.log\\..*|\\.hoodie_partition_metadata.*|\\..*\\.crc");
+
+    private TableRemoval() {}
+
+    public static void run(Target target, HoodieTableConfig config) {
+        Storage storage = target.services().storage();
+        TableCatalog catalog = target.services().catalog();
+        String location = target.mount().location("");
+        boolean ours = Origin.of(target.mount(), config)
+                .filter(origin -> origin.catalog().equals(catalog.identity())
+                        && origin.location().equals(storage.canonical(location)))
+                .isPresent();
+        if (ours
+                && catalog.listSchemas().stream()
+                        .flatMap(schema -> catalog.listTables(schema).stream())
+                        .flatMap(name -> catalog.findTable(name).stream())
+                        .noneMatch(entry -> isAt(target, entry))) {
+            // Without its timeline, what is left cannot be taken for a table that lacks rows.
+            Directories.delete(storage, target.mount().location(Mount.META_DIRECTORY));
+            deleteDataFiles(storage, location);
+            storage.deleteEmptyDirectories(location);
+        }
+    }
+
+    static boolean isAt(Target target, TableEntry entry) {
+        Storage storage = target.services().storage();
+        return entry.format().equals("hudi")
+                && storage.canonical(entry.location())
+                        .equals(storage.canonical(target.mount().location("")));
+    }
+
+    /** Leaves what others have put there, another table included. */
+    private static void deleteDataFiles(Storage storage, String directory) {
+        List<StorageEntry> entries = storage.list(directory);
+        if (entries.stream().anyMatch(entry -> entry.name().equals(Mount.META_DIRECTORY))) {
+            return;
+        }
+        for (StorageEntry entry : entries) {
+            if (entry.directory()) {
+                if (entry.name().contains("=")) {
+                    deleteDataFiles(storage, entry.location());
+                }
+            } else if (HUDI_FILE.matcher(entry.name()).matches()) {
+                storage.delete(entry.location());
+            }
+        }
+    }
+}

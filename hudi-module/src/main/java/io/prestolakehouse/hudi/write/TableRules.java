@@ -1,0 +1,274 @@
+package io.prestolakehouse.hudi.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.scan.PageStream;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.hudi.commit.IndexUpdate;
+import io.prestolakehouse.hudi.commit.KeyRuns;
+import io.prestolakehouse.hudi.commit.Maintainability;
+import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.hudi.commit.Target;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hudi.common.config.RecordMergeMode;
+import org.apache.hudi.common.model.DefaultHoodieRecordPayload;
+import org.apache.hudi.common.model.HoodieFileFormat;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieRecordMerger;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.model.OverwriteWithLatestAvroPayload;
+import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.config.HoodieIndexConfig;
+import org.apache.hudi.keygen.constant.KeyGeneratorType;
+
+/** Works out how rows are written to a table, and refuses where that is in doubt. */
+final class TableRules {
+    private static final Set<String> PLAIN_GENERATORS = Stream.of(
+                    KeyGeneratorType.SIMPLE,
+                    KeyGeneratorType.SIMPLE_AVRO,
+                    KeyGeneratorType.COMPLEX,
+                    KeyGeneratorType.COMPLEX_AVRO,
+                    KeyGeneratorType.NON_PARTITION,
+                    KeyGeneratorType.NON_PARTITION_AVRO)
+            .map(KeyGeneratorType::getClassName)
+            .collect(ImmutableSet.toImmutableSet());
+    /** The bucket index puts a bucket's number in the place of a UUID's first digits. */
+    private static final Pattern BUCKET_FILE_ID = Pattern.compile("0000\\d{4}-.*");
+
+    private static final int SAMPLED_SLICES = 8;
+
+    private final Target target;
+    private final HoodieTableConfig config;
+    private final SliceReader reader;
+    private final List<ScanTask> sample;
+
+    /** Refuses a table whose base files cannot be written. */
+    TableRules(Target target, HoodieTableConfig config, Snapshot snapshot) {
+        this.target = target;
+        this.config = config;
+        QueryContext context = Target.plainContext();
+        this.reader = target.reader(snapshot.scanDetails(), context);
+        try (Stream<ScanTask> tasks = snapshot.plan(TableFilter.ALL_ROWS, context)) {
+            this.sample = tasks.limit(SAMPLED_SLICES).toList();
+        }
+        refuseIf(
+                config.getBaseFileFormat() != HoodieFileFormat.PARQUET || config.isMultipleBaseFileFormatsEnabled(),
+                "it has base files other than Parquet");
+        refuseIf(!config.populateMetaFields(), "its rows have no record keys (hoodie.populate.meta.fields)");
+        refuseIf(config.shouldDropPartitionColumns(), "it leaves its partition columns out of its files");
+        refuseIf(!reader.schema().namesSince().isEmpty(), "it uses schema-on-read");
+        refuseIf(reader.findColumn(HoodieRecord.OPERATION_METADATA_FIELD).isPresent(), "it is in changelog mode");
+        refuseIf(hasBuckets(), "it has a bucket index");
+    }
+
+    private WriteDetails.Updates updates() {
+        if (config.getTableType() == HoodieTableType.COPY_ON_WRITE) {
+            return WriteDetails.Updates.NEW_BASE_FILE;
+        }
+        if (config.getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT)) {
+            return WriteDetails.Updates.LOG_OF_COMMIT;
+        }
+        // Where it can, Hudi 0.x appends to a slice's last log, even one whose commit may yet be taken back.
+        return target.mount().location("").matches("(?is)(hdfs|viewfs):.*")
+                ? WriteDetails.Updates.NEW_BASE_FILE
+                : WriteDetails.Updates.LOG_OF_SLICE;
+    }
+
+    /** As the table's properties give them. */
+    static KeyRules declaredKeys(HoodieTableConfig config) {
+        List<String> keys = names(config.getRecordKeyFields());
+        return new KeyRules(
+                keys,
+                names(config.getPartitionFields()),
+                keys.size() > 1 || KeyGeneratorType.isComplexKeyGenerator(config),
+                Boolean.parseBoolean(config.getHiveStylePartitioningEnable()),
+                Boolean.parseBoolean(config.getUrlEncodePartitioning()),
+                config.getSlashSeparatedDatePartitioning(),
+                OptionalInt.empty());
+    }
+
+    SliceReader reader() {
+        return reader;
+    }
+
+    /** What changing rows needs besides. */
+    void requireNoChangeCapture() {
+        refuseIf(config.isCDCEnabled(), "it records its changes for change data capture");
+    }
+
+    WriteDetails details(WriteKind kind) {
+        requireNoChangeCapture();
+        KeyRules declared = declaredKeys(config);
+        boolean eventTime = isEventTime();
+        // Old writers record their default ordering field even where the table has no such column.
+        List<String> ordering = config.getOrderingFields().stream()
+                .filter(name -> reader.findColumn(
+                                Splitter.on('.').splitToList(name).get(0))
+                        .isPresent())
+                .toList();
+        for (String name : Iterables.concat(declared.fields(), ordering)) {
+            refuseIf(
+                    reader.findColumn(name)
+                            .filter(column -> column.type() instanceof DataType.Scalar && !FileSchema.isMeta(column))
+                            .isEmpty(),
+                    "its key, partition or ordering field %s is no plain column".formatted(name));
+        }
+        Optional<String> noNewKeys = generatorObstacle(declared);
+        Optional<KeyRules> confirmed =
+                noNewKeys.isPresent() || kind == WriteKind.DELETE ? Optional.of(declared) : confirmed(declared);
+        if (confirmed.isEmpty()) {
+            noNewKeys = Optional.of("its rows have keys or directories that its properties do not explain");
+        }
+        refuseIf(kind == WriteKind.INSERT && noNewKeys.isPresent(), noNewKeys.orElse(""));
+        return new WriteDetails(
+                target.mount().location(""),
+                kind,
+                reader.schema().avro(),
+                updates(),
+                confirmed.orElse(declared),
+                noNewKeys,
+                ordering,
+                eventTime && !ordering.isEmpty(),
+                IndexUpdate.hasGlobalKeys(config),
+                false);
+    }
+
+    private boolean isEventTime() {
+        refuseIf(
+                config.getPartialUpdateMode().isPresent()
+                        || !config.getTableMergeProperties().isEmpty(),
+                "it has rules of its own for merging records");
+        RecordMergeMode mode = config.getRecordMergeMode();
+        if (mode == RecordMergeMode.EVENT_TIME_ORDERING || mode == RecordMergeMode.COMMIT_TIME_ORDERING) {
+            return mode == RecordMergeMode.EVENT_TIME_ORDERING;
+        }
+        String strategy = Objects.requireNonNullElse(config.getRecordMergeStrategyId(), "");
+        String payload = config.getPayloadClass();
+        boolean byPayload = Set.of(
+                        "",
+                        HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID,
+                        HoodieRecordMerger.EVENT_TIME_BASED_MERGE_STRATEGY_UUID,
+                        HoodieRecordMerger.COMMIT_TIME_BASED_MERGE_STRATEGY_UUID)
+                .contains(strategy);
+        boolean eventTime = payload.equals(DefaultHoodieRecordPayload.class.getName());
+        refuseIf(
+                !byPayload || !(eventTime || payload.equals(OverwriteWithLatestAvroPayload.class.getName())),
+                "it merges records with " + (byPayload ? payload : "a custom merger"));
+        return eventTime;
+    }
+
+    private Optional<String> generatorObstacle(KeyRules rules) {
+        String generator = config.getStringOrDefault(HoodieTableConfig.KEY_GENERATOR_TYPE, "")
+                        .equals(KeyGeneratorType.USER_PROVIDED.name())
+                ? config.getStringOrDefault(HoodieTableConfig.KEY_GENERATOR_CLASS_NAME, "of a user")
+                : config.getKeyGeneratorClassName();
+        if (generator != null && !PLAIN_GENERATORS.contains(generator)) {
+            return Optional.of("new rows need the key generator " + generator);
+        }
+        return Stream.concat(
+                        reader.columns(rules.keyFields()).stream().filter(column -> !KeyRules.canBeKey(column.type())),
+                        reader.columns(rules.partitionFields()).stream()
+                                .filter(column -> !KeyRules.canPartitionBy(column.type())))
+                .findFirst()
+                .map(column ->
+                        "its key or partition column %s has the type %s".formatted(column.name(), column.type()));
+    }
+
+    /** Writers do not record all their settings, and some releases spell a key differently, so stored rows have the last word. */
+    private Optional<KeyRules> confirmed(KeyRules declared) {
+        List<Field> columns = reader.columns(
+                Stream.concat(Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD), declared.fields().stream())
+                        .toList());
+        for (ScanTask task : sample) {
+            Optional<Page> rows = firstRows(task, columns);
+            if (rows.isPresent()) {
+                String partition = target.partitionOf(SliceReader.location(task));
+                OptionalInt depth =
+                        OptionalInt.of(Splitter.on('/').splitToList(partition).size());
+                return Stream.of(
+                                declared.namedKey(),
+                                !declared.namedKey() || declared.keyFields().size() > 1)
+                        .map(named -> declared.with(named, depth))
+                        .filter(rules -> explains(rules, columns, rows.get(), partition))
+                        .findFirst();
+            }
+        }
+        return Optional.of(declared);
+    }
+
+    private static boolean explains(KeyRules rules, List<Field> columns, Page rows, String partition) {
+        try {
+            Block keys = rules.keyFields().isEmpty() ? rows.getBlock(0) : rules.keys(columns, rows);
+            Block partitions = rules.partitions(columns, rows);
+            return IntStream.range(0, rows.getPositionCount())
+                    .allMatch(row -> KeyRuns.text(keys, row).equals(KeyRuns.text(rows.getBlock(0), row))
+                            && KeyRuns.text(partitions, row).toStringUtf8().equals(partition));
+        } catch (PrestoException e) {
+            return false;
+        }
+    }
+
+    private Optional<Page> firstRows(ScanTask task, List<Field> columns) {
+        if (task.baseFile().isEmpty()) {
+            AtomicReference<Optional<Page>> first = new AtomicReference<>(Optional.empty());
+            reader.read(task, columns, page -> first.updateAndGet(found -> found.or(() -> Optional.of(page))));
+            return requireNonNull(first.get());
+        }
+        try (PageStream pages = reader.open(task.baseFile().get(), columns)) {
+            return Stream.generate(pages::next)
+                    .takeWhile(Optional::isPresent)
+                    .map(Optional::orElseThrow)
+                    .filter(page -> page.getPositionCount() > 0)
+                    .findFirst()
+                    .map(Page::getLoadedPage);
+        }
+    }
+
+    private boolean hasBuckets() {
+        return config.getStringOrDefault(HoodieIndexConfig.INDEX_TYPE.key(), "").equalsIgnoreCase("BUCKET")
+                || (!sample.isEmpty()
+                        && sample.stream().map(SliceReader::fileId).allMatch(BUCKET_FILE_ID.asMatchPredicate()))
+                || target.mount().list(HoodieTableMetaClient.BUCKET_INDEX_METAFOLDER_NAME).stream()
+                        .anyMatch(entry -> !target.services()
+                                .storage()
+                                .list(entry.location())
+                                .isEmpty());
+    }
+
+    private void refuseIf(boolean refused, String reason) {
+        if (refused) {
+            throw Maintainability.refusal(target.mount(), reason);
+        }
+    }
+
+    private static List<String> names(Option<String[]> fields) {
+        return Arrays.stream(fields.orElse(new String[0]))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList();
+    }
+}

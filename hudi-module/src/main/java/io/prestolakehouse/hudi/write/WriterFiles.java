@@ -1,0 +1,109 @@
+package io.prestolakehouse.hudi.write;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.common.block.BlockBuilder;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.write.WriteJournal;
+import io.prestolakehouse.hudi.commit.Markers;
+import io.prestolakehouse.hudi.commit.NewFile;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.HoodieFileFormat;
+import org.apache.hudi.common.model.IOType;
+
+/** The files of one writer. It names them, announces each before it is made, and can delete them all. */
+final class WriterFiles {
+    private final Target target;
+    private final WriteJournal journal;
+    private final String instant;
+    private final FileSchema schema;
+    private final String writeToken;
+    private final long id = ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
+    private final List<String> locations = new ArrayList<>();
+    private final List<NewFile> finished = new ArrayList<>();
+    private long nextRow;
+
+    WriterFiles(Target target, String journalDirectory, FileSchema schema, Optional<String> tag) {
+        this.writeToken = WriteTokens.of(id, tag);
+        this.target = target;
+        this.journal = new WriteJournal(target.services().storage(), journalDirectory);
+        this.instant = journal.heading();
+        this.schema = schema;
+    }
+
+    Target target() {
+        return target;
+    }
+
+    String instant() {
+        return instant;
+    }
+
+    FileSchema schema() {
+        return schema;
+    }
+
+    String writeToken() {
+        return writeToken;
+    }
+
+    String baseFileName(String fileId) {
+        return FSUtils.makeBaseFileName(instant, writeToken(), fileId, HoodieFileFormat.PARQUET.getFileExtension());
+    }
+
+    /** Returns the file's location. */
+    String announce(String partition, String name, IOType type) {
+        String path = Mount.child(partition, name);
+        new Markers(target.mount(), instant).add(path, type);
+        // Whoever takes the write back closes the journal first, and so finds the marker of every file that is made.
+        String unused = journal.heading();
+        locations.add(target.mount().location(path));
+        return target.mount().location(path);
+    }
+
+    void finished(
+            String partition, String name, long size, long rows, NewFile.Counts counts, Optional<ScanTask> previous) {
+        finished.add(new NewFile(partition, name, size, rows, counts, previous, id));
+    }
+
+    List<NewFile> finished() {
+        return finished;
+    }
+
+    /** Texts that no other row of the table has, in the form of Hudi's sequence numbers and of the keys that it makes up. */
+    Block uniqueTexts(int count) {
+        String prefix = instant + "_" + id + "_";
+        BlockBuilder texts = Blocks.builder(DataType.STRING, count);
+        for (int row = 0; row < count; row++) {
+            Blocks.write(DataType.STRING, texts, Value.of(prefix + nextRow++));
+        }
+        return texts.build();
+    }
+
+    /** Puts Hudi's columns before the data columns of rows that this commit writes. The file's name is left for its encoder. */
+    Page stamp(Block keys, Block partitions, Page data) {
+        int count = data.getPositionCount();
+        return data.prependColumn(Columns.repeat("", count))
+                .prependColumn(partitions)
+                .prependColumn(keys)
+                .prependColumn(uniqueTexts(count))
+                .prependColumn(Columns.repeat(instant, count));
+    }
+
+    List<String> locations() {
+        return locations;
+    }
+
+    void deleteAll() {
+        locations.forEach(target.services().storage()::delete);
+    }
+}

@@ -1,0 +1,12 @@
+package io.prestolakehouse.core.write;
+
+import io.prestolakehouse.core.storage.StorageEntry;
+import java.util.Collection;
+
+/** The removal of a table's old versions, and of the files that only they use. */
+public interface Expiry {
+    /** What {@link #run} would delete now, in no order. */
+    Collection<StorageEntry> files();
+
+    void run();
+}
