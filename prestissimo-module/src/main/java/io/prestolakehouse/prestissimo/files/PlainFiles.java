@@ -7,6 +7,7 @@ import com.facebook.presto.spi.TableHandle;
 import io.prestolakehouse.connector.SessionProperties;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.catalog.Caller;
 import io.prestolakehouse.core.reader.FileFormat;
 import io.prestolakehouse.core.scan.DataFile;
 import io.prestolakehouse.core.scan.DeleteFiles;
@@ -40,6 +41,7 @@ public final class PlainFiles {
     private final List<Field> columns;
     private final Set<Integer> stringIds;
     private final QueryContext context;
+    private final Caller caller;
 
     /** {@code columns} are those that the scan uses. */
     public PlainFiles(Services services, ConnectorSession session, TableHandle handle, List<Field> columns) {
@@ -57,6 +59,7 @@ public final class PlainFiles {
                 .map(Field::id)
                 .collect(Collectors.toUnmodifiableSet());
         this.context = SessionProperties.context(session, session.getRuntimeStats());
+        this.caller = Caller.of(session);
     }
 
     public SchemaTableName table() {
@@ -73,7 +76,9 @@ public final class PlainFiles {
     }
 
     private <T> List<PlainFile> each(List<T> inputs, Function<T, PlainFile> work) {
-        return TableErrors.reading(table, () -> footers.inParallel(inputs, work));
+        // Storage may need the credentials that the catalog gave this user.
+        return TableErrors.reading(
+                table, () -> footers.inParallel(inputs, input -> caller.call(() -> work.apply(input))));
     }
 
     private PlainFile ofTask(ScanTask task) {
