@@ -11,14 +11,13 @@ import io.prestolakehouse.core.writer.WriterConfig;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
-import io.prestolakehouse.iceberg.files.SharingConfig;
 
 /** Adds Iceberg to the connector's formats. */
 public final class IcebergModule implements Module {
     @Override
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(IcebergConfig.class);
-        configBinder(binder).bindConfig(SharingConfig.class);
+
         configBinder(binder).bindConfig(WriterConfig.class);
         binder.bind(IcebergServices.class).in(Scopes.SINGLETON);
         binder.bind(IcebergTables.class).in(Scopes.SINGLETON);

@@ -2,13 +2,13 @@ package io.prestolakehouse.iceberg;
 
 import com.google.inject.Inject;
 import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.core.catalog.SharingConfig;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.iceberg.commit.TableLocks;
 import io.prestolakehouse.iceberg.data.DataSinks;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
-import io.prestolakehouse.iceberg.files.SharingConfig;
 
 /** What the parts of this module need from outside it. */
 public record IcebergServices(

@@ -2,6 +2,7 @@ package io.prestolakehouse.hudi.commit;
 
 import com.google.inject.Inject;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.catalog.SharingConfig;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.schema.DataType;
@@ -17,7 +18,13 @@ import java.util.List;
 
 /** What writes to Hudi tables need of their catalog. */
 public record WriteServices(
-        Storage storage, DataFiles files, TableCatalog catalog, Locks locks, WriterConfig writer, HudiConfig config) {
+        Storage storage,
+        DataFiles files,
+        TableCatalog catalog,
+        Locks locks,
+        WriterConfig writer,
+        HudiConfig config,
+        SharingConfig sharing) {
     @Inject
     public WriteServices {}
 

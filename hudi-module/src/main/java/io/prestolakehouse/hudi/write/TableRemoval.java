@@ -1,6 +1,7 @@
 package io.prestolakehouse.hudi.write;
 
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.catalog.TableSearch;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.TableEntry;
@@ -9,6 +10,8 @@ import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.io.Directories;
 import io.prestolakehouse.hudi.io.Mount;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.apache.hudi.common.table.HoodieTableConfig;
 
@@ -27,11 +30,7 @@ public final class TableRemoval {
                 .filter(origin -> origin.catalog().equals(catalog.identity())
                         && origin.location().equals(storage.canonical(location)))
                 .isPresent();
-        if (ours
-                && catalog.listSchemas().stream()
-                        .flatMap(schema -> catalog.listTables(schema).stream())
-                        .flatMap(name -> catalog.findTable(name).stream())
-                        .noneMatch(entry -> isAt(target, entry))) {
+        if (ours && !hasAnotherName(target)) {
             // Without its timeline, what is left cannot be taken for a table that lacks rows.
             Directories.delete(storage, target.mount().location(Mount.META_DIRECTORY));
             deleteDataFiles(storage, location);
@@ -44,6 +43,17 @@ public final class TableRemoval {
         return entry.format().equals("hudi")
                 && storage.canonical(entry.location())
                         .equals(storage.canonical(target.mount().location("")));
+    }
+
+    private static boolean hasAnotherName(Target target) {
+        AtomicBoolean found = new AtomicBoolean();
+        new TableSearch(target.services().catalog(), target.services().sharing(), target.name())
+                .search(Optional.empty(), (name, entry) -> {
+                    if (isAt(target, entry)) {
+                        found.set(true);
+                    }
+                });
+        return found.get();
     }
 
     /** Leaves what others have put there, another table included. */

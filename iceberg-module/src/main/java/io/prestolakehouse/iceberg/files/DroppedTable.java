@@ -31,7 +31,6 @@ public final class DroppedTable {
         Storage storage = table.services().storage();
         TableCatalog catalog = table.services().catalog();
         if (table.isMoved()
-                || catalog.keepsHistory()
                 || !(catalog.identity().equals(metadata.properties().get(OWNER))
                         || catalog.isNamedBy(table.name(), metadata.location()))
                 || !metadata.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)) {

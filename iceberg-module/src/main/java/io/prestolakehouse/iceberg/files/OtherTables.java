@@ -1,26 +1,21 @@
 package io.prestolakehouse.iceberg.files;
 
-import com.facebook.presto.spi.ErrorCodeSupplier;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
-import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.security.AccessDeniedException;
-import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
-import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.catalog.SharingConfig;
+import io.prestolakehouse.core.catalog.TableSearch;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.IcebergTables;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -31,16 +26,13 @@ import java.util.stream.Stream;
  */
 public final class OtherTables {
     private final IcebergServices services;
-    private final TableCatalog catalog;
-    private final SharingConfig config;
+    private final TableSearch tables;
     private final SchemaTableName self;
-    private final Stopwatch elapsed = Stopwatch.createStarted();
 
     /** @param self left out of the search, unless it has been dropped */
     public OtherTables(IcebergServices services, SchemaTableName self) {
         this.services = services;
-        this.catalog = services.catalog();
-        this.config = services.sharing();
+        this.tables = new TableSearch(services.catalog(), services.sharing(), self);
         this.self = self;
     }
 
@@ -56,7 +48,7 @@ public final class OtherTables {
 
     /** The other Iceberg tables, one at a time, less those whose metadata file is missing or corrupt. */
     public void forEach(Consumer<IcebergTable> action) {
-        search(Optional.of(self), (name, entry) -> {
+        tables.search(Optional.of(self), (name, entry) -> {
             if (entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
                 open(name, entry).ifPresent(action);
             }
@@ -66,7 +58,7 @@ public final class OtherTables {
     /** A missing or corrupt file stays so, whereas storage that failed may answer the next time. */
     public static void rethrowUnlessDamage(RuntimeException failure) {
         boolean passing = Throwables.getCausalChain(failure).stream()
-                .anyMatch(cause -> cause instanceof Stopped
+                .anyMatch(cause -> cause instanceof TableSearch.Stopped
                         || cause instanceof AccessDeniedException
                         || (cause instanceof PrestoException known
                                 && Stream.of(
@@ -83,7 +75,7 @@ public final class OtherTables {
             return;
         }
         Storage storage = services.storage();
-        search(leftOut, (name, entry) -> {
+        tables.search(leftOut, (name, entry) -> {
             if (files.isEmpty() || entry.location().isEmpty()) {
                 return;
             }
@@ -98,7 +90,7 @@ public final class OtherTables {
                     .ifPresent(table -> ReachableFiles.forEach(
                             table,
                             file -> {
-                                checkTime();
+                                tables.checkTime();
                                 files.remove(storage.canonical(file));
                             },
                             OtherTables::rethrowUnlessDamage));
@@ -111,74 +103,6 @@ public final class OtherTables {
         } catch (RuntimeException e) {
             rethrowUnlessDamage(e);
             return Optional.empty();
-        }
-    }
-
-    private void search(Optional<SchemaTableName> leftOut, BiConsumer<SchemaTableName, TableEntry> action) {
-        for (SchemaTableName name : names(leftOut)) {
-            checkTime();
-            try {
-                catalog.findTable(name).ifPresent(entry -> action.accept(name, entry));
-            } catch (Stopped e) {
-                throw e;
-            } catch (PrestoException e) {
-                throw new Stopped(
-                        e::getErrorCode,
-                        self,
-                        "table %s cannot be read (%s)".formatted(name, e.getMessage()),
-                        "Mend that");
-            }
-        }
-    }
-
-    private List<SchemaTableName> names(Optional<SchemaTableName> leftOut) {
-        List<String> schemas = switch (config.getScope()) {
-            case CATALOG -> catalog.listSchemas();
-            case SCHEMA -> List.of(self.getSchemaName());
-            case NONE -> List.of();
-        };
-        List<SchemaTableName> names = new ArrayList<>();
-        for (String schema : schemas) {
-            checkTime();
-            catalog.listTables(schema).stream()
-                    .filter(name -> !leftOut.equals(Optional.of(name)))
-                    .forEach(names::add);
-            if (isBounded() && names.size() > config.getMaxTables()) {
-                throw new Stopped(
-                        StandardErrorCode.NOT_SUPPORTED,
-                        self,
-                        "there are more than %d to search".formatted(config.getMaxTables()),
-                        "Raise lakehouse.shared-files.max-tables");
-            }
-        }
-        return names;
-    }
-
-    private void checkTime() {
-        if (Thread.currentThread().isInterrupted()) {
-            throw new Stopped(StandardErrorCode.USER_CANCELED, self, "the statement was cancelled", "Run it again");
-        }
-        if (isBounded() && elapsed.elapsed().toMillis() > config.getMaxTime().toMillis()) {
-            throw new Stopped(
-                    StandardErrorCode.EXCEEDED_TIME_LIMIT,
-                    self,
-                    "the search took more than " + config.getMaxTime(),
-                    "Raise lakehouse.shared-files.max-time");
-        }
-    }
-
-    private boolean isBounded() {
-        return !(catalog instanceof EmbeddedCatalog);
-    }
-
-    private static final class Stopped extends PrestoException {
-        private static final long serialVersionUID = 1;
-
-        Stopped(ErrorCodeSupplier code, SchemaTableName table, String reason, String remedy) {
-            super(
-                    code,
-                    "No file of table %s was deleted, since it is unknown whether other tables use them: %s. %s, or set lakehouse.shared-files.scope to schema or none if no table beyond that shares files"
-                            .formatted(table, reason, remedy));
         }
     }
 }

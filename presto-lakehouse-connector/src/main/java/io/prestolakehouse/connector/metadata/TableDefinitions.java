@@ -111,7 +111,8 @@ final class TableDefinitions {
     /** The name goes first: whatever happens then, no table is left that lacks some of its files. */
     void drop(ConnectorSession session, LakehouseTableHandle handle) {
         SchemaTableName name = wholeTable(handle);
-        if (tables.entry(name) instanceof TableEntry.Synced) {
+        if (tables.entry(name) instanceof TableEntry.Synced
+                || services.catalog().keepsHistory()) {
             services.catalog().drop(name);
             return;
         }

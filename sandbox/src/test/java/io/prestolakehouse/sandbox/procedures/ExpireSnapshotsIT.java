@@ -35,7 +35,7 @@ class ExpireSnapshotsIT {
     private static final String EXPIRE = "expire_snapshots";
     private static final String ALL = "older_than => " + Fixture.FUTURE;
 
-    private final Client sql = Sandbox.newSchema("expire");
+    private final Client sql = Sandbox.newSchema("expire").withSession("lakehouse.statistics_on_write_enabled", false);
     private final Fixture t = new Fixture(sql);
 
     @ParameterizedTest

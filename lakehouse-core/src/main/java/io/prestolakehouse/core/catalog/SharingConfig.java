@@ -1,4 +1,4 @@
-package io.prestolakehouse.iceberg.files;
+package io.prestolakehouse.core.catalog;
 
 import com.facebook.airlift.configuration.Config;
 import com.facebook.airlift.configuration.ConfigDescription;
