@@ -14,6 +14,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,7 @@ public final class Procedures {
             case StandardTypes.BIGINT -> Long.class;
             case StandardTypes.TIMESTAMP -> SqlTimestamp.class;
             case StandardTypes.ARRAY -> List.class;
+            case StandardTypes.MAP -> Map.class;
             default -> throw new IllegalArgumentException("No procedure can take " + argument);
         };
     }

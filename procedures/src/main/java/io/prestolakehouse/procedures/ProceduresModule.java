@@ -4,6 +4,7 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.procedures.hudi.HudiProceduresModule;
 import io.prestolakehouse.procedures.iceberg.IcebergProceduresModule;
 
 /** Lists the procedures. */
@@ -16,5 +17,6 @@ public final class ProceduresModule implements Module {
         procedures.addBinding().to(RegisterTable.class);
         procedures.addBinding().to(UnregisterTable.class);
         binder.install(new IcebergProceduresModule());
+        binder.install(new HudiProceduresModule());
     }
 }

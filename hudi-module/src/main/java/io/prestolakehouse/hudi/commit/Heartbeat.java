@@ -7,6 +7,7 @@ import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.hudi.io.Mount;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -19,7 +20,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
  * Tells other writers that an unfinished commit is still at work. Hudi looks only at the file's age. Ours also holds the
  * name of the write's own directory, which tells it from those of other engines.
  */
-final class Heartbeat {
+public final class Heartbeat {
     private static final Logger LOG = Logger.get(Heartbeat.class);
     private static final String DIRECTORY = HoodieTableMetaClient.HEARTBEAT_FOLDER_NAME;
     private static final Duration PERIOD = Duration.ofSeconds(15);
@@ -64,6 +65,16 @@ final class Heartbeat {
             }
         }
         return writes;
+    }
+
+    /** The instants at which other engines are at work. */
+    public static List<String> ofOtherEngines(Mount mount) {
+        return mount.list(DIRECTORY).stream()
+                .filter(file -> !file.directory()
+                        && file.length() == 0
+                        && file.modified().plus(EXPIRY).isAfter(Instant.now()))
+                .map(StorageEntry::name)
+                .toList();
     }
 
     static void delete(Mount mount, String instant) {

@@ -1,7 +1,9 @@
 package io.prestolakehouse.hudi.commit;
 
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Sets;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.hudi.indexing.ExpressionIndexes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +71,7 @@ public final class IndexUpdate {
                         .isEmpty()) {
                     return Optional.of("its index %s is not on one top-level column".formatted(partition));
                 }
-            } else if (!KNOWN.contains(partition)) {
+            } else if (!KNOWN.contains(partition) && !ExpressionIndexes.canMaintain(table, partition)) {
                 return Optional.of("it has the index " + partition);
             }
         }
@@ -95,7 +97,12 @@ public final class IndexUpdate {
                         statistics));
             }
             records.putAll(writer.convert(commit, instant, Sets.intersection(partitions, Set.of(BLOOM_FILTERS))));
-            writer.write(instant, records, keys.recordsFor(changes));
+            writer.write(
+                    instant,
+                    records,
+                    Iterators.concat(
+                            keys.recordsFor(changes),
+                            ExpressionIndexes.entriesFor(target.mount(), table, reader, changes.files())));
         }
     }
 

@@ -18,8 +18,11 @@ import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.writer.ExternalSorter;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -38,9 +41,11 @@ import org.jspecify.annotations.Nullable;
  * before and after, are sorted by key and compared, in bounded memory. Hudi's own code holds them all at once.
  */
 @SuppressWarnings("rawtypes") // Hudi's signatures
-final class KeyIndexes implements AutoCloseable {
+public final class KeyIndexes implements AutoCloseable {
     /** What a record of the metadata table takes in memory while Hudi writes it. */
     private static final int BYTES_PER_RECORD = 640;
+    /** An HFile gives a key's length 15 bits. */
+    private static final int MOST_KEY_BYTES = 32_000;
 
     private static final Pattern UUID_FILE_ID =
             Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(-(0|[1-9]\\d{0,8}))?");
@@ -66,8 +71,9 @@ final class KeyIndexes implements AutoCloseable {
 
     private final List<HoodieFileGroupId> groups = new ArrayList<>();
     private final ExternalSorter sorter;
+    private long rowsRead;
 
-    KeyIndexes(
+    public KeyIndexes(
             Target target,
             SliceReader reader,
             boolean recordIndex,
@@ -106,14 +112,39 @@ final class KeyIndexes implements AutoCloseable {
                 SliceReader.forEach(reader.open(file.baseFile(target.mount()), columns), page -> add(page, Side.AFTER));
             }
         }
+        return batches(false);
+    }
+
+    /** For an index that is being built: some slices give way to others. It reads them at once, and refuses a repeated key. */
+    public Iterator<List<HoodieRecord>> recordsBetween(List<ScanTask> before, List<ScanTask> after) {
+        Map<HoodieFileGroupId, Map<Side, ScanTask>> slices = new LinkedHashMap<>();
+        Map.of(Side.BEFORE, before, Side.AFTER, after)
+                .forEach((side, tasks) -> tasks.forEach(task -> slices.computeIfAbsent(
+                                new HoodieFileGroupId(
+                                        target.partitionOf(SliceReader.location(task)), SliceReader.fileId(task)),
+                                group -> new EnumMap<>(Side.class))
+                        .put(side, task)));
+        slices.forEach((group, sides) -> {
+            groups.add(group);
+            sides.forEach((side, task) -> addSlice(task, side));
+        });
+        return batches(recordIndex);
+    }
+
+    public long rowsRead() {
+        return rowsRead;
+    }
+
+    private Iterator<List<HoodieRecord>> batches(boolean uniqueKeys) {
         KeyRuns runs = new KeyRuns(sorter, 1);
         return new AbstractIterator<>() {
             @Override
             protected @Nullable List<HoodieRecord> computeNext() {
                 List<HoodieRecord> batch = new ArrayList<>();
                 while (batch.size() < target.services().memoryShare() / BYTES_PER_RECORD && runs.nextRun()) {
-                    compare(runs, batch);
+                    compare(runs, uniqueKeys, batch);
                 }
+                batch.forEach(KeyIndexes.this::requireShortKey);
                 return batch.isEmpty() ? endOfData() : batch;
             }
         };
@@ -151,11 +182,12 @@ final class KeyIndexes implements AutoCloseable {
     @SuppressWarnings("EnumOrdinal") // read back by this class
     private void add(Page rows, Side side) {
         int count = rows.getPositionCount();
+        rowsRead += count;
         sorter.add(rows.appendColumn(Blocks.repeat(Blocks.single(DataType.LONG, Value.of(side.ordinal())), count))
                 .appendColumn(Blocks.repeat(Blocks.single(DataType.LONG, Value.of(groups.size() - 1L)), count)));
     }
 
-    private void compare(KeyRuns runs, List<HoodieRecord> records) {
+    private void compare(KeyRuns runs, boolean uniqueKeys, List<HoodieRecord> records) {
         String key = KeyRuns.text(runs.page().getBlock(0), runs.row()).toStringUtf8();
         List<Entry> entries = new ArrayList<>();
         do {
@@ -175,6 +207,12 @@ final class KeyIndexes implements AutoCloseable {
                 after.add(entry);
             }
         }
+        if (uniqueKeys && after.size() > 1) {
+            throw target.mount()
+                    .unsupported(
+                            "a record index needs keys that are unique across partitions, and %s rows have the key %s. Delete all but one"
+                                    .formatted(after.size(), key));
+        }
         if (recordIndex && !places(before).equals(places(after))) {
             records.add(
                     after.isEmpty()
@@ -188,6 +226,15 @@ final class KeyIndexes implements AutoCloseable {
                 records.add(HoodieMetadataPayload.createSecondaryIndexRecord(
                         key, value.orElse(null), partition, !now.contains(value)));
             }
+        }
+    }
+
+    private void requireShortKey(HoodieRecord record) {
+        int bytes = com.google.common.base.Utf8.encodedLength(record.getRecordKey());
+        if (bytes > MOST_KEY_BYTES) {
+            throw target.mount()
+                    .unsupported("the index %s takes at most %s bytes for a row's key and value, and a row needs %s"
+                            .formatted(record.getPartitionPath(), MOST_KEY_BYTES, bytes));
         }
     }
 

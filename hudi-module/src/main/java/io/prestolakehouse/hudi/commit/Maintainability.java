@@ -25,6 +25,14 @@ public final class Maintainability {
 
     /** What every kind of change needs. The handle may be a read-only one. */
     public static void require(Target target, HoodieTableMetaClient table) {
+        requireApartFromIndexes(target, table);
+        IndexUpdate.obstacle(table).ifPresent(reason -> {
+            throw refusal(target.mount(), reason);
+        });
+    }
+
+    /** What dropping an index needs. */
+    public static void requireApartFromIndexes(Target target, HoodieTableMetaClient table) {
         Mount mount = target.mount();
         HoodieTableConfig config = table.getTableConfig();
         if (!target.services().locks().allowsTablesOfOtherEngines()
@@ -120,6 +128,6 @@ public final class Maintainability {
                 .isEmpty()) {
             return Optional.of("it declares a metadata table that does not exist");
         }
-        return IndexUpdate.obstacle(table);
+        return Optional.empty();
     }
 }

@@ -107,7 +107,7 @@ public final class MetadataWriter extends JavaHoodieBackedTableMetadataWriter {
     }
 
     @SuppressWarnings("deprecation") // Hudi's own writer does the same
-    void undo(String instant) {
+    public void undo(String instant) {
         if (metadataMetaClient.getActiveTimeline().getCommitsTimeline().containsInstant(instant)) {
             checkState(
                     getWriteClient().rollback(instant),

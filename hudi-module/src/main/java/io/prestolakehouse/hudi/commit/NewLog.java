@@ -26,9 +26,14 @@ public final class NewLog extends AbstractIterator<HoodieLogBlock> implements Au
     private final HoodieLogFormat.Reader reader;
 
     public NewLog(Mount mount, NewFile file, HoodieSchema schema) {
+        this(mount, file.path(), file.size(), schema);
+    }
+
+    /** For the blocks of any log, by its path from the table's root. */
+    public NewLog(Mount mount, String path, long size, HoodieSchema schema) {
         this.mount = mount;
-        this.reader = mount.call(() -> HoodieLogFormat.newReader(
-                mount.hudiStorage(), new HoodieLogFile(mount.path(file.path()), file.size()), schema));
+        this.reader = mount.call(() ->
+                HoodieLogFormat.newReader(mount.hudiStorage(), new HoodieLogFile(mount.path(path), size), schema));
     }
 
     public static List<IndexedRecord> rows(HoodieLogBlock block) {

@@ -73,7 +73,7 @@ public final class Target {
         return metaClientAt("");
     }
 
-    HoodieTableMetaClient metaClientAt(String relativePath) {
+    public HoodieTableMetaClient metaClientAt(String relativePath) {
         // Hudi would sleep for the clocks' skew at every step. Once for each hold of the lock is enough.
         Properties clock = new Properties();
         clock.setProperty(HoodieTimeGeneratorConfig.MAX_EXPECTED_CLOCK_SKEW_MS.key(), "1");

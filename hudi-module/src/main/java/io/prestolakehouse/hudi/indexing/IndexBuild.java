@@ -1,0 +1,172 @@
+package io.prestolakehouse.hudi.indexing;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.Closer;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.hudi.commit.KeyIndexes;
+import io.prestolakehouse.hudi.commit.Maintainability;
+import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.lock.HeldLock;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.metadata.HoodieIndexVersion;
+
+/**
+ * Builds one index, on the coordinator. The table is read and the index's files are made without the lock and without a
+ * trace in the table. Under the lock they are copied in, the commits that came meanwhile are added, and only then does the
+ * table declare the index.
+ */
+@SuppressWarnings("rawtypes") // Hudi's signatures
+public final class IndexBuild {
+    /** Leaves room for an index by key to grow, since its number of file groups never changes. */
+    private static final long ROWS_PER_FILE_GROUP = 5_000_000;
+
+    private final Target target;
+    private final Mount mount;
+    private final IndexPlan plan;
+    private final boolean partitionStatistics;
+    private final SliceReader firstReader;
+    private final TableSlices firstSlices;
+    private final Map<String, StagedIndex> staged = new LinkedHashMap<>();
+
+    private IndexBuild(Target target, IndexRequest request) {
+        this.target = target;
+        this.mount = target.mount();
+        HoodieTableMetaClient table = target.metaClient();
+        Maintainability.require(target, table);
+        Snapshot snapshot = target.snapshot();
+        this.firstReader = target.reader(snapshot.scanDetails(), Target.plainContext());
+        this.plan = IndexPlan.of(mount, table, firstReader.schema(), request);
+        this.partitionStatistics =
+                plan.type() == IndexType.COLUMN_STATS && table.getTableConfig().isTablePartitioned();
+        new Declarations(target).requireRoomFor(plan);
+        this.firstSlices = TableSlices.of(snapshot);
+    }
+
+    public static void run(Target target, IndexRequest request) {
+        target.mount().call(() -> {
+            IndexBuild build = new IndexBuild(target, request);
+            try (Closer files = Closer.create()) {
+                build.stage(files);
+                OtherWriters.whenNoneIsAtWork(target, build::publish);
+            }
+            return true;
+        });
+    }
+
+    private void stage(Closer files) throws Exception {
+        try (KeyIndexes keys = keyIndexes(firstReader)) {
+            Iterator<List<HoodieRecord>> batches = entries(keys, firstReader, TableSlices.NONE, firstSlices, true);
+            int fileGroups = plan.fileGroups()
+                    .orElse(Math.max(plan.type().fileGroups(), Math.toIntExact(keys.rowsRead() / ROWS_PER_FILE_GROUP)));
+            HoodieIndexVersion version = plan.definition().getVersion();
+            staged.put(
+                    plan.directory(), files.register(new StagedIndex(target, plan.directory(), version, fileGroups)));
+            if (partitionStatistics) {
+                staged.put(
+                        IndexType.PARTITION_STATS,
+                        files.register(new StagedIndex(target, IndexType.PARTITION_STATS, version, 1)));
+            }
+            while (batches.hasNext()) {
+                for (HoodieRecord entry : batches.next()) {
+                    requireNonNull(staged.get(entry.getPartitionPath())).add(entry);
+                }
+            }
+        }
+        for (StagedIndex index : staged.values()) {
+            index.writeFiles();
+        }
+    }
+
+    private void publish(HeldLock lock) throws Exception {
+        HoodieTableMetaClient table = target.metaClient();
+        Maintainability.require(target, table);
+        Maintainability.requireCurrentMetadataTable(target, table);
+        Declarations declarations = new Declarations(target);
+        declarations.requireRoomFor(plan);
+        Snapshot snapshot = target.snapshot();
+        SliceReader reader = target.reader(snapshot.scanDetails(), Target.plainContext());
+        if (!reader.schema().columns().equals(firstReader.schema().columns())) {
+            throw target.conflict("its columns changed while the index was being built");
+        }
+        TableSlices slices = TableSlices.of(snapshot);
+
+        IndexDirectories directories = new IndexDirectories(target);
+        declarations.remove(plan.directory());
+        directories.ensureMetadataTable();
+        try (KeyIndexes keys = keyIndexes(reader)) {
+            directories.add(staged.values());
+            directories.change(entries(keys, reader, firstSlices.without(slices), slices.without(firstSlices), false));
+            SliceReader.requireNotCancelled();
+            if (!lock.renew()) {
+                throw target.conflict("its lock was lost");
+            }
+            declarations.add(plan, staged.keySet());
+        } catch (Exception e) {
+            takeBack(lock, e);
+            throw e;
+        }
+    }
+
+    /** Without the lock, the directory may be another build's by now. The next build of the name clears it. */
+    private void takeBack(HeldLock lock, Exception failure) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (lock.renew()) {
+                new Declarations(target).remove(plan.directory());
+            }
+        } catch (Exception e) {
+            failure.addSuppressed(e);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** What changes in the index when some slices give way to others. */
+    private Iterator<List<HoodieRecord>> entries(
+            KeyIndexes keys, SliceReader reader, TableSlices before, TableSlices after, boolean whole) {
+        if (plan.type().isByKey()) {
+            return keys.recordsBetween(before.tasks(), after.tasks());
+        }
+        FileIndex index = switch (plan.type()) {
+            case COLUMN_STATS ->
+                new ColumnRanges(mount, HoodieSchema.parse(reader.schema().avro()), plan.definition())
+                        .index(partitionStatistics);
+            case BLOOM_FILTERS ->
+                new BloomIndex(
+                        mount,
+                        reader,
+                        plan.directory(),
+                        reader.schema().column(HoodieRecord.RECORD_KEY_METADATA_FIELD),
+                        key -> key);
+            default -> ExpressionIndexes.index(mount, reader, plan.definition());
+        };
+        return index.entries(after.filesNotIn(before, target), whole);
+    }
+
+    private KeyIndexes keyIndexes(SliceReader reader) {
+        HoodieTableMetaClient table = target.metaClient();
+        String instant = table.getCommitsTimeline()
+                .filterCompletedInstants()
+                .lastInstant()
+                .map(HoodieInstant::requestedTime)
+                .orElse("");
+        return new KeyIndexes(
+                target,
+                reader,
+                plan.type() == IndexType.RECORD_INDEX,
+                plan.type() == IndexType.SECONDARY_INDEX ? List.of(plan.definition()) : List.of(),
+                instant,
+                Target.plainContext());
+    }
+}

@@ -1,0 +1,165 @@
+package io.prestolakehouse.hudi.indexing;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.Comparators;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.hudi.commit.Instants;
+import io.prestolakehouse.hudi.commit.MetadataWriter;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.commit.WriteConfigs;
+import io.prestolakehouse.hudi.io.Directories;
+import io.prestolakehouse.hudi.io.Mount;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.apache.hudi.avro.model.HoodieMetadataRecord;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.model.HoodieCommitMetadata;
+import org.apache.hudi.common.model.HoodiePartitionMetadata;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieWriteStat;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.metadata.HoodieTableMetadataUtil;
+import org.apache.hudi.metadata.MetadataPartitionType;
+
+/** Adds and removes whole partitions of a metadata table. The caller holds the table's lock. */
+@SuppressWarnings("rawtypes") // Hudi's signatures
+record IndexDirectories(Target target) {
+    private static final String ROOT = HoodieTableMetaClient.METADATA_TABLE_FOLDER_PATH;
+
+    /** The metadata table's own upkeep sees only directories with this mark, which comes after their first commit. */
+    static boolean isComplete(Mount mount, String directory) {
+        return mount.stat(ROOT + "/" + directory + "/" + HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX)
+                .isPresent();
+    }
+
+    boolean exists(String directory) {
+        return !target.mount().list(Mount.child(ROOT, directory)).isEmpty();
+    }
+
+    /** Gives a table that has no metadata table one with its list of files. */
+    void ensureMetadataTable() {
+        HoodieTableMetaClient table = target.metaClient();
+        if (!table.getTableConfig().isMetadataTableAvailable()) {
+            Directories.delete(target.mount().storage(), target.mount().location(ROOT));
+            new MetadataWriter(
+                            table,
+                            WriteConfigs.of(
+                                            table,
+                                            WriteConfigs.metadata(table)
+                                                    .enable(true)
+                                                    .build())
+                                    .build())
+                    .close();
+        }
+    }
+
+    /** One commit of the metadata table alone. Its files are in place before it begins, so it is unfinished only for a moment. */
+    void add(Collection<StagedIndex> indexes) throws Exception {
+        Mount mount = target.mount();
+        String instant = nextInstant();
+        HoodieCommitMetadata commit = new HoodieCommitMetadata();
+        commit.setOperationType(WriteOperationType.BULK_INSERT);
+        commit.addMetadata(
+                HoodieCommitMetadata.SCHEMA_KEY,
+                HoodieMetadataRecord.getClassSchema().toString());
+        for (StagedIndex index : indexes) {
+            for (int group = 0; group < index.fileGroups(); group++) {
+                commit.addWriteStat(index.directory(), copy(index, group, instant));
+            }
+        }
+        HoodieTableMetaClient metadata = target.metaClientAt(ROOT);
+        HoodieActiveTimeline timeline = metadata.getActiveTimeline();
+        HoodieInstant requested =
+                metadata.createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.DELTA_COMMIT_ACTION, instant);
+        timeline.createNewInstant(requested);
+        timeline.transitionRequestedToInflight(requested, Option.<HoodieCommitMetadata>empty());
+        timeline.saveAsComplete(
+                false,
+                metadata.createNewInstant(HoodieInstant.State.INFLIGHT, HoodieTimeline.DELTA_COMMIT_ACTION, instant),
+                Option.of(commit));
+        for (StagedIndex index : indexes) {
+            new HoodiePartitionMetadata(
+                            mount.hudiStorage(),
+                            instant,
+                            metadata.getBasePath(),
+                            mount.path(Mount.child(ROOT, index.directory())),
+                            Option.empty())
+                    .trySave();
+            checkState(
+                    isComplete(mount, index.directory()),
+                    "the directory of its index %s cannot be marked",
+                    index.directory());
+        }
+    }
+
+    /** Another such commit, of changes to entries. */
+    void change(Iterator<List<HoodieRecord>> batches) throws Exception {
+        if (batches.hasNext()) {
+            String instant = nextInstant();
+            try (MetadataWriter writer = MetadataWriter.open(target, target.metaClient())) {
+                writer.write(instant, Map.of(), batches);
+            } catch (RuntimeException e) {
+                try (MetadataWriter writer = MetadataWriter.open(target, target.metaClient())) {
+                    writer.undo(instant);
+                } catch (RuntimeException second) {
+                    e.addSuppressed(second);
+                }
+                throw e;
+            }
+        }
+    }
+
+    void delete(String directory) throws Exception {
+        if (exists(directory)) {
+            // A compaction that names files which have gone could never finish.
+            if (target.metaClient().getTableConfig().isMetadataTableAvailable()
+                    && !target.metaClientAt(ROOT)
+                            .getActiveTimeline()
+                            .filterPendingMajorOrMinorCompactionTimeline()
+                            .empty()) {
+                MetadataWriter.maintain(target);
+            }
+            Storage storage = target.mount().storage();
+            String location = target.mount().location(Mount.child(ROOT, directory));
+            storage.delete(Locations.child(location, HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX));
+            Directories.delete(storage, location);
+        }
+    }
+
+    /** After everything on both timelines. */
+    private String nextInstant() throws Exception {
+        return Comparators.max(
+                Instants.next(target, target.metaClient()), Instants.next(target, target.metaClientAt(ROOT)));
+    }
+
+    private HoodieWriteStat copy(StagedIndex index, int group, String instant) throws IOException {
+        String fileId = HoodieTableMetadataUtil.getFileIDForFileGroup(
+                MetadataPartitionType.fromPartitionPath(index.directory()), group, index.directory(), Option.empty());
+        String path = Mount.child(index.directory(), FSUtils.makeBaseFileName(instant, "0-0-0", fileId, ".hfile"));
+        try (OutputStream output =
+                target.mount().storage().create(target.mount().location(Mount.child(ROOT, path)))) {
+            index.copy(group, output);
+        }
+        HoodieWriteStat stat = new HoodieWriteStat();
+        stat.setPartitionPath(index.directory());
+        stat.setFileId(fileId);
+        stat.setPath(path);
+        stat.setPrevCommit(HoodieWriteStat.NULL_COMMIT);
+        stat.setNumWrites(index.entries(group));
+        stat.setNumInserts(index.entries(group));
+        stat.setTotalWriteBytes(index.bytes(group));
+        stat.setFileSizeInBytes(index.bytes(group));
+        return stat;
+    }
+}

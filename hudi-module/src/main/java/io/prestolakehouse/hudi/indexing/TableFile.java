@@ -1,0 +1,75 @@
+package io.prestolakehouse.hudi.indexing;
+
+import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.reader.FileFormat;
+import io.prestolakehouse.core.reader.avro.AvroBlocks;
+import io.prestolakehouse.core.scan.DataFile;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.hudi.commit.NewLog;
+import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.hudi.io.Mount;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.hudi.common.fs.FSUtils;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.log.block.HoodieAvroDataBlock;
+import org.apache.hudi.common.table.log.block.HoodieDataBlock;
+
+/** A base file or a log that an index describes. */
+public record TableFile(String partition, String name, long size) {
+    String path() {
+        return Mount.child(partition, name);
+    }
+
+    boolean isLog() {
+        return FSUtils.isLogFile(name);
+    }
+
+    void requireParquet(Mount mount) {
+        if (!name.endsWith(".parquet")) {
+            throw mount.unsupported("this kind of index needs Parquet base files, and it has " + path());
+        }
+    }
+
+    /** Gives the rows of each block of a log. Those of a partial update have only the columns that it sets. */
+    void forEachBlock(Mount mount, HoodieSchema schema, Consumer<List<IndexedRecord>> action) {
+        try (NewLog log = new NewLog(mount, path(), size, schema)) {
+            log.forEachRemaining(block -> {
+                SliceReader.requireNotCancelled();
+                if (block instanceof HoodieDataBlock && !(block instanceof HoodieAvroDataBlock)) {
+                    throw mount.unsupported(
+                            "this kind of index needs logs in Avro, which %s is not. Compact the table first"
+                                    .formatted(path()));
+                }
+                List<IndexedRecord> rows = NewLog.rows(block);
+                if (!rows.isEmpty()) {
+                    action.accept(rows);
+                }
+            });
+        }
+    }
+
+    /** Gives every value that the file holds in a column, NULLs too. */
+    void forEachValue(Mount mount, SliceReader reader, Field column, Consumer<Value> action) {
+        Consumer<Block> values = block -> {
+            for (int row = 0; row < block.getPositionCount(); row++) {
+                action.accept(Blocks.read(column.type(), block, row));
+            }
+        };
+        if (isLog()) {
+            forEachBlock(mount, HoodieSchema.parse(reader.schema().avro()), rows -> {
+                if (rows.get(0).getSchema().getField(column.name()) != null) {
+                    values.accept(AvroBlocks.column(column, rows));
+                }
+            });
+        } else {
+            requireParquet(mount);
+            DataFile file = new DataFile(mount.location(path()), FileFormat.PARQUET, size, OptionalLong.empty());
+            SliceReader.forEach(reader.open(file, List.of(column)), page -> values.accept(page.getBlock(0)));
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package io.prestolakehouse.procedures.hudi;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.procedures.SystemProcedure;
+
+/** Lists the procedures that work on Hudi tables alone. */
+public final class HudiProceduresModule implements Module {
+    @Override
+    public void configure(Binder binder) {
+        binder.bind(Targets.class);
+        Multibinder<SystemProcedure> procedures = Multibinder.newSetBinder(binder, SystemProcedure.class);
+        procedures.addBinding().to(CreateIndex.class);
+        procedures.addBinding().to(DropIndex.class);
+    }
+}

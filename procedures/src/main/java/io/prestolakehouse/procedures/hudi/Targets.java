@@ -1,0 +1,30 @@
+package io.prestolakehouse.procedures.hudi;
+
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.TableNotFoundException;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.core.table.TableFormats;
+import io.prestolakehouse.hudi.HudiFormat;
+import io.prestolakehouse.hudi.commit.Target;
+
+/** Finds the Hudi tables that procedures change. */
+record Targets(TableCatalog catalog, TableFormats formats) {
+    @Inject
+    Targets {}
+
+    /** Fails if there is no such table, or if it has another format. */
+    Target open(SchemaTableName name) {
+        TableEntry entry = catalog.findTable(name).orElseThrow(() -> new TableNotFoundException(name));
+        if (formats.named(entry.format()) instanceof HudiFormat hudi) {
+            return hudi.target(name, entry.location());
+        }
+        throw new PrestoException(
+                StandardErrorCode.NOT_SUPPORTED,
+                "Table %s has the format %s; this works on Hudi tables only. To have filters skip more of its files, call cluster_table"
+                        .formatted(name, entry.format()));
+    }
+}
