@@ -30,6 +30,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <lakehouse.spark>false</lakehouse.spark>
     <presto.version>0.296</presto.version>
     <airlift.version>0.221</airlift.version>
     <jackson.version>2.15.4</jackson.version>
@@ -391,6 +392,11 @@
   </build>
 
   <profiles>
+    <!-- All of SparkIT, and not only its first test. -->
+    <profile>
+      <id>spark</id>
+      <properties><lakehouse.spark>true</lakehouse.spark></properties>
+    </profile>
     <!-- The formatter check, Error Prone, -Xlint and NullAway. -Dquick builds without them. -->
     <profile>
       <id>checks</id>

@@ -337,6 +337,9 @@
           <environmentVariables><LC_ALL>C.UTF-8</LC_ALL></environmentVariables>
           <systemPropertyVariables>
             <lakehouse.project>${project.basedir}/..</lakehouse.project>
+            <lakehouse.repository>${settings.localRepository}</lakehouse.repository>
+            <lakehouse.spark>${lakehouse.spark}</lakehouse.spark>
+            <maven.home>${maven.home}</maven.home>
             <sandbox.fork>fork-${surefire.forkNumber}</sandbox.fork>
           </systemPropertyVariables>
         </configuration>

@@ -7,6 +7,7 @@ import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.catalogs.metastore.MetastoreCatalog;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.core.catalog.CatalogLock;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -20,10 +21,10 @@ import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hive.metastore.api.*;
 
 /**
- * The metastore's exclusive lock on a table, which Iceberg's library takes too. It is held for two requests only, so it
- * needs no heartbeat.
+ * The metastore's exclusive lock on a table, which Iceberg's and Hudi's libraries take too. Whoever holds it for more
+ * than a few requests has to renew it.
  */
-final class TableLock {
+final class TableLock implements CatalogLock {
     private static final Logger LOG = Logger.get(TableLock.class);
     private static final long LONGEST_PAUSE_MILLIS = 1000;
 
@@ -48,8 +49,22 @@ final class TableLock {
         }
     }
 
-    /** Never fails. */
-    void release() {
+    @Override
+    public boolean renew() {
+        HeartbeatRequest request = new HeartbeatRequest();
+        request.setLockid(id.orElseThrow());
+        return connections.read(client -> {
+            try {
+                client.heartbeat(request);
+                return true;
+            } catch (NoSuchLockException e) {
+                return false;
+            }
+        });
+    }
+
+    @Override
+    public void release() {
         try {
             for (long held : id.isPresent() ? List.of(id.getAsLong()) : findOwn()) {
                 connections.read(client -> {

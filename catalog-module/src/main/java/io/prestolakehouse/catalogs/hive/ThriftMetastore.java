@@ -11,6 +11,7 @@ import com.google.common.base.Suppliers;
 import io.prestolakehouse.catalogs.metastore.Metastore;
 import io.prestolakehouse.catalogs.metastore.MetastoreCatalog;
 import io.prestolakehouse.catalogs.metastore.MetastoreEntry;
+import io.prestolakehouse.core.catalog.CatalogLock;
 import io.prestolakehouse.core.catalog.NamespaceCatalog;
 import io.prestolakehouse.core.catalog.RequestRefused;
 import io.prestolakehouse.iceberg.commit.Commits;
@@ -139,19 +140,25 @@ public final class ThriftMetastore implements Metastore {
     }
 
     @Override
+    public Optional<CatalogLock> lock(SchemaTableName name) {
+        return Optional.of(acquire(name));
+    }
+
+    @Override
     public void close() {
         connections.closeIdle();
+    }
+
+    private TableLock acquire(SchemaTableName name) {
+        return TableLock.acquire(
+                connections, name, Duration.ofMillis(config.getLockTimeout().toMillis()));
     }
 
     private boolean alter(
             SchemaTableName name, Optional<Boolean> lockSetting, Function<Table, Optional<Table>> change) {
         boolean lockWanted = lockSetting.orElse(config.isLockEnabled());
-        Optional<TableLock> lock = lockWanted || !comparesParameters.get()
-                ? Optional.of(TableLock.acquire(
-                        connections,
-                        name,
-                        Duration.ofMillis(config.getLockTimeout().toMillis())))
-                : Optional.empty();
+        Optional<TableLock> lock =
+                lockWanted || !comparesParameters.get() ? Optional.of(acquire(name)) : Optional.empty();
         boolean underWay = false;
         try {
             Table old = load(name).orElseThrow(() -> new TableNotFoundException(name));

@@ -2,6 +2,7 @@ package io.prestolakehouse.catalogs.metastore;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.catalog.CatalogLock;
 import io.prestolakehouse.core.catalog.NamespaceCatalog;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +46,11 @@ public interface Metastore extends AutoCloseable {
     void rename(SchemaTableName name, SchemaTableName newName, Optional<Boolean> lock);
 
     void drop(SchemaTableName name);
+
+    /** Empty if there are no locks. */
+    default Optional<CatalogLock> lock(SchemaTableName name) {
+        return Optional.empty();
+    }
 
     @Override
     void close();

@@ -5,6 +5,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.core.catalog.Caller;
+import io.prestolakehouse.core.catalog.CatalogLock;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.catalog.LongProperties;
 import io.prestolakehouse.core.catalog.NamespaceCatalog;
@@ -61,6 +62,11 @@ public final class MetastoreCatalog extends NamespaceCatalog implements Views.So
     @Override
     public String identity() {
         return call(metastore::identity);
+    }
+
+    @Override
+    public Optional<CatalogLock> lock(SchemaTableName name) {
+        return call(() -> metastore.lock(name));
     }
 
     @Override

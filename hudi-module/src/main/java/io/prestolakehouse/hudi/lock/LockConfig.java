@@ -19,7 +19,8 @@ public final class LockConfig {
     enum Provider {
         NONE,
         STORAGE,
-        ZOOKEEPER
+        ZOOKEEPER,
+        HIVE_METASTORE
     }
 
     private Provider provider = Provider.NONE;
@@ -33,12 +34,13 @@ public final class LockConfig {
     }
 
     @Config(PROVIDER)
-    @ConfigDescription("The lock that all writers of a Hudi table take: storage or zookeeper")
+    @ConfigDescription("The lock that all writers of a Hudi table take: storage, zookeeper or hive-metastore")
     public LockConfig setProvider(String name) {
         this.provider = com.google.common.base.Enums.getIfPresent(
                         Provider.class, name.strip().toUpperCase(Locale.ROOT).replace('-', '_'))
                 .toJavaUtil()
-                .orElseThrow(() -> new IllegalArgumentException(PROVIDER + " must be none, storage or zookeeper"));
+                .orElseThrow(() ->
+                        new IllegalArgumentException(PROVIDER + " must be none, storage, zookeeper or hive-metastore"));
         return this;
     }
 

@@ -3,12 +3,14 @@ package io.prestolakehouse.hudi.lock;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.storage.Storage;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -25,6 +27,7 @@ public final class Locks {
     private static final long MAX_PAUSE_MILLIS = 250;
 
     private final Storage storage;
+    private final TableCatalog catalog;
     private final LockConfig config;
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             4,
@@ -39,8 +42,9 @@ public final class Locks {
     public record OwnName(String database, String table) {}
 
     @Inject
-    public Locks(Storage storage, LockConfig config) {
+    public Locks(Storage storage, TableCatalog catalog, LockConfig config) {
         config.check();
+        this.catalog = catalog;
         this.storage = storage;
         this.config = config;
         timer.setRemoveOnCancelPolicy(true);
@@ -105,6 +109,10 @@ public final class Locks {
                         ? new LeaseFile(storage, location)
                         : new LockFile(storage, location);
             case ZOOKEEPER -> new ZooKeeperLock(config, ownName.get().table());
+            case HIVE_METASTORE -> {
+                OwnName name = ownName.get();
+                yield new MetastoreLock(catalog, new SchemaTableName(name.database(), name.table()));
+            }
         };
     }
 

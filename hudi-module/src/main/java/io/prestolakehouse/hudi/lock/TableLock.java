@@ -7,7 +7,7 @@ interface TableLock {
     /** A lock that is not renewed for this long is free, so that a killed holder blocks nobody. */
     Duration LEASE = Duration.ofSeconds(30);
 
-    /** Waits a moment at most. */
+    /** Waits a moment at most, unless the provider has a queue and a time limit of its own. */
     boolean tryAcquire() throws Exception;
 
     /** Extends the lease. False if the lock has been lost. */

@@ -30,7 +30,7 @@ public final class TableRemoval {
                 .filter(origin -> origin.catalog().equals(catalog.identity())
                         && origin.location().equals(storage.canonical(location)))
                 .isPresent();
-        if (ours && !hasAnotherName(target)) {
+        if (ours && !catalog.keepsHistory() && !hasAnotherName(target)) {
             // Without its timeline, what is left cannot be taken for a table that lacks rows.
             Directories.delete(storage, target.mount().location(Mount.META_DIRECTORY));
             deleteDataFiles(storage, location);

@@ -109,6 +109,11 @@ public interface TableCatalog extends AutoCloseable {
         return false;
     }
 
+    /** Waits for the catalog's own lock on a name, which need not be a table's. Empty if the catalog has no locks. */
+    default Optional<CatalogLock> lock(SchemaTableName name) {
+        return Optional.empty();
+    }
+
     /** Whether the answers depend on the {@link Caller}'s identity. */
     default boolean asksAsCaller() {
         return false;

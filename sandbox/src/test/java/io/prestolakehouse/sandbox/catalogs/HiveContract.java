@@ -111,6 +111,20 @@ abstract class HiveContract extends MetastoreContract {
     }
 
     @Test
+    void aHudiWriteTakesTheMetastoresLock() throws TException {
+        Client impatient = client().withCatalog(catalogWithoutLocks());
+        client().query("CREATE TABLE shared_hudi (id integer) WITH (type = 'hudi')");
+        long held = lock("shared_hudi");
+        assertThat(failure(impatient, "INSERT INTO shared_hudi VALUES 1"))
+                .hasMessageContaining("lakehouse.hive.lock-timeout");
+        metastore().unlock(held);
+        impatient.query("INSERT INTO shared_hudi VALUES 2");
+
+        Waiting.until("every lock is released", () -> locks("shared_hudi") == 0);
+        assertThat(client().query("SELECT id FROM shared_hudi").column()).containsExactly(2L);
+    }
+
+    @Test
     void locksCanBeTurnedOffOnlyWhereTheServerComparesPointers() throws TException {
         Client unlocked = client().withCatalog(catalogWithoutLocks());
         client().query("CREATE TABLE unlocked (id integer) WITH (commit_retries = 50)");

@@ -69,7 +69,8 @@ final class Metastores implements Closeable {
         String onS3 = s3
                 + "hive.metastore-timeout=1m\nhive.metastore.uri=%s\niceberg.catalog.warehouse=%s\n"
                         .formatted(uri4(), warehouse4);
-        String unlocked = "iceberg.engine.hive.lock-enabled=false\nlakehouse.hive.lock-timeout=100ms";
+        String unlocked =
+                "iceberg.engine.hive.lock-enabled=false\nlakehouse.hive.lock-timeout=100ms\nlakehouse.hudi.lock.provider=hive-metastore";
         String tls = "hive.metastore.uri=thrift://127.0.0.1:%d\nhive.metastore.thrift.client.tls.enabled=true\n"
                 .formatted(tlsPort);
         String kerberos = """

@@ -77,18 +77,31 @@ class RecordIndexIT {
     }
 
     /** The first row group has short names, and the later ones have names too long for Parquet's bounds. */
-@Test
-void statisticsThatLeaveOutARowGroupAreNotBelieved() {
- TestTable table = TestTable.copyOnWrite(9).withMetadataTable().set("hoodie.metadata.index.column.stats.enable", true)
-   .set("hoodie.parquet.compression.codec", "uncompressed").set("hoodie.parquet.block.size", 20_000).set("hoodie.combine.before.insert", false);
- String padding = "z".repeat(3000);
- table.insert(IntStream.range(1000, 2000).mapToObj(id -> row("k" + id, "p", 1, id < 1500 ? "a" + id : padding + id)).toArray(List<?>[]::new));
+    @Test
+    void statisticsThatLeaveOutARowGroupAreNotBelieved() {
+        TestTable table = TestTable.copyOnWrite(9)
+                .withMetadataTable()
+                .set("hoodie.metadata.index.column.stats.enable", true)
+                .set("hoodie.parquet.compression.codec", "uncompressed")
+                .set("hoodie.parquet.block.size", 20_000)
+                .set("hoodie.combine.before.insert", false);
+        String padding = "z".repeat(3000);
+        table.insert(IntStream.range(1000, 2000)
+                .mapToObj(id -> row("k" + id, "p", 1, id < 1500 ? "a" + id : padding + id))
+                .toArray(List<?>[]::new));
 
- assertThat(SQL.get().query("SELECT count(*) FROM %s WHERE name > 'b'".formatted(table.name())).value()).isEqualTo(500L);
- assertThat(SQL.get().query("SELECT * FROM %s WHERE id > 'l'".formatted(table.name())).metric("lakehouse.dataFilesOpened")).isZero();
-}
+        assertThat(SQL.get()
+                        .query("SELECT count(*) FROM %s WHERE name > 'b'".formatted(table.name()))
+                        .value())
+                .isEqualTo(500L);
+        assertThat(SQL.get()
+                        .query("SELECT * FROM %s WHERE id > 'l'".formatted(table.name()))
+                        .metric("lakehouse.dataFilesOpened"))
+                .isZero();
+    }
 
-@Test void keysInTheWrongShardAreNoticed() {
+    @Test
+    void keysInTheWrongShardAreNoticed() {
         TestTable table = TestTable.copyOnWrite(9);
         table.insert(IntStream.range(0, 8)
                 .mapToObj(id -> row("k" + id, "p" + id % 2, 1, "n"))
