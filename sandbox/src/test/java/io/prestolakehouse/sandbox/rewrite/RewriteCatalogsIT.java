@@ -8,6 +8,7 @@ import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
+import io.prestolakehouse.sandbox.hudiwrite.HudiLibrary;
 import io.prestolakehouse.sandbox.write.Waiting;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,6 +93,23 @@ class RewriteCatalogsIT {
 
         assertThat(tended.query("SELECT id FROM twin").column()).containsExactly(3L, 4L, 5L);
         assertThat(plain.query("SELECT id FROM twin").column()).containsExactly(2L, 1L);
+    }
+
+    @Test
+    void anIndexLargerThanMemoryIsBuilt() {
+        tended.query(
+                "CREATE TABLE keyed WITH (type = 'hudi', primary_key = ARRAY['orderkey']) AS SELECT orderkey, comment FROM tpch.tiny.orders");
+
+        tended.query(
+                "CALL system.create_index('s', 'keyed', 'keys', 'record_index', ARRAY[], MAP(ARRAY['file_groups'], ARRAY['2']))");
+        tended.query("CALL system.create_index('s', 'keyed', 'by_comment', 'secondary_index', ARRAY['comment'])");
+
+        assertThat(HudiLibrary.of(tended, "keyed")
+                        .assertSound()
+                        .table()
+                        .getTableConfig()
+                        .getMetadataPartitions())
+                .contains("record_index", "secondary_index_by_comment");
     }
 
     @Test
