@@ -134,6 +134,17 @@ class StorageIT {
         assertThat(second.metric("lakehouse.readRequests")).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"s3n", "hdfs", "gs", "abfss"})
+    void aHudiTableIsWrittenAndChanged(String scheme) {
+        String table = "hudi_" + scheme;
+        plain.query("CREATE TABLE %s WITH (type = 'hudi', table_type = 'mor', primary_key = ARRAY['id'], location = '%s/t') AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t (id, name)"
+                .formatted(table, newLocation(scheme)));
+        plain.query("UPDATE %s SET name = 'x' WHERE id = 2".formatted(table));
+
+        assertThat(plain.query("SELECT id, name FROM " + table).rows()).containsExactlyInAnyOrder(Sandbox.row(1, "a"), Sandbox.row(2, "x"));
+    }
+
     @Test
     void aSecondRunOfACachedQueryAsksForNoData() {
         Result first = cached.query(TOTALS + "orders");
