@@ -11,6 +11,10 @@
   <artifactId>sandbox</artifactId>
   <description>Starts a real Presto server with the plugin; holds the demo and the SQL tests</description>
 
+  <properties>
+    <sandbox.excluded>slow</sandbox.excluded>
+  </properties>
+
   <dependencies>
     <!-- These only order the build: the sandbox runs their files and uses none of their classes. -->
     <dependency>
@@ -333,6 +337,7 @@
           <argLine>-Xmx2g -Duser.timezone=UTC -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <!-- Each has a shared server of its own. One alone leaves a core idle much of the time. -->
           <forkCount>2</forkCount>
+          <excludedGroups>${sandbox.excluded}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <environmentVariables><LC_ALL>C.UTF-8</LC_ALL></environmentVariables>
           <systemPropertyVariables>
@@ -353,6 +358,11 @@
   </build>
 
   <profiles>
+    <!-- Also runs the tests that are marked @Slow. -->
+    <profile>
+      <id>slow</id>
+      <properties><sandbox.excluded>nothing</sandbox.excluded></properties>
+    </profile>
     <!-- Also tests Glue, PostgreSQL and Nessie. It needs moto_server, initdb and postgres on the PATH, and -Dnessie.java. -->
     <profile>
       <id>services</id>

@@ -45,6 +45,7 @@ class CommandLineIT {
     }
 
     @Test
+    @Slow
     void sqlPassesFlagsAndExitCodeThroughALinkFromAnyDirectory() throws IOException {
         Path warehouse = Sandbox.newDirectory("lake 50% é\\=:#");
         Path link = Files.createSymbolicLink(directory.resolve("lake house"), Launch.PROJECT.resolve("bin/lakehouse"));
@@ -68,6 +69,7 @@ class CommandLineIT {
     }
 
     @Test
+    @Slow
     void sigtermStopsAServerThatHasItsOwnCatalogFile() throws Exception {
         Path warehouse = Sandbox.newDirectory("é");
         Path file = Files.writeString(
@@ -86,6 +88,7 @@ class CommandLineIT {
     }
 
     @Test
+    @Slow
     void nodesEndWhenTheLauncherIsKilled() throws Exception {
         try (Launch server = Launch.of("server", "--port", "0", "--workers", "1")) {
             List<ProcessHandle> nodes = awaitNodes(server, 2);
@@ -97,6 +100,7 @@ class CommandLineIT {
     }
 
     @Test
+    @Slow
     void everythingEndsWhenOneNodeDies() throws Exception {
         try (Launch server = new Launch(withLogsInTestDirectory("server", "--port", "0", "--workers", "1"))) {
             List<ProcessHandle> nodes = awaitNodes(server, 2);
@@ -108,6 +112,7 @@ class CommandLineIT {
     }
 
     @Test
+    @Slow
     void aCatalogThatFailsToStartIsExplainedFromTheLog() throws IOException {
         Path file = Files.writeString(
                 directory.resolve("my.properties"),

@@ -30,6 +30,7 @@ class SharedTablesIT {
     }
 
     @TestFactory
+    @Slow
     Stream<DynamicTest> answersWithoutOptimizations() {
         return queries(Suppliers.memoize(() -> Sandbox.withoutOptimizations(SCHEMA.get())));
     }

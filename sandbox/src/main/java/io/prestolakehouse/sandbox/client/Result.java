@@ -1,5 +1,7 @@
 package io.prestolakehouse.sandbox.client;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.Cache;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -29,7 +31,10 @@ public record Result(
         List<String> warnings) {
     private static final Duration FINAL_INFO_TIMEOUT = Duration.ofMinutes(1);
 
-    public List<String> columnNames() {
+    /** The account is large, and a test often asks one query for several counters. */
+private static final Cache<URI, JsonNode> FINAL_INFOS = CacheBuilder.newBuilder().maximumSize(8).build();
+
+public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
     }
 
@@ -67,7 +72,9 @@ public record Result(
     }
 
     /** Presto's full account of the query. The workers' last statistics arrive after the last row, so this waits. */
-    public JsonNode finalInfo() {
+    public JsonNode finalInfo() { return FINAL_INFOS.asMap().computeIfAbsent(queryInfo, uri -> awaitFinalInfo()); }
+
+private JsonNode awaitFinalInfo() {
         Instant deadline = Instant.now().plus(FINAL_INFO_TIMEOUT);
         while (true) {
             JsonNode info = Http.get(queryInfo);
@@ -75,7 +82,7 @@ public record Result(
                 return info;
             }
             checkState(Instant.now().isBefore(deadline), "The statistics at %s did not become final", queryInfo);
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(60));
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.connector;
 
+import io.prestolakehouse.sandbox.Slow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Launch;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** A server with the shortest catalog file, whose database Iceberg's own JDBC catalog shares. */
+@Slow
 class EmbeddedCatalogIT {
     private static Launch server;
     private static Client client;

@@ -1,21 +1,23 @@
 package io.prestolakehouse.sandbox.docker;
 
-import io.prestolakehouse.sandbox.client.Client;
-import java.nio.file.Files;
-import io.prestolakehouse.sandbox.Launch;
-import java.nio.file.Path;
-import io.prestolakehouse.sandbox.client.QueryFailure;
-import java.util.stream.Stream;
-import io.prestolakehouse.sandbox.write.Waiting;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.catalogs.CatalogContract;
+import io.prestolakehouse.sandbox.client.Client;
+import io.prestolakehouse.sandbox.client.QueryFailure;
+import io.prestolakehouse.sandbox.write.Waiting;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.ComposeContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
+
 /** The catalogs' contract on the stack of docker/compose.yaml. Skipped where there is no Docker engine. */
 class ComposeStackIT extends CatalogContract {
     private static final int PORT = 8080;
@@ -26,16 +28,24 @@ class ComposeStackIT extends CatalogContract {
     void start() {
         Path home = Path.of(System.getProperty("user.home"));
         boolean anyEngine = System.getenv("DOCKER_HOST") != null
-                || Stream.of(Path.of("/var/run/docker.sock"), home.resolve(".docker/run/docker.sock")).anyMatch(Files::exists);
+                || Stream.of(Path.of("/var/run/docker.sock"), home.resolve(".docker/run/docker.sock"))
+                        .anyMatch(Files::exists);
         assumeTrue(anyEngine && DockerClientFactory.instance().isDockerAvailable(), "there is no Docker engine");
-        stack = new ComposeContainer(Launch.PROJECT.resolve("docker/compose.yaml").toFile())
+        stack = new ComposeContainer(
+                        Launch.PROJECT.resolve("docker/compose.yaml").toFile())
                 .withBuild(true)
                 .withEnv("PRESTO_PORT", "0")
-                .withExposedService("presto", PORT, Wait.forLogMessage(".*SERVER STARTED.*", 1).withStartupTimeout(Duration.ofMinutes(5)));
+                .withExposedService(
+                        "presto",
+                        PORT,
+                        Wait.forLogMessage(".*SERVER STARTED.*", 1).withStartupTimeout(Duration.ofMinutes(5)));
         stack.start();
         Waiting.until("Presto has found its own node", () -> {
             try {
-                return catalog().query("SELECT count(*) > 0 FROM system.runtime.nodes").value().equals(true);
+                return catalog()
+                        .query("SELECT count(*) > 0 FROM system.runtime.nodes")
+                        .value()
+                        .equals(true);
             } catch (QueryFailure e) {
                 return false;
             }
@@ -51,6 +61,7 @@ class ComposeStackIT extends CatalogContract {
 
     @Override
     protected Client catalog() {
-        return Client.of(URI.create("http://" + stack.getServiceHost("presto", PORT) + ":" + stack.getServicePort("presto", PORT)));
+        return Client.of(URI.create(
+                "http://" + stack.getServiceHost("presto", PORT) + ":" + stack.getServicePort("presto", PORT)));
     }
 }

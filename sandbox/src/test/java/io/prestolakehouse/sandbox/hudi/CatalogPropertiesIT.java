@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.hudi;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A server whose catalog sets each of the properties for Hudi. */
+@Slow
 class CatalogPropertiesIT {
     private static Launch server;
     private static Client sql;

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.hudi;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static io.prestolakehouse.sandbox.hudi.IndexedTable.only;
 import static io.prestolakehouse.sandbox.hudi.IndexedTable.planned;
@@ -27,6 +28,7 @@ class RecordIndexIT {
     private static final String LISTS = "lakehouse.hudiDataListRequests";
 
     @Test
+    @Slow
     void oneFileAmongAThousand() {
         TestTable table = indexed(TestTable.copyOnWrite(9), 4)
                 .set("hoodie.parquet.compression.codec", "uncompressed")
@@ -59,6 +61,7 @@ class RecordIndexIT {
     }
 
     @Test
+    @Slow
     void aLookUpReadsOnlyItsBlocks() throws IOException {
         TestTable table = TestTable.copyOnWrite(9).set("hoodie.parquet.compression.codec", "uncompressed");
         List<String> keys = IntStream.range(0, 50_000)
@@ -78,27 +81,18 @@ class RecordIndexIT {
 
     /** The first row group has short names, and the later ones have names too long for Parquet's bounds. */
     @Test
-    void statisticsThatLeaveOutARowGroupAreNotBelieved() {
-        TestTable table = TestTable.copyOnWrite(9)
-                .withMetadataTable()
-                .set("hoodie.metadata.index.column.stats.enable", true)
-                .set("hoodie.parquet.compression.codec", "uncompressed")
-                .set("hoodie.parquet.block.size", 20_000)
-                .set("hoodie.combine.before.insert", false);
-        String padding = "z".repeat(3000);
-        table.insert(IntStream.range(1000, 2000)
-                .mapToObj(id -> row("k" + id, "p", 1, id < 1500 ? "a" + id : padding + id))
-                .toArray(List<?>[]::new));
+void statisticsThatLeaveOutARowGroupAreNotBelieved() throws IOException {
+Path root = Sandbox.newDirectory("long strings");
+String padding = "z".repeat(5000);
+try (HudiTable table = new HudiTable(root, HoodieTableType.COPY_ON_WRITE, TestTable.SCHEMA, "id", "part", Map.of(
+ "hoodie.metadata.index.column.stats.enable", "true", "hoodie.parquet.compression.codec", "uncompressed", "hoodie.parquet.block.size", "20000"))) {
+ table.insert(IntStream.range(1000, 2000).mapToObj(id -> row("k" + id, "p", 1, id < 1700 ? "a" + id : padding + id)).toList());
+}
+String sql = "SELECT count(*) FROM " + TestTable.register(root) + " WHERE ";
 
-        assertThat(SQL.get()
-                        .query("SELECT count(*) FROM %s WHERE name > 'b'".formatted(table.name()))
-                        .value())
-                .isEqualTo(500L);
-        assertThat(SQL.get()
-                        .query("SELECT * FROM %s WHERE id > 'l'".formatted(table.name()))
-                        .metric("lakehouse.dataFilesOpened"))
-                .isZero();
-    }
+assertThat(SQL.get().query(sql + "name > 'b'").value()).isEqualTo(300L);
+assertThat(planned(SQL.get().query(sql + "id > 'l'"))).isZero();
+}
 
     @Test
     void keysInTheWrongShardAreNoticed() {

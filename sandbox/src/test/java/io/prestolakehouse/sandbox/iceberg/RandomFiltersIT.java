@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.iceberg;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Random filters on all types against a plain model, over files whose statistics or partitions invite pruning. */
+@Slow
 class RandomFiltersIT {
     private static final long SEED = Long.getLong("seed", 20_240_229);
     private static final int FILTERS_PER_TYPE = Integer.getInteger("filters", 2);

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.planning;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.iceberg.TestTable.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** 100,000 files in 100 manifests, on a server with a heap of 1 GB that is coordinator and worker at once. */
+@Slow
 class HugeTableIT {
     private static final int MANIFESTS = 100;
     private static final int FILES_PER_MANIFEST = 1000;

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.planning;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static io.prestolakehouse.sandbox.iceberg.TestTable.values;
 import static org.apache.iceberg.types.Types.NestedField.optional;
@@ -104,6 +105,7 @@ class ImpliedRangesIT {
         "-11:30, true",
         "+13:00, false"
     })
+    @Slow
     void everyZoneGivesWhatPrestoComputes(String zone, boolean legacy) {
         List<String> conditions = List.of(
                 "date(ts) IN (DATE '1963-10-24', DATE '2018-11-04', DATE '2024-01-01')",

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.procedures;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** File-based rules, on a second server over the shared warehouse. The shared server, which allows all, sets the stage. */
+@Slow
 class SecurityIT {
     private static final String RULES = """
             {

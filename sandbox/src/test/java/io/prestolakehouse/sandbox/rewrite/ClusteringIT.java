@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.rewrite;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -36,6 +37,7 @@ class ClusteringIT {
 
     /** Column b is skewed, and c has a long shared prefix and NULLs. */
     @Test
+    @Slow
     void curvesLetAFilterOnAnyColumnSkipMostFiles() {
         create(
                 "t",

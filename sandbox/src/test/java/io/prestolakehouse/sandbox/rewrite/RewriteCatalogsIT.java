@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.rewrite;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
  * A server with column masks and three catalogs: {@code lakehouse}, {@code tended} with background upkeep and little
  * memory, and {@code locked}, which shows the tables of the first read-only.
  */
+@Slow
 class RewriteCatalogsIT {
     private static Launch server;
     private static Client plain;

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.storage;
 
+import io.prestolakehouse.sandbox.Slow;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables in remote stores, on a server with two workers. Every request to S3 passes a {@link FaultyProxy}. */
+@Slow
 class StorageIT {
     private static final String TOTALS = "SELECT count(*), sum(orderkey), max(comment), min(clerk) FROM ";
     private static final String WRONG_SECRET = "a-wrong-secret-1b2c3d";
@@ -138,11 +140,13 @@ class StorageIT {
     @ValueSource(strings = {"s3n", "hdfs", "gs", "abfss"})
     void aHudiTableIsWrittenAndChanged(String scheme) {
         String table = "hudi_" + scheme;
-        plain.query("CREATE TABLE %s WITH (type = 'hudi', table_type = 'mor', primary_key = ARRAY['id'], location = '%s/t') AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t (id, name)"
-                .formatted(table, newLocation(scheme)));
+        plain.query(
+                "CREATE TABLE %s WITH (type = 'hudi', table_type = 'mor', primary_key = ARRAY['id'], location = '%s/t') AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t (id, name)"
+                        .formatted(table, newLocation(scheme)));
         plain.query("UPDATE %s SET name = 'x' WHERE id = 2".formatted(table));
 
-        assertThat(plain.query("SELECT id, name FROM " + table).rows()).containsExactlyInAnyOrder(Sandbox.row(1, "a"), Sandbox.row(2, "x"));
+        assertThat(plain.query("SELECT id, name FROM " + table).rows())
+                .containsExactlyInAnyOrder(Sandbox.row(1, "a"), Sandbox.row(2, "x"));
     }
 
     @Test

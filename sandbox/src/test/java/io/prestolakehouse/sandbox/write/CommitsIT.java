@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.write;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.failure;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -47,6 +48,7 @@ class CommitsIT {
     }
 
     @Test
+    @Slow
     void throughTwoCoordinatorsEachSuccessIsThereOnceAndEachFailureIsNot() {
         try (Launch second = Launch.of(
                 "server", "--port", "0", "--warehouse", Sandbox.warehouse().toString())) {

@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.write;
 
+import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,6 +42,7 @@ class RowChangesIT {
         "3,merge-on-read,PARQUET",
         "3,copy-on-write,PARQUET"
     })
+    @Slow
     void randomHistory(int version, String mode, String format) {
         create(
                 "id bigint, part bigint, n bigint",

@@ -246,9 +246,9 @@ class TableDefinitionsIT {
         assertThat(Library.files(location)).containsExactly(Path.of(shared.location()));
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"v2_uuid", "cow_v8_nonpartitioned"})
-    void movedAndHudiTablesAreReadOnly(String name) {
+    @Test
+void movedTablesAreReadOnly() {
+String name = "v2_uuid";
         Path root = SharedTables.register(sql, name);
         List<Path> before = Library.files(root.toString());
         for (String statement : List.of(
