@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** cluster_table and compact_table, the same for every format that can be written. */
 @ParameterizedClass
-@ValueSource(strings = {"iceberg"})
+@ValueSource(strings = {"iceberg", "hudi"})
 class ClusteringIT {
     private static final String FILES_REWRITTEN = "lakehouse.filesRewritten";
     private static final int PLACES = 1_000_000;
@@ -50,8 +50,8 @@ class ClusteringIT {
         for (String strategy : List.of("linear", "zorder", "hilbert")) {
             Result call = cluster(
                     "t",
-                    "columns => ARRAY['a', 'b', 'c'], strategy => '%s', target_file_size => '3500B'"
-                            .formatted(strategy));
+                    "columns => ARRAY['a', 'b', 'c'], strategy => '%s', target_file_size => '%sB'"
+                            .formatted(strategy, isHudi() ? 6000 : 3500));
             long files = files("t");
             assertThat(call.value()).isEqualTo(100_000L);
             assertThat(files).isBetween(400L, 700L);
@@ -100,7 +100,7 @@ class ClusteringIT {
         assertThat(ranges).hasSizeGreaterThan(8);
         assertThat((Long) sql.query("SELECT approx_percentile(file_size_in_bytes, 0.5) FROM \"t$files\"")
                         .value())
-                .isBetween(12_000L, 21_000L);
+                .isBetween(12_000L, isHudi() ? 28_000L : 21_000L);
 
         sql.withSession("lakehouse.rewrite_job_size_bytes", 50_000)
                 .query(call(
@@ -176,7 +176,13 @@ class ClusteringIT {
     }
 
     private void create(String table, String properties, String query) {
-        sql.query("CREATE TABLE %s WITH (type = '%s'%s) AS %s".formatted(table, format, properties, query));
+        sql.query("CREATE TABLE %s WITH (type = '%s'%s%s) AS %s"
+                .formatted(table, format, isHudi() ? ", table_type = 'mor'" : "", properties, query));
+    }
+
+    /** Its rows have five more columns, and its footers a bloom filter. */
+    private boolean isHudi() {
+        return format.equals("hudi");
     }
 
     /** The share of the files that a filter on a thousandth of the values reads, averaged over evenly spread places. */
