@@ -1,6 +1,5 @@
 package io.prestolakehouse.sandbox;
 
-import java.util.concurrent.ConcurrentHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
@@ -43,7 +43,7 @@ public final class Sandbox {
 
     private static final Map<URI, List<String>> SWITCHES = new ConcurrentHashMap<>();
 
-private Sandbox() {}
+    private Sandbox() {}
 
     /** A client in the catalog {@code lakehouse} and the time zone UTC, with no schema. */
     public static Client client() {
@@ -90,10 +90,13 @@ private Sandbox() {}
 
     /** The client with every optimisation off: the connector's switches, subfield pushdown and dynamic filtering. */
     public static Client withoutOptimizations(Client client) {
-        List<String> switches = SWITCHES.computeIfAbsent(client.server(), server -> client.query("SHOW SESSION").rows().stream()
-                .filter(property -> property.get(3).equals("boolean"))
-                .map(property -> (String) property.get(0))
-                .filter(name -> name.matches("lakehouse\\..*_enabled")) .toList());
+        List<String> switches = SWITCHES.computeIfAbsent(
+                client.server(),
+                server -> client.query("SHOW SESSION").rows().stream()
+                        .filter(property -> property.get(3).equals("boolean"))
+                        .map(property -> (String) property.get(0))
+                        .filter(name -> name.matches("lakehouse\\..*_enabled"))
+                        .toList());
         assertThat(switches).as("the connector's switches").isNotEmpty();
         Client plain =
                 client.withSession("pushdown_subfields_enabled", false).withSession("enable_dynamic_filtering", false);

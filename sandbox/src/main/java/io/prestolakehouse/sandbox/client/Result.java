@@ -1,10 +1,10 @@
 package io.prestolakehouse.sandbox.client;
 
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.Cache;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.math.BigDecimal;
 import java.net.URI;
@@ -32,9 +32,10 @@ public record Result(
     private static final Duration FINAL_INFO_TIMEOUT = Duration.ofMinutes(1);
 
     /** The account is large, and a test often asks one query for several counters. */
-private static final Cache<URI, JsonNode> FINAL_INFOS = CacheBuilder.newBuilder().maximumSize(8).build();
+    private static final Cache<URI, JsonNode> FINAL_INFOS =
+            CacheBuilder.newBuilder().maximumSize(8).build();
 
-public List<String> columnNames() {
+    public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
     }
 
@@ -72,9 +73,11 @@ public List<String> columnNames() {
     }
 
     /** Presto's full account of the query. The workers' last statistics arrive after the last row, so this waits. */
-    public JsonNode finalInfo() { return FINAL_INFOS.asMap().computeIfAbsent(queryInfo, uri -> awaitFinalInfo()); }
+    public JsonNode finalInfo() {
+        return FINAL_INFOS.asMap().computeIfAbsent(queryInfo, uri -> awaitFinalInfo());
+    }
 
-private JsonNode awaitFinalInfo() {
+    private JsonNode awaitFinalInfo() {
         Instant deadline = Instant.now().plus(FINAL_INFO_TIMEOUT);
         while (true) {
             JsonNode info = Http.get(queryInfo);

@@ -221,12 +221,12 @@ public abstract class CatalogContract {
         assertThat(client.query("SELECT id FROM busy").column()).containsExactlyInAnyOrder(0L, 1L, 2L);
     }
 
-@Test
-void aHudiTableIsMadeAndChanged() {
- Client client = client();
- client.query("CREATE TABLE upserted WITH (type = 'hudi', primary_key = ARRAY['id']) AS SELECT 1 id, 10 n");
- client.query("INSERT INTO upserted VALUES (1, 11), (2, 20)");
+    @Test
+    void aHudiTableIsMadeAndChanged() {
+        Client client = client();
+        client.query("CREATE TABLE upserted WITH (type = 'hudi', primary_key = ARRAY['id']) AS SELECT 1 id, 10 n");
+        client.query("INSERT INTO upserted VALUES (1, 11), (2, 20)");
 
- assertThat(client.query("SELECT id, n FROM upserted").rows()).containsExactlyInAnyOrder(row(1, 11), row(2, 20));
-}
+        assertThat(client.query("SELECT id, n FROM upserted").rows()).containsExactlyInAnyOrder(row(1, 11), row(2, 20));
+    }
 }

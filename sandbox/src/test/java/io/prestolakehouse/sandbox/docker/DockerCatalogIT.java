@@ -1,10 +1,10 @@
 package io.prestolakehouse.sandbox.docker;
 
-import io.prestolakehouse.sandbox.Slow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.storage.S3Service;

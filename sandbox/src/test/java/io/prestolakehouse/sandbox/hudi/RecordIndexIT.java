@@ -1,6 +1,5 @@
 package io.prestolakehouse.sandbox.hudi;
 
-import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static io.prestolakehouse.sandbox.hudi.IndexedTable.only;
 import static io.prestolakehouse.sandbox.hudi.IndexedTable.planned;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.tables.HudiTable;
 import java.io.IOException;
@@ -81,18 +81,31 @@ class RecordIndexIT {
 
     /** The first row group has short names, and the later ones have names too long for Parquet's bounds. */
     @Test
-void statisticsThatLeaveOutARowGroupAreNotBelieved() throws IOException {
-Path root = Sandbox.newDirectory("long strings");
-String padding = "z".repeat(5000);
-try (HudiTable table = new HudiTable(root, HoodieTableType.COPY_ON_WRITE, TestTable.SCHEMA, "id", "part", Map.of(
- "hoodie.metadata.index.column.stats.enable", "true", "hoodie.parquet.compression.codec", "uncompressed", "hoodie.parquet.block.size", "20000"))) {
- table.insert(IntStream.range(1000, 2000).mapToObj(id -> row("k" + id, "p", 1, id < 1700 ? "a" + id : padding + id)).toList());
-}
-String sql = "SELECT count(*) FROM " + TestTable.register(root) + " WHERE ";
+    void statisticsThatLeaveOutARowGroupAreNotBelieved() throws IOException {
+        Path root = Sandbox.newDirectory("long strings");
+        String padding = "z".repeat(5000);
+        try (HudiTable table = new HudiTable(
+                root,
+                HoodieTableType.COPY_ON_WRITE,
+                TestTable.SCHEMA,
+                "id",
+                "part",
+                Map.of(
+                        "hoodie.metadata.index.column.stats.enable",
+                        "true",
+                        "hoodie.parquet.compression.codec",
+                        "uncompressed",
+                        "hoodie.parquet.block.size",
+                        "20000"))) {
+            table.insert(IntStream.range(1000, 2000)
+                    .mapToObj(id -> row("k" + id, "p", 1, id < 1700 ? "a" + id : padding + id))
+                    .toList());
+        }
+        String sql = "SELECT count(*) FROM " + TestTable.register(root) + " WHERE ";
 
-assertThat(SQL.get().query(sql + "name > 'b'").value()).isEqualTo(300L);
-assertThat(planned(SQL.get().query(sql + "id > 'l'"))).isZero();
-}
+        assertThat(SQL.get().query(sql + "name > 'b'").value()).isEqualTo(300L);
+        assertThat(planned(SQL.get().query(sql + "id > 'l'"))).isZero();
+    }
 
     @Test
     void keysInTheWrongShardAreNoticed() {

@@ -1,11 +1,11 @@
 package io.prestolakehouse.sandbox.iceberg;
 
-import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Sql;
 import java.io.IOException;
 import java.util.ArrayList;

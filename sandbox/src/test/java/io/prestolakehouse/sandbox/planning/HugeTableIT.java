@@ -1,11 +1,11 @@
 package io.prestolakehouse.sandbox.planning;
 
-import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.iceberg.TestTable.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.iceberg.TestTable;

@@ -1,6 +1,5 @@
 package io.prestolakehouse.sandbox.planning;
 
-import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static io.prestolakehouse.sandbox.iceberg.TestTable.values;
 import static org.apache.iceberg.types.Types.NestedField.optional;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
 import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.iceberg.TestTable;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package io.prestolakehouse.sandbox.storage;
 
-import io.prestolakehouse.sandbox.Slow;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -10,6 +9,7 @@ import com.google.common.base.Splitter;
 import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;

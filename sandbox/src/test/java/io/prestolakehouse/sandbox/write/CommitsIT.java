@@ -1,6 +1,5 @@
 package io.prestolakehouse.sandbox.write;
 
-import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.failure;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;

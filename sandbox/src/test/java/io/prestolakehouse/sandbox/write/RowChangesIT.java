@@ -1,10 +1,10 @@
 package io.prestolakehouse.sandbox.write;
 
-import io.prestolakehouse.sandbox.Slow;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.tables.IcebergTable;

@@ -247,8 +247,8 @@ class TableDefinitionsIT {
     }
 
     @Test
-void movedTablesAreReadOnly() {
-String name = "v2_uuid";
+    void movedTablesAreReadOnly() {
+        String name = "v2_uuid";
         Path root = SharedTables.register(sql, name);
         List<Path> before = Library.files(root.toString());
         for (String statement : List.of(
