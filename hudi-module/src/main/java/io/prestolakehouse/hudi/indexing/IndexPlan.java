@@ -45,6 +45,7 @@ record IndexPlan(
         Map<String, String> settings) {
     private static final String FILE_GROUPS = "file_groups";
     private static final String EXPRESSION = "expr";
+    private static final String SPARK_MAY_MISS_ROWS = "spark_may_miss_rows";
     private static final int MOST_FILE_GROUPS = 10_000;
     private static final ImmutableSet<DataType> SECONDARY_TYPES =
             ImmutableSet.of(DataType.STRING, DataType.INTEGER, DataType.LONG, DataType.DATE);
@@ -58,6 +59,8 @@ record IndexPlan(
         requireFit(mount, table.getTableConfig(), schema, type);
         Map<String, String> options = new TreeMap<>(request.options());
         OptionalInt fileGroups = fileGroups(mount, options.remove(FILE_GROUPS));
+        boolean warned =
+                type == IndexType.EXPRESSION_INDEX && Boolean.parseBoolean(options.remove(SPARK_MAY_MISS_ROWS));
         options.computeIfPresent(EXPRESSION, (key, function) -> function.toLowerCase(Locale.ROOT));
         Set<String> unknown = Sets.difference(options.keySet(), optionsOf(type, options.getOrDefault(EXPRESSION, "")));
         if (!unknown.isEmpty()) {
@@ -116,6 +119,11 @@ record IndexPlan(
                                             names.get(0),
                                             columns.get(0).type(),
                                             SparkExpression.OFFERED));
+                }
+                if (!warned) {
+                    throw mount.unsupported(
+                            "Spark would use this index for other functions of %s too, and then miss rows. If Spark never filters the table that way, give the option %s the value true"
+                                    .formatted(columns.get(0).sqlName(), SPARK_MAY_MISS_ROWS));
                 }
                 definition
                         .withIndexType(IndexType.COLUMN_STATS.text())

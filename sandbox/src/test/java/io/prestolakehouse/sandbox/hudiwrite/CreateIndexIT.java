@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Longs;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
@@ -188,6 +189,7 @@ class CreateIndexIT {
                 .put(creation("i", "secondary_index", "'d'"), "needs a varchar")
                 .put(creation("i", "bloom_filters", "'v'", "expr", "lower"), "Spark cannot")
                 .put(creation("i", "expression_index", "'at'", "expr", "hour"), "expr can be")
+                .put(creation("i", "expression_index", "'v'", "expr", "lower"), "spark_may_miss_rows")
                 .put(
                         creation("i", "expression_index", "'id'", "expr", "from_unixtime", "format", "dd-MM"),
                         "expr can be")
@@ -324,7 +326,13 @@ class CreateIndexIT {
     }
 
     private void index(String name, String type, String columns, String... options) {
-        sql.query(creation(name, type, columns, options));
+        sql.query(creation(
+                name,
+                type,
+                columns,
+                List.of(options).contains("expr")
+                        ? ObjectArrays.concat(options, new String[] {"spark_may_miss_rows", "true"}, String.class)
+                        : options));
     }
 
     private String creation(String name, String type, String columns, String... options) {

@@ -42,6 +42,16 @@ final class SparkProcess implements AutoCloseable {
 
     /** Returns before Spark is ready. */
     SparkProcess(String hudiVersion) throws IOException, InterruptedException {
+        this(hudiVersion, List.of());
+    }
+
+    /** For Hudi's timeline server, which listens on every interface. This leaves it only loopback, and needs Linux. */
+    static SparkProcess withoutNetwork(String hudiVersion) throws IOException, InterruptedException {
+        return new SparkProcess(
+                hudiVersion, List.of("unshare", "-rn", "sh", "-c", "ip link set lo up && exec \"$@\"", "-"));
+    }
+
+    private SparkProcess(String hudiVersion, List<String> wrapper) throws IOException, InterruptedException {
         Path work = Sandbox.newDirectory("spark");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -51,6 +61,7 @@ final class SparkProcess implements AutoCloseable {
                 "-XX:ReservedCodeCacheSize=256m",
                 "-Dfile.encoding=UTF-8",
                 "-Duser.timezone=UTC"));
+        command.addAll(0, wrapper);
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         command.addAll(List.of(
                 "-cp",
