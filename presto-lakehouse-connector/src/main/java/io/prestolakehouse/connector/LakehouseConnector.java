@@ -119,11 +119,11 @@ final class LakehouseConnector implements Connector {
         ConnectorMetadata metadata =
                 new RewritingMetadata(
                         new LakehouseMetadata(services, current), rewrites.catalogs(), current, services.types()) {
-                    /** Presto's wrapper does not pass this question on. */
+                    /** Presto's wrapper does not pass this question on. The other paradigm mixes up the rows of a page that was cut from a larger one. */
                     @Override
                     public RowChangeParadigm getRowChangeParadigm(
                             ConnectorSession session, ConnectorTableHandle table) {
-                        return RowChangeParadigm.CHANGE_ONLY_UPDATED_COLUMNS;
+                        return RowChangeParadigm.DELETE_ROW_AND_INSERT_ROW;
                     }
 
                     @Override

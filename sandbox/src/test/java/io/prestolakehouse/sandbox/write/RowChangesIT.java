@@ -17,6 +17,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
@@ -420,5 +423,27 @@ class RowChangesIT {
         sql.query(
                 "CREATE TABLE t (%s) WITH (\"format-version\" = '%d', \"write.delete.mode\" = '%s', \"write.update.mode\" = '%3$s'%s)"
                         .formatted(columns, version, mode, more.isEmpty() ? "" : ", " + more));
+    }
+
+    /** Presto hands on pages of 256 rows or more as parts of larger ones. Some source rows meet no clause. */
+    @Test
+    void aLargeMergeChangesTheRightRows() {
+        sql.query(
+                "CREATE TABLE large AS SELECT id, id * 10 AS n, CAST(id AS varchar) AS text FROM UNNEST(sequence(0, 8999, 2)) u (id)");
+
+        Result merge = sql.query(
+                "MERGE INTO large t USING (SELECT id FROM UNNEST(sequence(0, 8999, 3)) u (id)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = -s.id");
+        sql.query(
+                "MERGE INTO large t USING (SELECT id FROM UNNEST(sequence(0, 8999, 3)) u (id)) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (s.id, 1, 'new')");
+
+        assertThat(merge.updateCount()).hasValue(1500);
+        assertThat(Set.copyOf(Library.rows(sql, "large")))
+                .isEqualTo(IntStream.range(0, 9000)
+                        .filter(id -> id % 2 == 0 || id % 3 == 0)
+                        .mapToObj(id -> id % 2 == 1
+                                ? row(id, 1, "new")
+                                : row(id, id % 3 == 0 ? -id : id * 10, String.valueOf(id)))
+                        .collect(Collectors.toSet()));
+        assertThat(sql.query("SELECT count(*) FROM large").value()).isEqualTo(6000L);
     }
 }
