@@ -51,6 +51,9 @@ public final class WritableFileSystem extends MountFileSystem {
         }
         if (overwrite) {
             storage.delete(location);
+        } else if (storage.stat(location).isPresent()) {
+            // Hudi's log writer goes on to the next version at this exception.
+            throw new FileAlreadyExistsException(location);
         }
         return new FSDataOutputStream(storage.create(location), null);
     }
