@@ -3,6 +3,7 @@ package io.prestolakehouse.sandbox.catalogs;
 import static io.prestolakehouse.sandbox.Sandbox.failure;
 import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.Sandbox;
@@ -35,6 +36,11 @@ public abstract class CatalogContract {
 
     /** Whether the catalog's own history keeps every file in use. */
     protected boolean keepsHistory() {
+        return false;
+    }
+
+    /** Whether the catalog file has no credentials for storage, which a server vends for Iceberg tables only. */
+    protected boolean reliesOnVendedCredentials() {
         return false;
     }
 
@@ -223,6 +229,7 @@ public abstract class CatalogContract {
 
     @Test
     void aHudiTableIsMadeAndChanged() {
+        assumeFalse(reliesOnVendedCredentials(), "no credentials are vended for a Hudi table");
         Client client = client();
         client.query("CREATE TABLE upserted WITH (type = 'hudi', primary_key = ARRAY['id']) AS SELECT 1 id, 10 n");
         client.query("INSERT INTO upserted VALUES (1, 11), (2, 20)");

@@ -29,6 +29,11 @@ abstract class RestSuite extends SharedCatalogContract {
     }
 
     @Override
+    protected boolean reliesOnVendedCredentials() {
+        return true;
+    }
+
+    @Override
     Catalog openLibrary() {
         return Deployment.get().rest().backend();
     }

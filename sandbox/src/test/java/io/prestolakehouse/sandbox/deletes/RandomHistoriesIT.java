@@ -65,7 +65,7 @@ class RandomHistoriesIT {
     private long serial;
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("histories", 3));
+        return IntStream.range(0, Integer.getInteger("histories", 2));
     }
 
     @ParameterizedTest

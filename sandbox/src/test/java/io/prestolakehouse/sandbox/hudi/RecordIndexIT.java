@@ -144,6 +144,7 @@ class RecordIndexIT {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Slow
     void archivedCommitsNeedColumnStatisticsOrTheUsersWord(boolean statistics) throws IOException {
         Path root = Sandbox.newDirectory("archived");
         Map<String, String> properties = Map.of(

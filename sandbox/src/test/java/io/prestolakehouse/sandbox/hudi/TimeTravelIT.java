@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.Slow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -72,6 +73,7 @@ class TimeTravelIT {
 
     @ParameterizedTest
     @CsvSource({"6, true", "6, false", "9, true", "9, false"})
+    @Slow
     void archivedCommitsStayReadableUntilTheirFilesAreCleaned(int version, boolean mergeOnRead) {
         TestTable table = mergeOnRead ? TestTable.mergeOnRead(version) : TestTable.copyOnWrite(version);
         List<String> instants = new ArrayList<>(List.of(table.insert(row("a", "p", 0, "v0"), row("b", "q", 0, "old"))));

@@ -11,6 +11,7 @@ import com.google.common.collect.ObjectArrays;
 import com.google.common.primitives.Longs;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.client.Sql;
@@ -25,6 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** {@code create_index} and {@code drop_index}. Hudi's own reader judges the entries, and a query must use them. */
+@Slow
 class CreateIndexIT {
     private static final ImmutableList<String> INDEXES = ImmutableList.of(
             "record_level", "secondary", "partition_stats", "column_stats", "expression", "bloom_filter");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Sql;
 import io.prestolakehouse.sandbox.tables.HudiTable;
@@ -38,6 +39,7 @@ class ForeignTablesIT {
         "mor_v8_indexes_compaction, rider",
         "mor_v9_complex_key_indexes, merchant_name"
     })
+    @Slow
     void aTableOfSparkKeepsItsVersionAndItsIndexes(String name, String text) throws IOException {
         Path root = SharedTables.unpack(name);
         Sandbox.register(sql, "t", root);

@@ -9,6 +9,7 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;
@@ -50,6 +51,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Locks, conflicts and writes that end badly. Catalogs on one warehouse stand for coordinators that share nothing else. */
+@Slow
 class HudiCommitsIT {
     private static final S3Service S3 = S3Service.shared();
     private static final String LEASE = "t/.hoodie/.locks/table_lock.json";

@@ -5,6 +5,7 @@ import static io.prestolakehouse.sandbox.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Sandbox;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.write.Waiting;
 import java.nio.file.Path;
@@ -139,6 +140,7 @@ class HudiRowsIT {
     @CsvSource(
             delimiter = '|',
             value = {"cow | ARRAY[]", "mor | ARRAY['orderstatus']"})
+    @Slow
     void manyWritersNeverShareAKey(String type, String partitioning) {
         Client parallel = sql.withSession("task_writer_count", 4).withSession("task_partitioned_writer_count", 4);
         String orders = "SELECT orderkey, orderstatus, custkey + %d AS custkey FROM tpch.tiny.orders WHERE %s";

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.tables.HudiTable;
 import java.io.IOException;
@@ -111,6 +112,7 @@ class HudiUpkeepIT {
     }
 
     @Test
+    @Slow
     void aLongTimelineIsArchivedAndReplacedRowsStayAway() {
         sql.query("CREATE TABLE t WITH (type = 'hudi') AS SELECT -1 AS id");
         sql.query("TRUNCATE TABLE t");

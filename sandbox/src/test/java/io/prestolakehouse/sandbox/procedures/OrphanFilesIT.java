@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.SharedTables;
+import io.prestolakehouse.sandbox.Slow;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.sandbox.client.Sql;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Slow
 class OrphanFilesIT {
     private static final String REMOVE = "remove_orphan_files";
     private static final String ALL = "older_than => " + Fixture.FUTURE;

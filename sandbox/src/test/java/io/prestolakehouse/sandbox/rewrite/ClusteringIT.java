@@ -82,6 +82,7 @@ class ClusteringIT {
     }
 
     @Test
+    @Slow
     void jobsThatShareAPartitionMakeFilesThatDoNotOverlap() {
         create("t", "", "SELECT id, %s AS a FROM %s".formatted(scattered(1), ids(40_000)));
         Object content = checksum("t");
@@ -151,6 +152,7 @@ class ClusteringIT {
     }
 
     @Test
+    @Slow
     void killedHalfwayItChangesNothingAndBlocksNobody() {
         create("t", "", "SELECT id, %s AS a FROM %s".formatted(scattered(1), ids(100_000)));
         String location = ((String) sql.query("SELECT max(\"$path\") FROM t").value())
