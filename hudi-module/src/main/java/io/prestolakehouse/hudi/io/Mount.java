@@ -80,7 +80,9 @@ public final class Mount {
             Storage storage,
             Function<String, StorageInput> opener) {
         this.writable = writable;
-        this.base = new StoragePath(writable ? uri(root) : SCHEME + "://" + authority + ROOT);
+        // Hudi's writers know every scheme of ours but s3n.
+        this.base = new StoragePath(
+                writable ? uri(root.replaceFirst("(?i)^s3n:", "s3a:")) : SCHEME + "://" + authority + ROOT);
         this.table = table;
         this.root = root;
         this.storage = storage;
