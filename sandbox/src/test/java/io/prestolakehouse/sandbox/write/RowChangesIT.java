@@ -431,8 +431,9 @@ class RowChangesIT {
         sql.query(
                 "CREATE TABLE large AS SELECT id, id * 10 AS n, CAST(id AS varchar) AS text FROM UNNEST(sequence(0, 8999, 2)) u (id)");
 
-        Result merge = sql.query(
-                "MERGE INTO large t USING (SELECT id FROM UNNEST(sequence(0, 8999, 3)) u (id)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = -s.id");
+        Result merge = sql.withSession("scale_writers", true)
+                .query(
+                        "MERGE INTO large t USING (SELECT id FROM UNNEST(sequence(0, 8999, 3)) u (id)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = -s.id");
         sql.query(
                 "MERGE INTO large t USING (SELECT id FROM UNNEST(sequence(0, 8999, 3)) u (id)) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (s.id, 1, 'new')");
 
@@ -445,5 +446,20 @@ class RowChangesIT {
                                 : row(id, id % 3 == 0 ? -id : id * 10, String.valueOf(id)))
                         .collect(Collectors.toSet()));
         assertThat(sql.query("SELECT count(*) FROM large").value()).isEqualTo(6000L);
+    }
+
+    /** Its pages are large enough for an exchange to cut them, were there one. */
+    @Test
+    void aWideMergeOfRowsWithTimesSucceeds() {
+        sql.query(
+                "CREATE TABLE wide AS SELECT id, rpad(CAST(id AS varchar), 900, 'x') AS text, TIMESTAMP '2024-01-01 00:00:00' AS at FROM UNNEST(sequence(1, 6001)) u (id)");
+
+        sql.query(
+                "MERGE INTO wide t USING (SELECT id FROM wide) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET text = rpad(CAST(s.id AS varchar), 900, 'y')");
+
+        assertThat(sql.query(
+                                "SELECT count(*), count(DISTINCT id), count(at), count_if(text = rpad(CAST(id AS varchar), 900, 'y')) FROM wide")
+                        .rows())
+                .containsExactly(row(6001, 6001, 6001, 6001));
     }
 }

@@ -5,16 +5,15 @@ import com.facebook.presto.spi.resourceGroups.SessionPropertyConfigurationManage
 import com.facebook.presto.spi.session.SessionConfigurationContext;
 import com.facebook.presto.spi.session.SessionPropertyConfigurationManager;
 import com.facebook.presto.spi.session.SessionPropertyConfigurationManagerFactory;
-import com.google.common.collect.ImmutableSet;
 import java.util.Map;
 
 /**
  * Turns subfield pushdown off for UPDATE and MERGE, which Presto 0.296 cannot plan with it ("Missing variable"), and for
- * EXPLAIN, which may be of one of them.
+ * EXPLAIN, which may be of one of them. It also keeps the rows of a MERGE from being sent on to other writers, since Presto may then part the two halves of an update.
  */
 final class RowChangeDefaults
         implements SessionPropertyConfigurationManager, SessionPropertyConfigurationManagerFactory {
-    private static final ImmutableSet<String> QUERY_TYPES = ImmutableSet.of("UPDATE", "MERGE", "EXPLAIN");
+    private static final String SUBFIELDS = "pushdown_subfields_enabled";
 
     static void install(SessionPropertyDefaults defaults) {
         RowChangeDefaults manager = new RowChangeDefaults();
@@ -35,9 +34,12 @@ final class RowChangeDefaults
 
     @Override
     public SystemSessionPropertyConfiguration getSystemSessionProperties(SessionConfigurationContext context) {
-        boolean affected = context.getQueryType().filter(QUERY_TYPES::contains).isPresent();
-        return new SystemSessionPropertyConfiguration(
-                affected ? Map.of("pushdown_subfields_enabled", "false") : Map.of(), Map.of());
+        Map<String, String> defaults = switch (context.getQueryType().orElse("")) {
+            case "UPDATE", "EXPLAIN" -> Map.of(SUBFIELDS, "false");
+            case "MERGE" -> Map.of(SUBFIELDS, "false", "scale_writers", "false", "redistribute_writes", "false");
+            default -> Map.of();
+        };
+        return new SystemSessionPropertyConfiguration(defaults, Map.of());
     }
 
     @Override
