@@ -1,5 +1,7 @@
 package io.prestolakehouse.sandbox.launcher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.MoreFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +31,10 @@ public final class CatalogFile {
         } catch (IOException e) {
             throw new SandboxException("cannot use %s as the warehouse directory (%s)".formatted(warehouse, e), e);
         }
+    }
+
+    public static CatalogFile of(String text) {
+        return new CatalogFile(PropertiesFiles.escapeNonAscii(text.getBytes(UTF_8)));
     }
 
     public static CatalogFile read(Path file) {

@@ -24,7 +24,7 @@ public final class Cluster {
     /** Presto takes seconds to wind down, and holds nothing that needs it to finish. */
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(1);
 
-    private final Installation installation;
+    private final Engine engine;
     private final NodeConfig config;
     private final JvmProfile profile;
     private final Consumer<SandboxException> onFailure;
@@ -34,10 +34,9 @@ public final class Cluster {
     private volatile boolean failed;
 
     /** {@code onFailure} is called, on another thread, when a node exits unasked. It should exit the JVM. */
-    public Cluster(
-            Installation installation, int port, int workers, JvmProfile profile, Consumer<SandboxException> onFailure)
+    public Cluster(Engine engine, int port, int workers, JvmProfile profile, Consumer<SandboxException> onFailure)
             throws IOException {
-        this.installation = installation;
+        this.engine = engine;
         this.profile = profile;
         this.onFailure = onFailure;
         config = new NodeConfig(
@@ -67,6 +66,15 @@ public final class Cluster {
         }
     }
 
+    public synchronized ProcessHandle coordinator() {
+        return nodes.get(0).handle();
+    }
+
+    /** The coordinator and the workers. */
+    public synchronized List<ProcessHandle> processes() {
+        return nodes.stream().map(NodeProcess::handle).toList();
+    }
+
     public void start(CatalogFile catalog) throws IOException {
         start(catalog, Map.of());
     }
@@ -76,7 +84,7 @@ public final class Cluster {
         if (stopping) {
             return;
         }
-        installation.installPlugins(config.pluginDirectory());
+        engine.installPlugins(config.pluginDirectory());
         Path catalogs = Files.createDirectory(config.catalogDirectory());
         catalog.writeTo(catalogs.resolve("lakehouse.properties"));
         Files.writeString(catalogs.resolve("tpch.properties"), "connector.name=tpch\n");
@@ -85,7 +93,7 @@ public final class Cluster {
         }
 
         List<String> jvmFlags = new ArrayList<>(profile.flags(config.workers() + 1));
-        jvmFlags.addAll(List.of("-cp", installation.engineClassPath()));
+        jvmFlags.addAll(List.of("-cp", engine.engineClassPath()));
         watch(new NodeProcess(
                 "coordinator", directory(), jvmFlags, config.coordinator(), Math.max(1, config.workers())));
         for (int worker = 1; worker <= config.workers(); worker++) {
@@ -133,7 +141,10 @@ public final class Cluster {
         });
     }
 
-    private synchronized void stop() {
+    public synchronized void stop() {
+        if (stopping) {
+            return;
+        }
         stopping = true;
         try {
             nodes.forEach(NodeProcess::askToStop);

@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Where the build has put what a sandbox runs. */
-public record Installation(Path project, String version) {
+public record Installation(Path project, String version) implements Engine {
     /** The project that {@code bin/lakehouse} belongs to. */
     public static Installation current() {
         return new Installation(
@@ -19,12 +19,14 @@ public record Installation(Path project, String version) {
         return project.resolve("sandbox/engine/target/presto-cli.jar");
     }
 
-    String engineClassPath() throws IOException {
+    @Override
+    public String engineClassPath() throws IOException {
         return project.resolve("sandbox/engine/target/sandbox-engine.jar") + File.pathSeparator + classPath("engine");
     }
 
-    /** Fills a server's plugin directory. The plugin is unpacked, so a later build does not disturb the server. */
-    void installPlugins(Path directory) throws IOException {
+    /** The plugin is unpacked, so a later build does not disturb the server. */
+    @Override
+    public void installPlugins(Path directory) throws IOException {
         Path tpch = Files.createDirectories(directory.resolve("tpch"));
         for (String jar : Splitter.on(File.pathSeparator).split(classPath("tpch"))) {
             Files.createSymbolicLink(tpch.resolve(Path.of(jar).getFileName()), Path.of(jar));

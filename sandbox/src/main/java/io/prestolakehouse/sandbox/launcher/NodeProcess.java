@@ -51,6 +51,10 @@ final class NodeProcess {
                 .start();
     }
 
+    ProcessHandle handle() {
+        return process.toHandle();
+    }
+
     boolean hasStarted() {
         return Files.exists(startedFile);
     }
