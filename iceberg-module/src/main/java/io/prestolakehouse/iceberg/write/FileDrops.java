@@ -2,7 +2,9 @@ package io.prestolakehouse.iceberg.write;
 
 import static java.util.Objects.requireNonNull;
 
+import io.prestolakehouse.core.cache.PlanningScope;
 import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.write.CommitGate;
 import io.prestolakehouse.core.write.WritableTable;
@@ -13,6 +15,8 @@ import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.IcebergTypes;
 import io.prestolakehouse.iceberg.ScanTasks;
 import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.deletes.DeleteIndex;
+import io.prestolakehouse.iceberg.deletes.DeleteLoader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -21,8 +25,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
@@ -34,6 +40,11 @@ import org.apache.iceberg.util.ContentFileUtil;
 
 /** Deletes that need only metadata, because each file's partition shows that all its rows match, or none. */
 final class FileDrops {
+    /** How much the coordinator reads of position deletes, only to count rows. */
+    private static final int MOST_FILES_READ = 200;
+
+    private static final long MOST_POSITIONS_READ = 10_000_000;
+
     private FileDrops() {}
 
     static Optional<WritableTable.FileDrop> plan(Branch branch, TableFilter filter) {
@@ -78,7 +89,7 @@ final class FileDrops {
                 dropped.values().forEach(task -> commit.remove(task.file()));
                 commit.run(CommitGate.UNLESS_INTERRUPTED);
             }
-            return liveRows(counted.stream());
+            return liveRows(table, counted::stream);
         });
     }
 
@@ -98,13 +109,9 @@ final class FileDrops {
                         .deleteFromRowFilter(Expressions.alwaysTrue())
                         .commit());
         Branch before = requireNonNull(emptied.get());
-        try (Stream<FileScanTask> tasks =
-                FilePlanner.plan(before.table(), before.head().orElseThrow(), TableFilter.ALL_ROWS)) {
-            return liveRows(tasks);
-        } catch (RuntimeException e) {
-            // The commit stands, so a failure to count must not fail the statement.
-            return OptionalLong.empty();
-        }
+        return liveRows(
+                before.table(),
+                () -> FilePlanner.plan(before.table(), before.head().orElseThrow(), TableFilter.ALL_ROWS));
     }
 
     private static Evaluator allRowsMatch(PartitionSpec spec, TableFilter.Condition condition) {
@@ -112,16 +119,41 @@ final class FileDrops {
         return new Evaluator(spec.partitionType(), Projections.strict(spec).project(rows));
     }
 
-    /** Only a deletion vector says exactly how many rows of its file it deletes. */
-    private static OptionalLong liveRows(Stream<FileScanTask> tasks) {
+    /** The commit stands by now, so a failure to count must not fail the statement. */
+    private static OptionalLong liveRows(IcebergTable table, Supplier<Stream<FileScanTask>> files) {
+        try (Stream<FileScanTask> tasks = files.get()) {
+            return liveRows(table, tasks.iterator());
+        } catch (RuntimeException e) {
+            return OptionalLong.empty();
+        }
+    }
+
+    /** A deletion vector says how many rows it deletes. Position deletes may repeat each other, so they are read. */
+    private static OptionalLong liveRows(IcebergTable table, Iterator<FileScanTask> files) {
+        ScanTasks scanTasks = new ScanTasks(table, new DataType.Struct(List.of()));
+        DeleteIndex loaded = new DeleteIndex();
         long rows = 0;
-        for (Iterator<FileScanTask> each = tasks.iterator(); each.hasNext(); ) {
-            FileScanTask task = each.next();
-            if (task.file().recordCount() < 0 || !task.deletes().stream().allMatch(ContentFileUtil::isDV)) {
+        long filesToRead = 0;
+        long positionsToRead = 0;
+        while (files.hasNext()) {
+            FileScanTask task = files.next();
+            List<DeleteFile> deletes = task.deletes();
+            if (task.file().recordCount() < 0
+                    || deletes.stream().anyMatch(file -> file.content() == FileContent.EQUALITY_DELETES)) {
                 return OptionalLong.empty();
             }
-            rows += task.file().recordCount()
-                    - task.deletes().stream().mapToLong(DeleteFile::recordCount).sum();
+            long deleted = deletes.stream().mapToLong(DeleteFile::recordCount).sum();
+            if (!deletes.stream().allMatch(ContentFileUtil::isDV)) {
+                filesToRead += deletes.size();
+                positionsToRead += deleted;
+                if (filesToRead > MOST_FILES_READ || positionsToRead > MOST_POSITIONS_READ) {
+                    return OptionalLong.empty();
+                }
+                deleted = DeleteLoader.positionsOf(
+                                table.services().files(), scanTasks.deletes(task), loaded, PlanningScope.current())
+                        .count();
+            }
+            rows += task.file().recordCount() - deleted;
         }
         return OptionalLong.of(rows);
     }

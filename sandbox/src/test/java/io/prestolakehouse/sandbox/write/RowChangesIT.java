@@ -184,6 +184,16 @@ class RowChangesIT {
     }
 
     @Test
+    void deletingWholeFilesCountsOnlyTheRowsThatPositionDeletesLeft() {
+        sql.query(
+                "CREATE TABLE t WITH (partitioning = ARRAY['half']) AS SELECT n, n % 2 half FROM UNNEST(sequence(1, 20)) u(n)");
+        sql.query("DELETE FROM t WHERE n <= 5");
+
+        assertThat(sql.query("DELETE FROM t WHERE half = 1").updateCount()).hasValue(7);
+        assertThat(sql.query("DELETE FROM t").updateCount()).hasValue(8);
+    }
+
+    @Test
     void filesFromBeforeAColumnWasPartitionedAreNotDroppedWhole() {
         sql.query("CREATE TABLE t AS SELECT * FROM (VALUES (1, 'eu'), (2, 'us')) v(id, region)");
         sql.query("ALTER TABLE t SET PROPERTIES (partitioning = ARRAY['region'])");
