@@ -14,6 +14,7 @@ import com.google.inject.Scopes;
 import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.function.TableChangesFunction;
 import io.prestolakehouse.connector.metadata.MetadataServices;
+import io.prestolakehouse.connector.metadata.NewTableConfig;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.plan.DeleteJoinConfig;
 import io.prestolakehouse.connector.plan.PlanRules;
@@ -36,6 +37,7 @@ record ConnectorModule(ConnectorContext context) implements Module {
         PlanRules.bindRules(binder);
         binder.bind(TypeManager.class).toInstance(context.getTypeManager());
         configBinder(binder).bindConfig(ScanConfig.class);
+        configBinder(binder).bindConfig(NewTableConfig.class);
         configBinder(binder).bindConfig(DeleteJoinConfig.class);
 
         Stream.of(

@@ -61,6 +61,10 @@ class ConfigurationPageTest {
         if (text.equals(ZoneId.systemDefault().getId()) && property.name().endsWith("zone")) {
             return "the server's";
         }
+        if (property.name().equals("lakehouse.rewrite-threads")
+                && value.equals(Runtime.getRuntime().availableProcessors())) {
+            return "one for each processor";
+        }
         return text.isEmpty() || text.equals("[]") ? "" : "`" + text + "`";
     }
 }

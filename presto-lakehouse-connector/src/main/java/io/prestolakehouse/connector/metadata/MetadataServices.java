@@ -9,7 +9,15 @@ import io.prestolakehouse.core.table.TableFormats;
 
 /** What answering Presto's questions needs, besides a transaction. */
 public record MetadataServices(
-        TableCatalog catalog, Views views, TableFormats formats, PrestoTypes types, DataFiles files) {
+        TableCatalog catalog,
+        Views views,
+        TableFormats formats,
+        PrestoTypes types,
+        DataFiles files,
+        NewTableConfig newTables) {
     @Inject
-    public MetadataServices {}
+    public MetadataServices {
+        // A default that is no format stops the catalog from starting.
+        formats.named(newTables.getDefaultType());
+    }
 }

@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 /** The names that may stand in the WITH clause of a schema, a table or a column. */
 public final class SqlProperties {
     static final String TYPE = "type";
-    static final String DEFAULT_TYPE = "iceberg";
     static final String LOCATION = "location";
     static final String COLUMN_PARTITIONING = "partitioning";
 
@@ -38,10 +37,7 @@ public final class SqlProperties {
         Map<String, PropertyMetadata<?>> all = new LinkedHashMap<>();
         Stream.concat(
                         Stream.of(
-                                TableProperty.of(
-                                        TYPE,
-                                        TableProperty.Kind.TEXT,
-                                        "The table format: iceberg (the default) or hudi"),
+                                TableProperty.of(TYPE, TableProperty.Kind.TEXT, "The table format: iceberg or hudi"),
                                 TableProperty.of(LOCATION, TableProperty.Kind.TEXT, "The table's directory")),
                         formats.all().stream().flatMap(format -> format.tableProperties().stream()))
                 .forEach(known -> {

@@ -58,7 +58,9 @@ final class TableDefinitions {
         }
         Map<String, Object> given = new HashMap<>(table.getProperties());
         TableFormat format = services.formats()
-                .named(Objects.toString(given.remove(SqlProperties.TYPE), SqlProperties.DEFAULT_TYPE)
+                .named(Objects.toString(
+                                given.remove(SqlProperties.TYPE),
+                                services.newTables().getDefaultType())
                         .strip()
                         .toLowerCase(Locale.ROOT));
         String location = Optional.ofNullable((String) given.remove(SqlProperties.LOCATION))
