@@ -40,6 +40,9 @@ final class Renewing<T> {
                         || current.flatMap(expiry)
                                 .filter(Instant.now()::isBefore)
                                 .isEmpty()) {
+                    if (refused) {
+                        current.ifPresent(this::schedule);
+                    }
                     throw e;
                 }
                 LOG.warn("Could not renew credentials that are about to expire: %s", e.getMessage());
@@ -50,9 +53,13 @@ final class Renewing<T> {
     }
 
     synchronized void set(T credentials) {
-        Instant now = Instant.now();
         current = Optional.of(credentials);
         refused = false;
+        schedule(credentials);
+    }
+
+    private void schedule(T credentials) {
+        Instant now = Instant.now();
         due = expiry.apply(credentials)
                 .map(end -> end.minus(Comparators.min(
                         LONGEST_MARGIN, Duration.between(now, end).dividedBy(3))))
