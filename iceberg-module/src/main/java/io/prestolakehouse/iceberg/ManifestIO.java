@@ -6,7 +6,7 @@ import static java.lang.Math.toIntExact;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.cache.PlanningScope;
-import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.reader.DamageException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -116,9 +116,10 @@ public final class ManifestIO implements FileIO {
                         countEntries(bytes) >= recordedEntries || bytes.length >= recordedLength,
                         "it has fewer entries than its manifest list records");
             } catch (IOException e) {
-                throw DataFiles.failure(location(), new IllegalStateException("it does not end with a whole block", e));
+                throw DamageException.in(
+                        location(), new IllegalStateException("it does not end with a whole block", e));
             } catch (RuntimeException e) {
-                throw DataFiles.failure(location(), e);
+                throw DamageException.in(location(), e);
             }
             return new InMemoryInputFile(location(), bytes).newStream();
         }

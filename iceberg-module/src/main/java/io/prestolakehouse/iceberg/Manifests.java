@@ -6,7 +6,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Longs;
-import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.reader.DamageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -35,7 +35,7 @@ record Manifests(Snapshot snapshot, FileIO files, Map<Integer, PartitionSpec> sp
                     "it is empty, although its snapshot has data files");
             return manifests;
         } catch (RuntimeException e) {
-            throw snapshot.manifestListLocation() == null ? e : DataFiles.failure(snapshot.manifestListLocation(), e);
+            throw snapshot.manifestListLocation() == null ? e : DamageException.in(snapshot.manifestListLocation(), e);
         }
     }
 
@@ -58,9 +58,9 @@ record Manifests(Snapshot snapshot, FileIO files, Map<Integer, PartitionSpec> sp
                     : ManifestFiles.readDeleteManifest(manifest, files, specs)) {
                 entries.forEach(entry -> {});
             } catch (IOException e) {
-                return DataFiles.failure(manifest.path(), new UncheckedIOException(e));
+                return DamageException.in(manifest.path(), new UncheckedIOException(e));
             } catch (RuntimeException e) {
-                return DataFiles.failure(manifest.path(), e);
+                return DamageException.in(manifest.path(), e);
             }
         }
         return failure;

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.DroppedPositions;
 import io.prestolakehouse.core.scan.RowFilter;
@@ -143,7 +144,7 @@ public final class DeleteLoader implements AutoCloseable {
                     .build();
             PositionDeleteIndex.deserialize(bytes, description).forEach(positions::add);
         } catch (RuntimeException e) {
-            throw DataFiles.failure(source.location(), e);
+            throw DamageException.in(source.location(), e);
         }
     }
 }

@@ -4,6 +4,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.google.common.base.Throwables;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.storage.StorageInput;
+import io.prestolakehouse.core.table.TableErrors;
 import java.io.IOException;
 
 /** Bytes that contradict their format. Decoders do not know their file, so {@link #naming} adds it further up. */
@@ -20,26 +21,31 @@ public final class DamageException extends RuntimeException {
         }
     }
 
-    /** Runs one step of reading. What fails without an error code of its own is put down to damage in the file. */
+    /** Runs one step of reading, and reports a failure as {@link #in} does. */
     public static <T> T naming(String location, Step<T> step) {
         try {
             return step.run();
         } catch (IOException | RuntimeException e) {
-            // Libraries wrap the failures of the storage beneath them.
-            for (Throwable cause : Throwables.getCausalChain(e)) {
-                if (cause instanceof PrestoException known) {
-                    throw known;
-                }
-            }
-            String problem = e instanceof DamageException
-                    ? e.getMessage()
-                    : Throwables.getRootCause(e).toString();
-            throw new PrestoException(
-                    LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE,
-                    "File %s is truncated or corrupt: %s. Restore it from a copy, or read a version of the table without it"
-                            .formatted(location, problem),
-                    e);
+            throw in(location, e);
         }
+    }
+
+    /** Makes sure that an error names the file. What has no error code of its own is put down to damage there. */
+    public static PrestoException in(String source, Exception failure) {
+        // Libraries wrap the failures of the storage beneath them.
+        for (Throwable cause : Throwables.getCausalChain(failure)) {
+            if (cause instanceof PrestoException known) {
+                return String.valueOf(known.getMessage()).contains(source)
+                        ? known
+                        : new PrestoException(
+                                known::getErrorCode, "Cannot read " + source + ": " + known.getMessage(), known);
+            }
+        }
+        return new PrestoException(
+                LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE,
+                "File %s is truncated or corrupt: %s. Restore it from a copy, or read a version of the table without it"
+                        .formatted(source, TableErrors.describe(failure)),
+                failure);
     }
 
     /** Like {@link #naming}, and closes the input if the step fails. */

@@ -1,15 +1,12 @@
 package io.prestolakehouse.core.scan;
 
-import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_CORRUPT_FILE;
-
-import com.facebook.presto.spi.PrestoException;
-import com.google.common.base.Throwables;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.cache.DataCacheConfig;
 import io.prestolakehouse.core.cache.DiskCache;
 import io.prestolakehouse.core.cache.FooterCache;
 import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.reader.FileFormat;
 import io.prestolakehouse.core.reader.FileOutline;
 import io.prestolakehouse.core.reader.FileReader;
@@ -57,7 +54,7 @@ public final class DataFiles {
         try {
             reader = ParquetFileReader.open(new EmbeddedInput(openBytes(location, context), range), context);
         } catch (RuntimeException e) {
-            throw failure(location, e);
+            throw DamageException.in(location, e);
         }
         return FileScan.open(location, reader, ByteRange.WHOLE_FILE, OptionalLong.empty(), request, context);
     }
@@ -67,7 +64,7 @@ public final class DataFiles {
         try (FileReader reader = open(file, context)) {
             return reader.schema();
         } catch (RuntimeException e) {
-            throw failure(file.location(), e);
+            throw DamageException.in(file.location(), e);
         }
     }
 
@@ -75,7 +72,7 @@ public final class DataFiles {
         try (FileReader reader = open(file, context)) {
             return new FileOutline(reader.schema(), reader.rowCount(), reader.correctedColumns());
         } catch (RuntimeException e) {
-            throw failure(file.location(), e);
+            throw DamageException.in(file.location(), e);
         }
     }
 
@@ -94,24 +91,6 @@ public final class DataFiles {
         return inputs.open(location, context);
     }
 
-    /** Makes sure that an error names the file. What a decoder throws unasked means that the bytes are bad. */
-    public static PrestoException failure(String source, RuntimeException cause) {
-        if (cause instanceof PrestoException known) {
-            return String.valueOf(known.getMessage()).contains(source)
-                    ? known
-                    : new PrestoException(
-                            known::getErrorCode, "Cannot read " + source + ": " + known.getMessage(), known);
-        }
-        for (Throwable inner : Throwables.getCausalChain(cause)) {
-            if (inner instanceof PrestoException known) {
-                return failure(source, known);
-            }
-        }
-        String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        return new PrestoException(
-                LAKEHOUSE_CORRUPT_FILE, "Cannot read " + source + ", which is truncated or corrupt: " + reason, cause);
-    }
-
     private FileReader open(DataFile file, QueryContext context) {
         try {
             return switch (file.format()) {
@@ -123,7 +102,7 @@ public final class DataFiles {
                 case OWN -> throw new IllegalArgumentException("only its table's format can read it");
             };
         } catch (RuntimeException e) {
-            throw failure(file.location(), e);
+            throw DamageException.in(file.location(), e);
         }
     }
 

@@ -13,6 +13,7 @@ import io.prestolakehouse.core.filter.ColumnFilter;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.reader.BatchReader;
 import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.reader.FileReader;
 import io.prestolakehouse.core.reader.Selection;
 import io.prestolakehouse.core.schema.Blocks;
@@ -103,7 +104,7 @@ final class FileScan implements PageStream {
             return new FileScan(source, file, range, recordedRows, request, context);
         } catch (RuntimeException e) {
             file.close();
-            throw DataFiles.failure(source, e);
+            throw DamageException.in(source, e);
         }
     }
 
@@ -112,7 +113,7 @@ final class FileScan implements PageStream {
         try {
             return batches.flatMap(this::nextPage);
         } catch (RuntimeException e) {
-            throw DataFiles.failure(source, e);
+            throw DamageException.in(source, e);
         }
     }
 
