@@ -3,10 +3,8 @@ package io.prestolakehouse.connector.rewrite;
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.RuntimeStats;
 import com.facebook.presto.common.block.Block;
-import com.facebook.presto.spi.ConnectorPageSource;
 import com.facebook.presto.spi.SchemaTableName;
-import io.prestolakehouse.core.Counter;
-import io.prestolakehouse.core.PluginLoader;
+import io.prestolakehouse.connector.scan.PageSource;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.schema.Blocks;
@@ -20,106 +18,69 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a job when its turn comes, and gives Presto a row for each one that it writes. */
-final class JobSource implements ConnectorPageSource {
+final class JobSource extends PageSource {
     private static final Block TRUE = Blocks.single(DataType.BOOLEAN, Value.of(true));
 
-    private final SchemaTableName table;
-    private final Supplier<PageStream> starter;
-    private final JobSlots slots;
-    private final CompletableFuture<Boolean> turn;
-    private final QueryContext context;
-    private final RuntimeStats statistics;
-    private final int columns;
-    private @Nullable PageStream job;
-    private long rows;
-    private boolean finished;
+    private final Steps steps;
 
-    JobSource(
-            SchemaTableName table,
-            Supplier<PageStream> starter,
-            JobSlots slots,
-            QueryContext context,
-            RuntimeStats statistics,
-            int columns) {
-        this.table = table;
-        this.starter = starter;
-        this.slots = slots;
-        this.turn = slots.enter();
-        this.context = context;
-        this.statistics = statistics;
-        this.columns = columns;
+    JobSource(Steps steps, QueryContext context, RuntimeStats statistics, int columns) {
+        super(steps.table, steps, step -> counted(step.getPositionCount(), columns), context, statistics);
+        this.steps = steps;
     }
 
     /** A copy, since Presto cancels what it waits for. */
     @Override
     public CompletableFuture<?> isBlocked() {
-        return turn.copy();
+        return steps.turn.copy();
     }
 
-    @Override
-    public @Nullable Page getNextPage() {
-        if (finished || !turn.isDone()) {
-            return null;
+    private static Page counted(int rows, int columns) {
+        return new Page(
+                rows, Collections.nCopies(columns, Blocks.repeat(TRUE, rows)).toArray(Block[]::new));
+    }
+
+    /** Holds a place among the slots from now until it is closed, and starts the job once that is a slot. */
+    static final class Steps implements PageStream {
+        private final SchemaTableName table;
+        private final Supplier<PageStream> starter;
+        private final JobSlots slots;
+        private final CompletableFuture<Boolean> turn;
+        private @Nullable PageStream job;
+
+        Steps(SchemaTableName table, Supplier<PageStream> starter, JobSlots slots) {
+            this.table = table;
+            this.starter = starter;
+            this.slots = slots;
+            this.turn = slots.enter();
         }
-        Optional<Page> step = PluginLoader.call(() -> TableErrors.writing(table, this::step));
-        if (step.isEmpty()) {
-            close();
+
+        @Override
+        public Optional<Page> next() {
+            return turn.isDone() ? TableErrors.writing(table, this::step) : Optional.of(new Page(0));
         }
-        int count = step.map(Page::getPositionCount).orElse(0);
-        rows += count;
-        return count == 0
-                ? null
-                : new Page(
-                        count,
-                        Collections.nCopies(columns, Blocks.repeat(TRUE, count)).toArray(Block[]::new));
-    }
 
-    @Override
-    public boolean isFinished() {
-        return finished;
-    }
-
-    @Override
-    public long getCompletedBytes() {
-        return context.total(Counter.BYTES_READ);
-    }
-
-    @Override
-    public long getCompletedPositions() {
-        return rows;
-    }
-
-    @Override
-    public long getReadTimeNanos() {
-        return context.total(Counter.READ_TIME);
-    }
-
-    @Override
-    public long getSystemMemoryUsage() {
-        return job == null ? 0 : job.retainedBytes();
-    }
-
-    @Override
-    public void close() {
-        if (finished) {
-            return;
+        @Override
+        public long retainedBytes() {
+            return job == null ? 0 : job.retainedBytes();
         }
-        finished = true;
-        try {
-            if (job != null) {
-                PluginLoader.run(job::close);
+
+        @Override
+        public void close() {
+            try {
+                if (job != null) {
+                    job.close();
+                }
+            } finally {
+                job = null;
+                slots.leave(turn);
             }
-        } finally {
-            job = null;
-            slots.leave(turn);
-            context.addTo(statistics);
         }
-    }
 
-    private Optional<Page> step() {
-        if (job == null) {
-            job = starter.get();
+        private Optional<Page> step() {
+            if (job == null) {
+                job = starter.get();
+            }
+            return job.next();
         }
-        return job.next();
     }
 }

@@ -135,7 +135,10 @@ public final class Rewrites {
 
     ConnectorPageSource start(RewriteJob job, QueryContext context, RuntimeStats statistics, int columns) {
         return new JobSource(
-                job.plan().table(), () -> new JobRun(services, job, context), slots, context, statistics, columns);
+                new JobSource.Steps(job.plan().table(), () -> new JobRun(services, job, context), slots),
+                context,
+                statistics,
+                columns);
     }
 
     void finish(ConnectorSession session, SchemaTableName table) {

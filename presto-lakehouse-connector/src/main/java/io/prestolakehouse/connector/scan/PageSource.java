@@ -10,27 +10,28 @@ import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.table.TableErrors;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A split's pages as Presto takes them. */
-final class PageSource implements ConnectorPageSource {
+/** A stream's pages as Presto takes them. It closes the stream once. */
+public class PageSource implements ConnectorPageSource {
     private final SchemaTableName table;
     private final PageStream pages;
-    private final ScanColumns columns;
+    private final UnaryOperator<Page> toEngine;
     private final QueryContext context;
     private final RuntimeStats queryStatistics;
     private long rows;
     private boolean finished;
 
-    PageSource(
+    protected PageSource(
             SchemaTableName table,
             PageStream pages,
-            ScanColumns columns,
+            UnaryOperator<Page> toEngine,
             QueryContext context,
             RuntimeStats queryStatistics) {
         this.table = table;
         this.pages = pages;
-        this.columns = columns;
+        this.toEngine = toEngine;
         this.context = context;
         this.queryStatistics = queryStatistics;
     }
@@ -87,6 +88,6 @@ final class PageSource implements ConnectorPageSource {
 
     private Page convert(Page page) {
         rows += page.getPositionCount();
-        return columns.toEngine(page);
+        return toEngine.apply(page);
     }
 }

@@ -70,7 +70,7 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
         return new PageSource(
                 table,
                 pages,
-                new ScanColumns(table, columns, engineBlocks, false),
+                new ScanColumns(table, columns, engineBlocks, false)::toEngine,
                 SessionProperties.context(session, new RuntimeStats()),
                 new RuntimeStats());
     }
@@ -108,7 +108,7 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
         PageSource scan = new PageSource(
                 table,
                 new PartsScan(parts, part -> open(layout, part, columns.fields(), filter, context)),
-                columns,
+                columns::toEngine,
                 context,
                 statistics);
         if (rowId.isEmpty() || rowId.get().kind() == WriteKind.MERGE) {

@@ -31,7 +31,7 @@ record MergeSink(JournaledWriter writer, NewRows newRows) implements ConnectorMe
         Page data = page.extractChannels(values);
         Block rowIds = page.getBlock(columns + 1);
         writer.write(rows -> {
-            newRows.insert(data.copyPositions(inserted, 0, inserted.length), rows);
+            newRows.insert(inserted.length == count ? data : data.copyPositions(inserted, 0, inserted.length), rows);
             newRows.update(
                     data.copyPositions(replacing, 0, replacing.length),
                     rowIds.copyPositions(replaced, 0, replaced.length),
