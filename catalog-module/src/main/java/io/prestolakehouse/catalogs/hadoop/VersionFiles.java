@@ -26,6 +26,7 @@ import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.inmemory.InMemoryOutputFile;
 
 /** The metadata of an Iceberg table that is its own catalog entry: {@code metadata/v<number>.metadata.json}. */
 record VersionFiles(Storage storage, String root) {
@@ -57,8 +58,7 @@ record VersionFiles(Storage storage, String root) {
                     "A table of a hadoop catalog cannot have " + TableProperties.WRITE_METADATA_LOCATION);
         }
         String location = file("v" + number + PointerSwap.extension(next));
-        org.apache.iceberg.inmemory.InMemoryOutputFile draft =
-                new org.apache.iceberg.inmemory.InMemoryOutputFile(location);
+        InMemoryOutputFile draft = new InMemoryOutputFile(location);
         TableMetadataParser.write(next, draft);
         byte[] content = draft.toByteArray();
         return new CommitProtocol.Attempt() {

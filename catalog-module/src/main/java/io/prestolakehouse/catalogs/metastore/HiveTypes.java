@@ -4,6 +4,7 @@ import static com.facebook.presto.common.type.DateType.DATE;
 import static io.prestolakehouse.core.schema.DataType.BINARY;
 import static io.prestolakehouse.core.schema.DataType.STRING;
 
+import com.google.common.base.Ascii;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
@@ -23,7 +24,7 @@ final class HiveTypes {
 
     /** A metastore takes 255 characters on one line. */
     private static String comment(String text) {
-        return com.google.common.base.Ascii.truncate(text.replaceAll("[^\\x20-\\uD7FF]", " "), 255, "...");
+        return Ascii.truncate(text.replaceAll("[^\\x20-\\uD7FF]", " "), 255, "...");
     }
 
     private static String of(DataType type) {

@@ -4,6 +4,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.facebook.presto.spi.PrestoException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.prestolakehouse.catalogs.Settings;
 import io.prestolakehouse.catalogs.http.Authentication;
 import io.prestolakehouse.catalogs.http.HttpService;
@@ -100,7 +101,7 @@ final class NessieServer {
             filter.append(" && entry.keyElements[")
                     .append(level)
                     .append("] == ")
-                    .append(new com.fasterxml.jackson.databind.node.TextNode(parent.get(level)));
+                    .append(new TextNode(parent.get(level)));
         }
         return Pages.all(
                         token -> {

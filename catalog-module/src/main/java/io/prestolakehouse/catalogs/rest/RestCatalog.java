@@ -7,6 +7,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.security.AccessDeniedException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
 import io.prestolakehouse.catalogs.http.Authentication;
 import io.prestolakehouse.catalogs.http.Reply;
@@ -93,8 +94,7 @@ public final class RestCatalog extends NamespaceCatalog implements CommitProtoco
             server.require(Endpoint.V1_CREATE_TABLE, "create tables");
             TableIdentifier id = freeName(name);
             Authentication asking = server.identities().current();
-            com.fasterxml.jackson.databind.node.ObjectNode answer =
-                    tables.stage(id, proposed, asking).json().deepCopy();
+            ObjectNode answer = tables.stage(id, proposed, asking).json().deepCopy();
             answer.remove("metadata-location");
             vended.ifPresent(credentials -> credentials.keep(id, answer, asking));
             return TableMetadataParser.fromJson(answer.path("metadata"));

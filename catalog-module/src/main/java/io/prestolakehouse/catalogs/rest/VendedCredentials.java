@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -187,7 +188,7 @@ final class VendedCredentials implements StorageGrants {
         try {
             return Optional.of(
                     asked.get(new Task(identity, query, work.get().table()), () -> forWorker(work.get(), identity)));
-        } catch (java.util.concurrent.ExecutionException | UncheckedExecutionException e) {
+        } catch (ExecutionException | UncheckedExecutionException e) {
             Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
             throw new IllegalStateException(e);
         }

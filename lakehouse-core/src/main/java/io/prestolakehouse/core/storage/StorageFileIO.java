@@ -1,7 +1,6 @@
 package io.prestolakehouse.core.storage;
 
 import com.facebook.presto.spi.PrestoException;
-import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.catalog.Caller;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -65,7 +64,7 @@ public final class StorageFileIO implements FileIO {
                 return new Reading(new StorageInputStream(storage.open(actual)));
             } catch (PrestoException e) {
                 // The library knows a missing file by this type alone, and retries on any other.
-                if (e.getErrorCode().equals(LakehouseErrorCode.LAKEHOUSE_MISSING_FILE.toErrorCode())) {
+                if (StorageErrors.isMissing(e)) {
                     throw new NotFoundException(e, "%s", e.getMessage());
                 }
                 throw e;
