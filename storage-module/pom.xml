@@ -71,12 +71,6 @@
       <artifactId>httpclient5</artifactId>
       <version>5.6.4</version>
     </dependency>
-    <dependency>
-      <groupId>io.prestolakehouse</groupId>
-      <artifactId>sandbox-stores</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
     <!-- The server's class loader supplies these. -->
     <dependency>
       <groupId>com.facebook.presto</groupId>
@@ -112,4 +106,22 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- What only the tests need. bin/lakehouse builds with -Dmaven.test.skip, and so fetches none of it. -->
+    <profile>
+      <id>test-libraries</id>
+      <activation>
+        <property><name>!maven.test.skip</name></property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.prestolakehouse</groupId>
+          <artifactId>sandbox-stores</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -40,7 +40,7 @@ public final class NativeCluster implements AutoCloseable {
                     .findFirst()
                     .orElseThrow();
         }
-        Installation installation = new Installation(
+        Installation installation = new BuiltCheckout(
                 Launch.PROJECT, jar.getFileName().toString().replaceAll("^prestissimo-module-|\\.jar$", ""));
         NodeConfig coordinator = new NodeConfig(Sandbox.newDirectory("coordinator"), uri, 1);
         NodeConfig worker = new NodeConfig(Sandbox.newDirectory("worker"), uri, 1);
