@@ -52,7 +52,7 @@ final class DeleteGroups {
                                         spec.partitionType().fields().get(index).type()),
                                 file.partition().get(index, Object.class))
                         .encode())
-                .collect(Collectors.joining("/", file.specId() + "/", ""));
+                .collect(Collectors.joining(",", file.specId() + ",", ""));
     }
 
     /** None for position deletes. */

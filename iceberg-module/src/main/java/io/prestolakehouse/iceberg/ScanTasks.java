@@ -49,7 +49,7 @@ public final class ScanTasks {
         return task.deletes().stream().map(ScanTasks::identity).collect(Collectors.toSet());
     }
 
-    static String identity(DeleteFile file) {
+    public static String identity(DeleteFile file) {
         return file.contentOffset() + "@" + file.location();
     }
 

@@ -10,10 +10,14 @@ import io.prestolakehouse.core.rewrite.Rewrite;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.iceberg.FilePlanner;
 import io.prestolakehouse.iceberg.HiddenColumns;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.commit.Commits;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.RewriteFiles;
@@ -55,7 +59,7 @@ final class IcebergRewrite implements Rewrite {
                 Fragment.addedFiles(Fragment.decode(fragments), table.metadata().spec());
         checkRows(added);
         Snapshot start = table.metadata().currentSnapshot();
-        Commits.run(table, gate, this::checkColumns, latest -> {
+        Commits.run(table, gate, this::checkConflicts, latest -> {
             // Under the old sequence number, equality deletes that arrived meanwhile reach the new files too.
             RewriteFiles rewrite = latest.newRewrite()
                     .validateFromSnapshot(start.snapshotId())
@@ -89,9 +93,33 @@ final class IcebergRewrite implements Rewrite {
                 most);
     }
 
-    private void checkColumns(TableMetadata latest) {
+    private void checkConflicts(TableMetadata latest) {
         if (latest.currentSchemaId() != table.metadata().currentSchemaId()) {
             throw Commits.conflict(table.name(), "Its columns changed");
+        }
+        if (wouldEscapeDeletes(latest)) {
+            throw Commits.conflict(table.name(), "Rows were deleted from files of an earlier partitioning");
+        }
+    }
+
+    /** A delete that arrived for a partition of an earlier spec does not follow the rows into the current one. */
+    private boolean wouldEscapeDeletes(TableMetadata latest) {
+        Set<String> moved = replaced.stream()
+                .filter(task -> task.spec().specId() != table.metadata().defaultSpecId())
+                .map(task -> task.file().location())
+                .collect(Collectors.toSet());
+        if (moved.isEmpty() || latest.currentSnapshot() == null) {
+            return false;
+        }
+        long start = table.metadata().currentSnapshot().sequenceNumber();
+        try (Stream<FileScanTask> tasks = FilePlanner.plan(
+                new IcebergTable(table.name(), latest, table.services()),
+                latest.currentSnapshot(),
+                TableFilter.ALL_ROWS)) {
+            return tasks.filter(task -> moved.contains(task.file().location()))
+                    .flatMap(task -> task.deletes().stream())
+                    .anyMatch(file -> file.dataSequenceNumber() > start
+                            && latest.spec(file.specId()).isPartitioned());
         }
     }
 }

@@ -19,17 +19,17 @@ import io.prestolakehouse.iceberg.FilePlanner;
 import io.prestolakehouse.iceberg.Filters;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.ScanTasks;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
@@ -44,8 +44,8 @@ public final class IcebergUpkeep implements Upkeep {
 
     private final IcebergTable table;
     private final Snapshot snapshot;
-    /** How many data files each delete file applies to. The library hands out one object for each entry. */
-    private final Map<DeleteFile, Integer> readers = Collections.synchronizedMap(new IdentityHashMap<>());
+    /** How many data files each delete file applies to, through any of its entries: removing it removes them all. */
+    private final Map<String, Integer> readers = new ConcurrentHashMap<>();
     /** The library's tasks of the files that a caller still holds. */
     private final Map<LiveFile, FileScanTask> tasks = new MapMaker().weakKeys().makeMap();
 
@@ -87,7 +87,7 @@ public final class IcebergUpkeep implements Upkeep {
                             "It lists the file %s twice. Copy it with CREATE TABLE AS",
                             task.file().location());
                     List<DeleteFile> firstSeen = task.deletes().stream()
-                            .filter(file -> readers.merge(file, 1, Integer::sum) == 1)
+                            .filter(file -> readers.merge(ScanTasks.identity(file), 1, Integer::sum) == 1)
                             .toList();
                     if (!wanted.test(task)) {
                         return Stream.empty();
@@ -140,10 +140,13 @@ public final class IcebergUpkeep implements Upkeep {
 
     /** The delete files that apply to these data files and to no other. */
     List<DeleteFile> deletesOnlyOf(List<FileScanTask> replaced) {
-        IdentityHashMap<DeleteFile, Integer> counts = new IdentityHashMap<>();
         return replaced.stream()
                 .flatMap(task -> task.deletes().stream())
-                .filter(file -> counts.merge(file, 1, Integer::sum).equals(readers.get(file)))
+                .collect(Collectors.groupingBy(ScanTasks::identity))
+                .entrySet()
+                .stream()
+                .filter(uses -> uses.getValue().size() == readers.getOrDefault(uses.getKey(), 0))
+                .flatMap(uses -> uses.getValue().stream())
                 .toList();
     }
 

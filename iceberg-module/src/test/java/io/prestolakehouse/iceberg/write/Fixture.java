@@ -114,6 +114,11 @@ final class Fixture implements AutoCloseable {
                 Map.of("uri", "jdbc:sqlite:" + warehouse.resolve("catalog.db"), "warehouse", warehouse.toString()));
     }
 
+    static TableFilter where(Field column, long value) {
+        ColumnFilter filter = new ColumnFilter(List.of(ValueRange.closed(Value.of(value), Value.of(value))), false);
+        return new TableFilter(List.of(new TableFilter.Condition(column, filter)));
+    }
+
     void onNextSwap(Swap swap) {
         nextSwaps.add(swap);
     }
@@ -217,9 +222,7 @@ final class Fixture implements AutoCloseable {
         }
 
         void readWhere(int column, long value) {
-            ColumnFilter filter = new ColumnFilter(List.of(ValueRange.closed(Value.of(value), Value.of(value))), false);
-            scans.add(new TableFilter(
-                    List.of(new TableFilter.Condition(write.plan().columns().get(column), filter))));
+            scans.add(where(write.plan().columns().get(column), value));
         }
 
         void append(long id, long n) {

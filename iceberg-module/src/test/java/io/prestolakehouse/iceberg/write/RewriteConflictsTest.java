@@ -9,6 +9,8 @@ import io.prestolakehouse.core.rewrite.RewriteKind;
 import io.prestolakehouse.core.rewrite.RewriteRequest;
 import io.prestolakehouse.core.rewrite.RewriteRun;
 import io.prestolakehouse.core.rewrite.RewriteServices;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.write.WriteKind;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,8 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -97,8 +104,61 @@ class RewriteConflictsTest {
         }
     }
 
+    @Test
+    void anEqualityDeleteInAnEarlierPartitioningFailsTheRewrite() throws IOException {
+        try (Fixture fixture = createPartitioned()) {
+            PartitionSpec earlier = fixture.table().spec();
+            fixture.table().updateSpec().removeField("n").commit();
+            try (RewriteRun rewrite = written(fixture, Long.MAX_VALUE)) {
+                DeleteFile keys = writeKey(fixture.table(), earlier, partition(earlier, 0), 3);
+                fixture.table().newRowDelta().addDeletes(keys).commit();
+
+                assertThatThrownBy(() -> rewrite.commit(Fixture.CONTEXT)).hasMessageContaining("earlier partitioning");
+            }
+            assertThat(fixture.rows()).containsExactly("1:0", "2:0", "4:0");
+        }
+    }
+
+    @Test
+    void aDeleteFileThatAnotherPartitionListsTooStays() throws IOException {
+        try (Fixture fixture = createPartitioned()) {
+            Fixture.Statement insert = fixture.begin(WriteKind.INSERT);
+            insert.append(3, 1);
+            insert.commit();
+            Table table = fixture.table();
+            table.updateProperties()
+                    .set(TableProperties.MANIFEST_MIN_MERGE_COUNT, "2")
+                    .commit();
+            PartitionSpec spec = table.spec();
+            DeleteFile keys = writeKey(table, spec, partition(spec, 0), 3);
+            table.newRowDelta().addDeletes(keys).commit();
+            table.newRowDelta()
+                    .addDeletes(FileMetadata.deleteFileBuilder(spec)
+                            .copy(keys)
+                            .ofEqualityDeletes(1)
+                            .withPartition(partition(spec, 1))
+                            .build())
+                    .commit();
+            assertThat(fixture.rows()).containsExactly("1:0", "2:0", "4:0");
+
+            try (RewriteRun rewrite =
+                    written(fixture, Fixture.where(Field.optional(2, "n", DataType.LONG), 0), Long.MAX_VALUE)) {
+                assertThat(rewrite.commit(Fixture.CONTEXT)).isEqualTo(new RewriteRun.Outcome(2, 3));
+            }
+            assertThat(fixture.rows()).containsExactly("1:0", "2:0", "4:0");
+        }
+    }
+
     private Fixture create(String version) {
-        Fixture fixture = new Fixture(warehouse, Map.of("format-version", version));
+        return create(Map.of("format-version", version));
+    }
+
+    private Fixture createPartitioned() {
+        return create(Map.of("partitioning", List.of("n")));
+    }
+
+    private Fixture create(Map<String, Object> properties) {
+        Fixture fixture = new Fixture(warehouse, properties);
         fixture.insert(1, 2);
         fixture.insert(3, 4);
         return fixture;
@@ -106,6 +166,10 @@ class RewriteConflictsTest {
 
     /** A merge of all files whose first jobs have run. */
     private static RewriteRun written(Fixture fixture, long jobs) {
+        return written(fixture, TableFilter.ALL_ROWS, jobs);
+    }
+
+    private static RewriteRun written(Fixture fixture, TableFilter partitions, long jobs) {
         RewriteServices services = fixture.rewriteServices();
         RewriteRun run = new RewriteRun(
                 services,
@@ -113,23 +177,32 @@ class RewriteConflictsTest {
                 new RewriteRequest(
                         RewriteKind.CLUSTER, Optional.empty(), OptionalLong.empty(), RewriteRequest.Choice.DEFAULT),
                 fixture.session());
-        run.jobs(TableFilter.ALL_ROWS, Long.MAX_VALUE, Fixture.CONTEXT)
+        run.jobs(partitions, Long.MAX_VALUE, Fixture.CONTEXT)
                 .limit(jobs)
                 .forEach(job -> JobRun.complete(services, job, Fixture.CONTEXT));
         return run;
     }
 
     private static void deleteByKey(Table table, long id) throws IOException {
+        table.newRowDelta().addDeletes(writeKey(table, table.spec(), null, id)).commit();
+    }
+
+    private static StructLike partition(PartitionSpec spec, long n) {
+        return GenericRecord.create(spec.partitionType()).copy("n", n);
+    }
+
+    private static DeleteFile writeKey(Table table, PartitionSpec spec, StructLike partition, long id)
+            throws IOException {
         Schema key = table.schema().select("id");
         EqualityDeleteWriter<Record> writer = new GenericFileWriterFactory.Builder(table)
                 .equalityFieldIds(new int[] {key.findField("id").fieldId()})
                 .equalityDeleteRowSchema(key)
                 .build()
                 .newEqualityDeleteWriter(
-                        OutputFileFactory.builderFor(table, 0, 0).build().newOutputFile(), table.spec(), null);
+                        OutputFileFactory.builderFor(table, 0, 0).build().newOutputFile(), spec, partition);
         try (writer) {
             writer.write(GenericRecord.create(key).copy("id", id));
         }
-        table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+        return writer.toDeleteFile();
     }
 }

@@ -16,9 +16,12 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.prestolakehouse.sandbox.client.Result;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
@@ -30,6 +33,7 @@ import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.BinaryType;
 import org.apache.iceberg.types.Types.LongType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
@@ -110,6 +114,30 @@ class DeletesIT {
 
         table.check(ALL, row(8, "A"), row(7, "B"), row(1, "C"));
         table.checkIds("name = 'A'", 8);
+    }
+
+    /** In Base64, with a slash and a letter between them, the two partitions' values would read alike. */
+    @Test
+    void binaryPartitionsAreToldApart() throws IOException {
+        TestTable table = new TestTable(
+                2,
+                PARQUET,
+                new Schema(
+                        optional(1, "id", INT), optional(2, "a", BinaryType.get()), optional(3, "b", BinaryType.get())),
+                spec -> spec.identity("a").identity("b"));
+        Function<String, ByteBuffer> bytes =
+                text -> ByteBuffer.wrap(Base64.getDecoder().decode(text));
+        DataFile first = table.append(
+                values(1, bytes.apply("aaaa"), bytes.apply("bb/Bcccc")),
+                values(2, bytes.apply("aaaa"), bytes.apply("bb/Bcccc")));
+        DataFile second = table.append(
+                values(1, bytes.apply("aaaa/Bbb"), bytes.apply("cccc")),
+                values(2, bytes.apply("aaaa/Bbb"), bytes.apply("cccc")));
+        delete(table, first, List.of("id"), values(1));
+        delete(table, second, List.of("id"), values(2));
+
+        table.inSession(client -> client.withSession("lakehouse.delete_strategy", "join"))
+                .check("SELECT id, length(a) FROM {t}", row(2, 3), row(1, 6));
     }
 
     @Test
