@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 /** Takes the lock of a Hudi table. With no provider configured it takes the one in storage, against other coordinators. */
 public final class Locks {
     /** The stores for which Hudi has a lock by conditional writes. */
-    private static final Pattern OBJECT_STORE = Pattern.compile("(?is)(s3a?|gs|abfss?|wasbs?)://.*");
+    private static final Pattern OBJECT_STORE = Pattern.compile("(?is)(s3[an]?|gs|abfss?|wasbs?)://.*");
 
     private static final long MAX_PAUSE_MILLIS = 250;
 
