@@ -79,9 +79,7 @@ public final class Cleaning implements Expiry {
             }
             // The table's timeline is archived only as far as its metadata table is compacted.
             MetadataWriter.maintain(target);
-            if (!lock.renew()) {
-                throw target.conflict("its lock was lost");
-            }
+            target.requireHeld(lock);
             CleanedTable cleaned = open();
             return TimelineArchivers.getInstance(
                             table.getTimelineLayoutVersion(), cleaned.getConfig(), (HoodieTable) cleaned)

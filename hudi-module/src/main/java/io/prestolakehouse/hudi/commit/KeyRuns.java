@@ -6,6 +6,7 @@ import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.writer.ExternalSorter;
 import java.util.Arrays;
 import java.util.Optional;
@@ -63,7 +64,7 @@ public final class KeyRuns {
 
     private void advance() {
         if (++row >= page.getPositionCount()) {
-            SliceReader.requireNotCancelled();
+            Cancellation.check();
             Optional<Page> next = sorter.next();
             exhausted = next.isEmpty();
             page = next.orElse(page);

@@ -1,10 +1,8 @@
 package io.prestolakehouse.hudi.commit;
 
-import static java.util.Objects.requireNonNull;
-
 import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.QueryContext;
@@ -12,10 +10,10 @@ import io.prestolakehouse.core.catalog.SwapOutcome;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.write.CommitGate;
 import io.prestolakehouse.hudi.io.Mount;
-import io.prestolakehouse.hudi.lock.HeldLock;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodiePartitionMetadata;
@@ -43,7 +41,7 @@ public final class PendingCommit {
     private final WriteOperationType operation;
     private final String writeName = Heartbeat.newWriteName();
     private volatile @Nullable Begun begun;
-    private volatile boolean reachedMetadataTable;
+    private boolean reachedMetadataTable;
 
     private record Begun(String instant, String action, Heartbeat heartbeat) {}
 
@@ -107,7 +105,7 @@ public final class PendingCommit {
 
     /** After any failure but an unknown outcome, the caller calls {@link #abandon}. */
     public void complete(Changes changes, CommitGate gate, QueryContext context) {
-        Begun commit = requireNonNull(begun, "the commit has not begun");
+        Begun commit = stillBegun();
         target.locked(lock -> {
             HoodieTableMetaClient table = target.metaClient();
             Maintainability.require(target, table);
@@ -122,11 +120,11 @@ public final class PendingCommit {
             markPartitions(table, changes, commit.instant());
             HoodieCommitMetadata metadata = metadata(changes, commit.action());
             if (table.getTableConfig().isMetadataTableAvailable()) {
-                requireHeld(lock);
-                reachedMetadataTable = true;
+                target.requireHeld(lock);
+                reachMetadataTable();
                 new IndexUpdate(target, table, reader, changes, context).write(commit.instant(), metadata);
             }
-            requireHeld(lock);
+            target.requireHeld(lock);
             swap(table, commit, metadata, gate);
             tidyUpAfterSuccess(table, commit, changes);
             return true;
@@ -135,28 +133,43 @@ public final class PendingCommit {
 
     /** Takes back a commit that will never complete. Never fails: what stays is cleared once its heartbeat has run out. */
     public void abandon() {
-        Begun commit = begun;
+        Begun commit;
+        boolean inMetadataTable;
+        synchronized (this) {
+            commit = begun;
+            begun = null;
+            inMetadataTable = reachedMetadataTable;
+        }
         if (commit == null) {
             return;
         }
-        begun = null;
         commit.heartbeat().stop();
-        boolean interrupted = Thread.interrupted();
         try {
-            if (reachedMetadataTable) {
-                PluginLoader.call(() -> target.locked(lock -> {
-                    Rollbacks.undoInMetadataTable(target, commit.instant());
-                    return true;
-                }));
-            }
-            PluginLoader.run(() -> Rollbacks.undoInTable(target, commit.instant()));
-            Rollbacks.forget(target.mount(), commit.instant());
+            Cancellation.runRegardless(() -> PluginLoader.run(() -> undo(commit.instant(), inMetadataTable)));
         } catch (RuntimeException e) {
             LOG.warn(e, "Could not take back commit %s of %s", commit.instant(), target.name());
         }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+    }
+
+    private void undo(String instant, boolean inMetadataTable) {
+        if (inMetadataTable) {
+            target.locked(lock -> {
+                Rollbacks.undoInMetadataTable(target, instant);
+                return true;
+            });
         }
+        Rollbacks.undoInTable(target, instant);
+        Rollbacks.forget(target.mount(), instant);
+    }
+
+    private Begun stillBegun() {
+        return Optional.ofNullable(begun).orElseThrow(Cancellation::error);
+    }
+
+    /** Another thread may abandon the commit at any time. Either it learns of this step, or this step of it. */
+    private synchronized void reachMetadataTable() {
+        stillBegun();
+        reachedMetadataTable = true;
     }
 
     private void requireStillPending(HoodieTableMetaClient table, Begun commit) throws IOException {
@@ -166,13 +179,6 @@ public final class PendingCommit {
             throw target.conflict(
                     "another writer rolled back its unfinished commit %s, as one does that takes itself for the only writer"
                             .formatted(commit.instant()));
-        }
-    }
-
-    private void requireHeld(HeldLock lock) {
-        SliceReader.requireNotCancelled();
-        if (!lock.renew()) {
-            throw target.conflict("its lock was lost");
         }
     }
 
@@ -209,7 +215,7 @@ public final class PendingCommit {
     private void swap(HoodieTableMetaClient table, Begun commit, HoodieCommitMetadata metadata, CommitGate gate) {
         if (!gate.enter()) {
             gate.leave(SwapOutcome.REJECTED);
-            throw new PrestoException(StandardErrorCode.USER_CANCELED, "The statement was cancelled");
+            throw Cancellation.error();
         }
         try {
             table.getActiveTimeline()
@@ -232,18 +238,13 @@ public final class PendingCommit {
     }
 
     private boolean hasCompleted(String instant) {
-        boolean interrupted = Thread.interrupted();
         try {
-            return target.metaClient()
+            return Cancellation.callRegardless(() -> target.metaClient()
                     .getActiveTimeline()
                     .filterCompletedInstants()
-                    .containsInstant(instant);
+                    .containsInstant(instant));
         } catch (RuntimeException e) {
             return false;
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 

@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
-import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
-import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
@@ -80,17 +79,11 @@ public final class SliceReader {
     public static void forEach(PageStream pages, Consumer<Page> action) {
         try (pages) {
             for (Optional<Page> page = pages.next(); page.isPresent(); page = pages.next()) {
-                requireNotCancelled();
+                Cancellation.check();
                 page.filter(rows -> rows.getPositionCount() > 0)
                         .map(Page::getLoadedPage)
                         .ifPresent(action);
             }
-        }
-    }
-
-    public static void requireNotCancelled() {
-        if (Thread.currentThread().isInterrupted()) {
-            throw new PrestoException(StandardErrorCode.USER_CANCELED, "The statement was cancelled");
         }
     }
 

@@ -5,6 +5,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.base.Strings;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
@@ -116,6 +117,14 @@ public final class Target {
                 throw TableErrors.changing(name, e);
             }
         });
+    }
+
+    /** Comes before each step that others will see. It also stops a statement that was cancelled. */
+    public void requireHeld(HeldLock lock) {
+        Cancellation.check();
+        if (!lock.renew()) {
+            throw conflict("its lock was lost");
+        }
     }
 
     public PrestoException conflict(String reason) {

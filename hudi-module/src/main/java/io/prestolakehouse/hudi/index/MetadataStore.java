@@ -96,7 +96,7 @@ final class MetadataStore {
                         .collect(Collectors.toMap(file -> file.getPath().getName(), StoragePathInfo::getLength)));
     }
 
-    /** Whether a commit completed after the table was opened, which the indexes may then show. */
+    /** Whether the indexes may show a commit that the table lacked when it was opened. */
     boolean mayBeAhead() {
         return tableHasMovedOn.get();
     }
@@ -145,15 +145,22 @@ final class MetadataStore {
         HoodieTableMetaClient table = timeline.metaClient();
         Set<String> known =
                 timeline.activeCommits().stream().map(Commit::instant).collect(Collectors.toSet());
-        Set<String> now = table.getTableFormat()
+        HoodieTimeline now = table.getTableFormat()
                 .getTimelineFactory()
                 .createActiveTimeline(table)
-                .getWriteTimeline()
-                .filterCompletedInstants()
+                .getWriteTimeline();
+        Set<String> completed = now.filterCompletedInstants()
                 .getInstantsAsStream()
                 .map(HoodieInstant::requestedTime)
                 .collect(Collectors.toSet());
-        return !now.equals(known);
+        // Hudi leaves out an unfinished commit's entries only if that commit had begun when the table was opened.
+        HoodieTimeline mirrored =
+                metadata.getMetadataMetaClient().getActiveTimeline().filterCompletedInstants();
+        return !completed.equals(known)
+                || now.getInstantsAsStream()
+                        .map(HoodieInstant::requestedTime)
+                        .anyMatch(instant -> !table.getActiveTimeline().containsInstant(instant)
+                                && mirrored.containsInstant(instant));
     }
 
     /** Hudi reads whatever it lists, and takes a cut log for a failed write. Either would hide keys. */

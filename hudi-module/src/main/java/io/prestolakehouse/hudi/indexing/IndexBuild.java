@@ -3,6 +3,7 @@ package io.prestolakehouse.hudi.indexing;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Closer;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.hudi.commit.KeyIndexes;
 import io.prestolakehouse.hudi.commit.Maintainability;
@@ -106,29 +107,23 @@ public final class IndexBuild {
         try (KeyIndexes keys = keyIndexes(reader)) {
             directories.add(staged.values());
             directories.change(entries(keys, reader, firstSlices.without(slices), slices.without(firstSlices), false));
-            SliceReader.requireNotCancelled();
-            if (!lock.renew()) {
-                throw target.conflict("its lock was lost");
-            }
+            target.requireHeld(lock);
             declarations.add(plan, staged.keySet());
         } catch (Exception e) {
-            takeBack(lock, e);
+            Cancellation.runRegardless(() -> takeBack(lock, e));
             throw e;
         }
     }
 
     /** Without the lock, the directory may be another build's by now. The next build of the name clears it. */
     private void takeBack(HeldLock lock, Exception failure) {
-        boolean interrupted = Thread.interrupted();
+
         try {
             if (lock.renew()) {
                 new Declarations(target).remove(plan.directory());
             }
         } catch (Exception e) {
             failure.addSuppressed(e);
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
         }
     }
 

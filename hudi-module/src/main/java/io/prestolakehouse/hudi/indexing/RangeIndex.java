@@ -2,7 +2,7 @@ package io.prestolakehouse.hudi.indexing;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
-import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.core.Cancellation;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -50,7 +50,7 @@ record RangeIndex(
     private Iterator<HoodieRecord> entries(String partition, List<TableFile> files, boolean whole) {
         Map<String, HoodieColumnRangeMetadata<Comparable>> sums = new HashMap<>();
         Iterator<HoodieRecord> ofFiles = Iterators.concat(Iterators.transform(files.iterator(), file -> {
-            SliceReader.requireNotCancelled();
+            Cancellation.check();
             Collection<HoodieColumnRangeMetadata<Comparable>> own = ranges.apply(file);
             own.forEach(range -> add(partition, range, sums));
             return HoodieMetadataPayload.createColumnStatsRecords(

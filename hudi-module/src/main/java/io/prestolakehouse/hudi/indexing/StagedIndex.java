@@ -7,13 +7,13 @@ import com.facebook.presto.common.Page;
 import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.writer.ExternalSorter;
 import io.prestolakehouse.hudi.commit.KeyRuns;
-import io.prestolakehouse.hudi.commit.SliceReader;
 import io.prestolakehouse.hudi.commit.Target;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -161,7 +161,7 @@ final class StagedIndex implements Closeable {
             String last = "";
             for (long written = 0; written < count; written++, row++) {
                 if (row == page.getPositionCount()) {
-                    SliceReader.requireNotCancelled();
+                    Cancellation.check();
                     page = sorter.next().orElseThrow();
                     row = 0;
                 }

@@ -1,6 +1,7 @@
 package io.prestolakehouse.hudi.indexing;
 
 import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.reader.FileFormat;
 import io.prestolakehouse.core.reader.avro.AvroBlocks;
 import io.prestolakehouse.core.scan.DataFile;
@@ -39,7 +40,7 @@ public record TableFile(String partition, String name, long size) {
     void forEachBlock(Mount mount, HoodieSchema schema, Consumer<List<IndexedRecord>> action) {
         try (NewLog log = new NewLog(mount, path(), size, schema)) {
             log.forEachRemaining(block -> {
-                SliceReader.requireNotCancelled();
+                Cancellation.check();
                 if (block instanceof HoodieDataBlock && !(block instanceof HoodieAvroDataBlock)) {
                     throw mount.unsupported(
                             "this kind of index needs logs in Avro, which %s is not. Compact the table first"

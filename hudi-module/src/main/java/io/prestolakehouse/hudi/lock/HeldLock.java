@@ -1,6 +1,7 @@
 package io.prestolakehouse.hudi.lock;
 
 import com.facebook.airlift.log.Logger;
+import io.prestolakehouse.core.Cancellation;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
@@ -42,14 +43,13 @@ public final class HeldLock implements AutoCloseable {
     }
 
     static void release(TableLock lock) {
-        boolean interrupted = Thread.interrupted();
-        try {
-            lock.release();
-        } catch (Exception e) {
-            LOG.warn("Could not release %s: %s", lock.description(), e.getMessage());
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+
+        Cancellation.runRegardless(() -> {
+            try {
+                lock.release();
+            } catch (Exception e) {
+                LOG.warn("Could not release %s: %s", lock.description(), e.getMessage());
+            }
+        });
     }
 }

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.PeekingIterator;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
@@ -109,7 +110,7 @@ final class KeyedChanges implements AutoCloseable {
     }
 
     private static Stream<Page> runsOf(Page page) {
-        SliceReader.requireNotCancelled();
+        Cancellation.check();
         List<Page> runs = new ArrayList<>();
         int start = 0;
         for (int row = 1; row <= page.getPositionCount(); row++) {

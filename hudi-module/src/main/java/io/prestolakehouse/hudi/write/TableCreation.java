@@ -4,6 +4,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.catalog.SwapOutcome;
 import io.prestolakehouse.core.filter.TableFilter;
@@ -151,7 +152,7 @@ public final class TableCreation implements TableWrite {
         rows.commit(fragments, CommitGate.UNLESS_INTERRUPTED, context);
         if (!gate.enter()) {
             gate.leave(SwapOutcome.REJECTED);
-            throw new PrestoException(StandardErrorCode.USER_CANCELED, "The statement was cancelled");
+            throw Cancellation.error();
         }
         SwapOutcome outcome = SwapOutcome.UNKNOWN;
         try {

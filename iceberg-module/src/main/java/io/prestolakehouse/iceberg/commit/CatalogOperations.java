@@ -1,10 +1,9 @@
 package io.prestolakehouse.iceberg.commit;
 
 import com.facebook.airlift.log.Logger;
-import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
-import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.collect.Iterables;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.catalog.RequestRefused;
 import io.prestolakehouse.core.catalog.SwapOutcome;
@@ -62,10 +61,6 @@ final class CatalogOperations implements TableOperations {
         this.check = check;
     }
 
-    static PrestoException cancelled() {
-        return new PrestoException(StandardErrorCode.USER_CANCELED, "The statement was cancelled before it committed");
-    }
-
     @Override
     public @Nullable TableMetadata current() {
         if (stale) {
@@ -117,8 +112,9 @@ final class CatalogOperations implements TableOperations {
                 throw new CommitStateUnknownException(
                         attempt.failure.orElseGet(() -> new IllegalStateException("the catalog could not be asked")));
             case REJECTED ->
-                throw attempt.failure.orElseGet(
-                        () -> attempt.entered ? new CommitFailedException("Another commit came first") : cancelled());
+                throw attempt.failure.orElseGet(() -> attempt.entered
+                        ? new CommitFailedException("Another commit came first")
+                        : Cancellation.error());
         }
     }
 

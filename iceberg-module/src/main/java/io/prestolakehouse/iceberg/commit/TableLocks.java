@@ -4,6 +4,7 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import io.prestolakehouse.core.Cancellation;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -20,7 +21,7 @@ public final class TableLocks {
             lock.lockInterruptibly();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw CatalogOperations.cancelled();
+            throw Cancellation.error();
         }
         try {
             action.run();

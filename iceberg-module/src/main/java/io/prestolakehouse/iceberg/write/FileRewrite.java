@@ -1,6 +1,7 @@
 package io.prestolakehouse.iceberg.write;
 
 import com.facebook.presto.common.Page;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.reader.ByteRange;
@@ -37,6 +38,7 @@ record FileRewrite(IcebergServices services, List<Field> columns, boolean lineag
                 TableFilter.ALL_ROWS,
                 context)) {
             for (Optional<Page> page = rows.next(); page.isPresent(); page = rows.next()) {
+                Cancellation.check();
                 page.filter(read -> read.getPositionCount() > 0).ifPresent(target::append);
             }
         }

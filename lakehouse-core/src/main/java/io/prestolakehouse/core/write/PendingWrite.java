@@ -1,6 +1,7 @@
 package io.prestolakehouse.core.write;
 
 import com.facebook.airlift.log.Logger;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.PluginLoader;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.catalog.Caller;
@@ -58,11 +59,11 @@ public final class PendingWrite implements CommitGate {
         }
     }
 
-    private synchronized void begun() {
-        state = State.OPEN;
-        if (ended) {
-            end();
+    private void begun() {
+        synchronized (this) {
+            state = State.OPEN;
         }
+        closeIfEnded();
     }
 
     public void offer(Map<String, DistinctSketch> sketches) {
@@ -80,7 +81,7 @@ public final class PendingWrite implements CommitGate {
 
     @Override
     public synchronized boolean enter() {
-        if (state != State.OPEN || Thread.currentThread().isInterrupted()) {
+        if (state != State.OPEN || ended || Thread.currentThread().isInterrupted()) {
             return false;
         }
         state = State.SWAPPING;
@@ -88,39 +89,47 @@ public final class PendingWrite implements CommitGate {
     }
 
     @Override
-    public synchronized void leave(SwapOutcome outcome) {
-        if (state == State.SWAPPING) {
-            state = outcome == SwapOutcome.REJECTED ? State.OPEN : State.KEPT;
-            if (ended) {
-                end();
+    public void leave(SwapOutcome outcome) {
+        synchronized (this) {
+            if (state == State.SWAPPING) {
+                state = outcome == SwapOutcome.REJECTED ? State.OPEN : State.KEPT;
             }
         }
+        closeIfEnded();
     }
 
     /** The statement is over, however it went. Never fails. */
-    public synchronized void end() {
-        ended = true;
-        if (state == State.OPEN) {
+    public void end() {
+        synchronized (this) {
+            ended = true;
+        }
+        closeIfEnded();
+    }
+
+    /** Tidying up may wait for a table's lock, whose holder may be asking this gate. So it holds no monitor. */
+    private void closeIfEnded() {
+        boolean kept;
+        synchronized (this) {
+            if (!ended || (state != State.OPEN && state != State.KEPT)) {
+                return;
+            }
+            kept = state == State.KEPT;
             state = State.CLOSED;
-            journal.discardFiles();
-            tidyUp(write::tidyUp);
-        } else if (state == State.KEPT) {
-            state = State.CLOSED;
+        }
+        if (kept) {
             journal.keepFiles();
             tidyUp(write::tidyUpAfterCommit);
+        } else {
+            journal.discardFiles();
+            tidyUp(write::tidyUp);
         }
     }
 
     private void tidyUp(Runnable step) {
-        // The thread of a cancelled statement is interrupted, which would fail every read.
-        boolean interrupted = Thread.interrupted();
         try {
-            PluginLoader.run(step);
+            Cancellation.runRegardless(() -> PluginLoader.run(step));
         } catch (RuntimeException e) {
             LOG.warn("Could not tidy up after a write to %s: %s", plan().table(), e.getMessage());
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
         }
     }
 }

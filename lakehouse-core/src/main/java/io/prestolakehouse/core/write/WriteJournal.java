@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.storage.Locations;
@@ -105,19 +106,14 @@ public final class WriteJournal {
     }
 
     private void close(Consumer<String> beforeDeletingList) {
-        // The thread of a cancelled statement is interrupted, which would fail every read.
-        boolean interrupted = Thread.interrupted();
-        attempt(() -> {
+        Cancellation.runRegardless(() -> attempt(() -> {
             storage.delete(marker);
             for (StorageEntry list : storage.list(directory)) {
                 attempt(() -> beforeDeletingList.accept(list.location()));
                 storage.delete(list.location());
             }
             storage.deleteEmptyDirectories(directory);
-        });
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        }));
     }
 
     private FileList read(String list) {

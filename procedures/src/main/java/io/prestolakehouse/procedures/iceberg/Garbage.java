@@ -3,6 +3,7 @@ package io.prestolakehouse.procedures.iceberg;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
@@ -106,9 +107,7 @@ final class Garbage {
         int failures = 0;
         Optional<PrestoException> first = Optional.empty();
         for (StorageEntry file : files()) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw new PrestoException(StandardErrorCode.USER_CANCELED, "The statement was cancelled");
-            }
+            Cancellation.check();
             try {
                 storage.delete(file.location());
             } catch (PrestoException e) {

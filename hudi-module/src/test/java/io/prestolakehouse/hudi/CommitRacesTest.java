@@ -1,0 +1,169 @@
+package io.prestolakehouse.hudi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.spi.SchemaTableName;
+import com.google.common.collect.Iterables;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.core.cache.MetadataCacheConfig;
+import io.prestolakehouse.core.catalog.CatalogConfig;
+import io.prestolakehouse.core.catalog.EmbeddedCatalog;
+import io.prestolakehouse.core.catalog.SharingConfig;
+import io.prestolakehouse.core.filter.ColumnFilter;
+import io.prestolakehouse.core.filter.TableFilter;
+import io.prestolakehouse.core.filter.ValueRange;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Blocks;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.storage.ForwardingStorage;
+import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.core.write.PendingWrite;
+import io.prestolakehouse.core.write.RowWriter;
+import io.prestolakehouse.core.write.WriteKind;
+import io.prestolakehouse.core.writer.WriterConfig;
+import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.commit.WriteServices;
+import io.prestolakehouse.hudi.indexing.Declarations;
+import io.prestolakehouse.hudi.indexing.IndexBuild;
+import io.prestolakehouse.hudi.indexing.IndexRequest;
+import io.prestolakehouse.hudi.lock.LockConfig;
+import io.prestolakehouse.hudi.lock.Locks;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Interleavings that SQL cannot bring about at will, on a table {@code (id, n)} whose statements run step by step. */
+@Tag("slow")
+class CommitRacesTest {
+    private static final SchemaTableName NAME = new SchemaTableName("s", "t");
+    private static final QueryContext CONTEXT = Target.plainContext();
+
+    @TempDir
+    Path warehouse;
+
+    private Runnable whenMarkingAPartition = () -> {};
+    private final Storage storage = new ForwardingStorage() {
+        private final Storage local = new LocalStorage();
+
+        @Override
+        protected Storage storageOf(String location) {
+            if (location.endsWith("/t/.hoodie_partition_metadata")) {
+                whenMarkingAPartition.run();
+            }
+            return local;
+        }
+    };
+    private EmbeddedCatalog catalog;
+    private HudiFormat format;
+    private Target target;
+
+    @BeforeEach
+    void createTable() {
+        catalog = new EmbeddedCatalog(new CatalogConfig().setWarehouse(warehouse.toString()), storage);
+        catalog.createSchema("s", Optional.empty());
+        DataFiles files = new DataFiles(storage);
+        HudiConfig config = new HudiConfig();
+        WriterConfig writer = new WriterConfig();
+        format = new HudiFormat(
+                storage,
+                new MetadataCache(storage, new MetadataCacheConfig()),
+                files,
+                config,
+                new SliceReaders(storage, files, config, writer),
+                new WriteServices(
+                        storage,
+                        files,
+                        catalog,
+                        new Locks(storage, catalog, new LockConfig()),
+                        writer,
+                        config,
+                        new SharingConfig()));
+        target = format.target(NAME, warehouse + "/t");
+        DataType.Struct columns = new DataType.Struct(
+                List.of(Field.optional(1, "id", DataType.LONG), Field.optional(2, "n", DataType.LONG)));
+        NewTable table =
+                new NewTable(NAME, warehouse + "/t", columns, Optional.empty(), Map.of("primary_key", List.of("id")));
+        write(new PendingWrite(format.create(table, null), storage), 1, 10);
+    }
+
+    @AfterEach
+    void closeCatalog() {
+        catalog.close();
+    }
+
+    @Test
+    void aCommitThatIsCancelledHalfwayLeavesNothingInTheMetadataTable() {
+        new Declarations(target).drop("column_stats");
+        List<HoodieInstant> before = mirroredCommits();
+        PendingWrite insert = insert();
+        whenMarkingAPartition = () -> CompletableFuture.runAsync(insert::end).join();
+
+        assertThatThrownBy(() -> write(insert, 2, 20)).hasMessageContaining("cancelled");
+
+        assertThat(mirroredCommits()).isEqualTo(before);
+    }
+
+    @Test
+    void anIndexDoesNotShowAnUnfinishedCommitThatBeganAfterTheQuery() {
+        IndexBuild.run(target, new IndexRequest("keys", "record_index", List.of(), Map.of("file_groups", "1")));
+        IndexBuild.run(target, new IndexRequest("by_n", "secondary_index", List.of("n"), Map.of("file_groups", "1")));
+        Snapshot query = target.snapshot();
+        write(insert(), 1, 20);
+        HoodieActiveTimeline timeline = target.metaClient().getActiveTimeline();
+        timeline.deleteInstantFileIfExists(timeline.lastInstant().get());
+
+        Field n = Iterables.getLast(query.schema().fields());
+        ColumnFilter ten = new ColumnFilter(List.of(ValueRange.closed(Value.of(10L), Value.of(10L))), false);
+        try (Stream<ScanTask> tasks =
+                query.plan(new TableFilter(List.of(new TableFilter.Condition(n, ten))), CONTEXT)) {
+            assertThat(tasks.toList()).hasSize(1);
+        }
+    }
+
+    private PendingWrite insert() {
+        return new PendingWrite(
+                format.open(NAME, catalog.findTable(NAME).orElseThrow())
+                        .writable(NAME, TableView.CURRENT)
+                        .write(WriteKind.INSERT, null),
+                storage);
+    }
+
+    private void write(PendingWrite statement, long id, long n) {
+        try {
+            statement.open();
+            RowWriter writer = format.rowWriter(statement.plan(), Optional.empty(), CONTEXT);
+            writer.append(
+                    new Page(Blocks.single(DataType.LONG, Value.of(id)), Blocks.single(DataType.LONG, Value.of(n))));
+            statement.commit(writer.finish().fragments(), List.of(), CONTEXT);
+        } finally {
+            statement.end();
+        }
+    }
+
+    private List<HoodieInstant> mirroredCommits() {
+        return target.metaClientAt(HoodieTableMetaClient.METADATA_TABLE_FOLDER_PATH)
+                .getCommitsTimeline()
+                .getInstants();
+    }
+}
