@@ -62,11 +62,6 @@ final class HudiSnapshot implements Snapshot {
         return schema.columns();
     }
 
-    @Override
-    public List<Field> hiddenColumns() {
-        return List.of();
-    }
-
     /** A table that was created here shows the columns that it was created with. */
     @Override
     public Set<Integer> unlistedColumns() {

@@ -15,7 +15,6 @@ import io.prestolakehouse.core.table.TableView;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
@@ -70,16 +69,6 @@ final class Changelog implements Snapshot {
     public DataType.Struct schema() {
         return new DataType.Struct(
                 List.of(OPERATION, ORDINAL, SNAPSHOT_ID, Field.optional(ROW_DATA_ID, "rowdata", rowType)));
-    }
-
-    @Override
-    public List<Field> hiddenColumns() {
-        return List.of();
-    }
-
-    @Override
-    public Set<Integer> partitionColumns() {
-        return Set.of();
     }
 
     @Override

@@ -6,7 +6,6 @@ import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.JoinableDeletes;
 import io.prestolakehouse.core.table.Snapshot;
 import java.util.ArrayList;
@@ -104,16 +103,6 @@ final class DeleteSets implements JoinableDeletes {
         @Override
         public DataType.Struct schema() {
             return new DataType.Struct(List.of(KEY, ORDER));
-        }
-
-        @Override
-        public List<Field> hiddenColumns() {
-            return List.of();
-        }
-
-        @Override
-        public Set<Integer> partitionColumns() {
-            return Set.of();
         }
 
         @Override

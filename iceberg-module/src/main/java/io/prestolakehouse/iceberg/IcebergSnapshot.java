@@ -90,14 +90,7 @@ final class IcebergSnapshot implements Snapshot {
 
     @Override
     public Optional<RecordedStatistics> statistics() {
-        return Optional.of(new ManifestStatistics(
-                table,
-                snapshot,
-                chosen -> new Manifests(
-                                chosen,
-                                new ManifestIO(table.fileIo()),
-                                table.metadata().specsById())
-                        .list()));
+        return Optional.of(new ManifestStatistics(table, snapshot));
     }
 
     @Override
@@ -117,8 +110,7 @@ final class IcebergSnapshot implements Snapshot {
         }
         FileBounds bounds = new FileBounds(table.metadata().schema(), columns);
         ScanTasks tasks = new ScanTasks(table, schema);
-        String identity =
-                table.metadata().metadataFileLocation() + "@" + snapshot.get().snapshotId();
+        String identity = table.identityOf(snapshot.get());
         return FilePlanner.plan(
                         table,
                         snapshot.get(),

@@ -65,6 +65,16 @@ public final class IcebergTable implements Table {
         return new ManifestIO(files);
     }
 
+    /** The same table with other metadata, such as a later commit's. */
+    public IcebergTable at(TableMetadata other) {
+        return new IcebergTable(name, other, services);
+    }
+
+    /** Tells one of its snapshots, under its present schemas and specs, from all others. */
+    public String identityOf(org.apache.iceberg.Snapshot snapshot) {
+        return metadata.metadataFileLocation() + "@" + snapshot.snapshotId();
+    }
+
     public History history() {
         return new History(name, metadata);
     }

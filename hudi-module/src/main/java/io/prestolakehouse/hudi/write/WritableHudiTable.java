@@ -10,6 +10,7 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.write.Distribution;
 import io.prestolakehouse.core.write.Expiry;
+import io.prestolakehouse.core.write.Retention;
 import io.prestolakehouse.core.write.TableWrite;
 import io.prestolakehouse.core.write.WritableTable;
 import io.prestolakehouse.core.write.WriteKind;
@@ -23,7 +24,7 @@ import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.Timeline;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -42,6 +43,7 @@ public final class WritableHudiTable implements WritableTable {
     private static final Logger LOG = Logger.get(WritableHudiTable.class);
 
     private static final String UPKEEP_PROPERTIES = "lakehouse.upkeep";
+    private static final Duration DEFAULT_RETENTION = Duration.ofDays(5);
 
     private final Target target;
     private final Timeline timeline;
@@ -142,8 +144,14 @@ public final class WritableHudiTable implements WritableTable {
     }
 
     @Override
-    public Expiry planExpiry(Instant olderThan, int retainLast) {
-        return new Cleaning(target, olderThan, retainLast);
+    public Expiry planExpiry(Retention retention) {
+        if (!retention.snapshotIds().isEmpty()) {
+            throw retention.invalid("snapshot_ids is for Iceberg tables, and %s is none".formatted(target.name()));
+        }
+        return new Cleaning(
+                target,
+                retention.cutoff(DEFAULT_RETENTION),
+                retention.retainLast().orElse(1));
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.IcebergTable;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.Transaction;
@@ -60,6 +61,11 @@ public final class Commits {
             fill.accept(transaction);
             transaction.commitTransaction();
         });
+    }
+
+    /** What a table that {@link #run} has handed out builds on, or has committed last. */
+    public static TableMetadata metadata(Table table) {
+        return ((HasTableOperations) table).operations().current();
     }
 
     public static PrestoException conflict(SchemaTableName table, String reason) {

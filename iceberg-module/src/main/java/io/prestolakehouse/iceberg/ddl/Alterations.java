@@ -7,12 +7,12 @@ import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.TableProperty;
 import io.prestolakehouse.iceberg.IcebergTypes;
+import io.prestolakehouse.iceberg.commit.Commits;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -77,7 +77,7 @@ public final class Alterations {
 
     public static void setProperties(Table table, Map<String, Object> properties) {
         Map<String, String> stored = IcebergProperties.fromSql(properties);
-        int version = ((HasTableOperations) table).operations().current().formatVersion();
+        int version = Commits.metadata(table).formatVersion();
         int newVersion =
                 Integer.parseInt(stored.getOrDefault(TableProperties.FORMAT_VERSION, Integer.toString(version)));
         if (newVersion < version) {
@@ -98,6 +98,12 @@ public final class Alterations {
             order.commit();
         }
         transaction.commitTransaction();
+    }
+
+    public static void setRawProperty(Table table, String key, String value) {
+        table.updateProperties()
+                .set(key, PropertyValues.checked(Commits.metadata(table), key, value))
+                .commit();
     }
 
     private static Stream<Integer> ids(Field field) {

@@ -1,10 +1,7 @@
 package io.prestolakehouse.iceberg.ddl;
 
-import static com.google.common.base.Preconditions.checkState;
-
+import io.prestolakehouse.core.writer.SortTerm;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.iceberg.NullOrder;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -13,7 +10,6 @@ import org.apache.iceberg.expressions.Term;
 
 /** A sort order in the words of the table property {@code sorted_by}: {@code c [ASC|DESC] [NULLS FIRST|LAST]}. */
 final class SortOrders {
-    private static final Pattern ENTRY = Pattern.compile("(?si)(.*?)(?:\\s+(ASC|DESC))?(?:\\s+NULLS\\s+(FIRST|LAST))?");
 
     private SortOrders() {}
 
@@ -27,17 +23,12 @@ final class SortOrders {
                 .toList();
     }
 
-    /** Without a word on NULL, it counts as the lowest value, as it does in Iceberg. */
     static void addTo(SortOrderBuilder<?> builder, List<String> entries, Schema schema) {
         for (String entry : entries) {
-            Matcher parts = ENTRY.matcher(entry.strip());
-            checkState(parts.matches(), "every text matches");
-            boolean descending = "DESC".equalsIgnoreCase(parts.group(2));
-            boolean nullsFirst =
-                    parts.group(3) == null ? !descending : parts.group(3).equalsIgnoreCase("FIRST");
-            Term term = Transformed.parse(parts.group(1), schema).toTerm();
-            NullOrder nulls = nullsFirst ? NullOrder.NULLS_FIRST : NullOrder.NULLS_LAST;
-            if (descending) {
+            SortTerm parsed = SortTerm.parse(entry);
+            Term term = Transformed.parse(parsed.what(), schema).toTerm();
+            NullOrder nulls = parsed.nullsFirst() ? NullOrder.NULLS_FIRST : NullOrder.NULLS_LAST;
+            if (parsed.descending()) {
                 builder.desc(term, nulls);
             } else {
                 builder.asc(term, nulls);

@@ -1,5 +1,6 @@
 package io.prestolakehouse.iceberg.ddl;
 
+import io.prestolakehouse.core.writer.SortTerm;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -109,10 +110,7 @@ record Transformed(String column, String transform, int argument) {
 
     private static Optional<Types.NestedField> find(String name, Schema schema) {
         String bare = name.strip();
-        String unquoted = bare.length() > 2 && bare.startsWith("\"") && bare.endsWith("\"")
-                ? bare.substring(1, bare.length() - 1).replace("\"\"", "\"")
-                : bare;
-        return Stream.of(name, bare, unquoted)
+        return Stream.of(name, bare, SortTerm.unquoted(bare))
                 .filter(candidate -> !candidate.isEmpty())
                 .map(schema::caseInsensitiveFindField)
                 .filter(Objects::nonNull)

@@ -2,15 +2,11 @@ package io.prestolakehouse.iceberg.files;
 
 import com.facebook.airlift.log.Logger;
 import io.prestolakehouse.core.catalog.TableCatalog;
-import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.iceberg.IcebergTable;
-import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -36,20 +32,13 @@ public final class DroppedTable {
                 || !metadata.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)) {
             return;
         }
-        // A file outside these was adopted from somewhere, and may have other owners.
-        List<String> ownDirectories = Stream.of(
-                        metadata.location(),
-                        metadata.properties().get(TableProperties.WRITE_DATA_LOCATION),
-                        IcebergProperties.metadataDirectory(metadata))
-                .filter(Objects::nonNull)
-                .map(storage::canonical)
-                .toList();
+        Predicate<String> isOwn = TableDirectories.of(table).holding(storage);
         Map<String, String> files = new HashMap<>();
         ReachableFiles.forEach(
                 table,
                 file -> {
                     String canonical = storage.canonical(file);
-                    if (ownDirectories.stream().anyMatch(directory -> Locations.isInside(canonical, directory))) {
+                    if (isOwn.test(canonical)) {
                         files.put(canonical, file);
                     }
                 },

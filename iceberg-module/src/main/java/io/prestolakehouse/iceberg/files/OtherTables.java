@@ -24,20 +24,20 @@ import java.util.stream.Stream;
  * of all of them. A search that would go beyond the bounds of its {@link SharingConfig} fails, so that nothing is
  * deleted.
  */
-public final class OtherTables {
+final class OtherTables {
     private final IcebergServices services;
     private final TableSearch tables;
     private final SchemaTableName self;
 
     /** @param self left out of the search, unless it has been dropped */
-    public OtherTables(IcebergServices services, SchemaTableName self) {
+    OtherTables(IcebergServices services, SchemaTableName self) {
         this.services = services;
         this.tables = new TableSearch(services.catalog(), services.sharing(), self);
         this.self = self;
     }
 
     /** Removes from {@code files}, which are keyed by {@link Storage#canonical} location, those that another table uses. */
-    public void removeUsed(Map<String, ?> files) {
+    void removeUsed(Map<String, ?> files) {
         removeUsed(files, Optional.of(self));
     }
 
@@ -47,7 +47,7 @@ public final class OtherTables {
     }
 
     /** The other Iceberg tables, one at a time, less those whose metadata file is missing or corrupt. */
-    public void forEach(Consumer<IcebergTable> action) {
+    void forEach(Consumer<IcebergTable> action) {
         tables.search(Optional.of(self), (name, entry) -> {
             if (entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
                 open(name, entry).ifPresent(action);
@@ -56,7 +56,7 @@ public final class OtherTables {
     }
 
     /** A missing or corrupt file stays so, whereas storage that failed may answer the next time. */
-    public static void rethrowUnlessDamage(RuntimeException failure) {
+    static void rethrowUnlessDamage(RuntimeException failure) {
         boolean passing = Throwables.getCausalChain(failure).stream()
                 .anyMatch(cause -> cause instanceof TableSearch.Stopped
                         || cause instanceof AccessDeniedException

@@ -17,7 +17,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.CloseableIterable;
 
 /** Walks every file that a table's metadata refers to, through any of its snapshots. */
-public final class ReachableFiles {
+final class ReachableFiles {
     private final IcebergTable table;
     private final Consumer<String> action;
     private final Consumer<RuntimeException> onUnreadable;
@@ -34,7 +34,7 @@ public final class ReachableFiles {
      *
      * @param onUnreadable hears of a manifest or manifest list that cannot be read; unless it throws, the walk goes on
      */
-    public static void forEach(IcebergTable table, Consumer<String> action, Consumer<RuntimeException> onUnreadable) {
+    static void forEach(IcebergTable table, Consumer<String> action, Consumer<RuntimeException> onUnreadable) {
         new ReachableFiles(table, action, onUnreadable).walk();
     }
 

@@ -9,7 +9,6 @@ import io.prestolakehouse.core.statistics.RecordedStatistics;
 import io.prestolakehouse.iceberg.FilePlanner;
 import io.prestolakehouse.iceberg.Filters;
 import io.prestolakehouse.iceberg.IcebergTable;
-import io.prestolakehouse.iceberg.ManifestIO;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -47,14 +45,11 @@ public final class ManifestStatistics implements RecordedStatistics {
 
     private final IcebergTable table;
     private final Optional<Snapshot> snapshot;
-    private final Function<Snapshot, List<ManifestFile>> manifestList;
 
     /** The snapshot is absent before the table's first commit. */
-    public ManifestStatistics(
-            IcebergTable table, Optional<Snapshot> snapshot, Function<Snapshot, List<ManifestFile>> manifestList) {
+    public ManifestStatistics(IcebergTable table, Optional<Snapshot> snapshot) {
         this.table = table;
         this.snapshot = snapshot;
-        this.manifestList = manifestList;
     }
 
     @Override
@@ -108,7 +103,7 @@ public final class ManifestStatistics implements RecordedStatistics {
     }
 
     private Stream<ManifestFile> live(ManifestContent content) {
-        return snapshot.map(manifestList).orElse(List.of()).stream()
+        return snapshot.map(table::manifests).orElse(List.of()).stream()
                 .filter(manifest ->
                         manifest.content() == content && (manifest.hasAddedFiles() || manifest.hasExistingFiles()));
     }
@@ -128,8 +123,8 @@ public final class ManifestStatistics implements RecordedStatistics {
     /** Stops with false when {@code files} does, or at a file whose rows the writer did not count. */
     private boolean read(ManifestFile manifest, Expression rows, Predicate<FileSummary> files) {
         PartitionSpec spec = table.metadata().spec(manifest.partitionSpecId());
-        try (ManifestReader<DataFile> entries = ManifestFiles.read(
-                manifest, new ManifestIO(table.fileIo()), table.metadata().specsById())) {
+        try (ManifestReader<DataFile> entries =
+                ManifestFiles.read(manifest, table.fileIo(), table.metadata().specsById())) {
             for (DataFile file : entries.filterRows(rows)) {
                 if (file.recordCount() < 0 || !files.test(FileFacts.summarise(file, spec))) {
                     return false;

@@ -102,7 +102,7 @@ final class FileDrops {
                 CommitGate.UNLESS_INTERRUPTED,
                 latest -> {
                     RowChangeCommit.checkBranchExists(branch, latest);
-                    emptied.set(new Branch(new IcebergTable(table.name(), latest, table.services()), branch.name()));
+                    emptied.set(new Branch(table.at(latest), branch.name()));
                 },
                 latest -> latest.newDelete()
                         .toBranch(branch.name())

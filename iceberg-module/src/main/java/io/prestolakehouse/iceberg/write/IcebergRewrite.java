@@ -112,10 +112,8 @@ final class IcebergRewrite implements Rewrite {
             return false;
         }
         long start = table.metadata().currentSnapshot().sequenceNumber();
-        try (Stream<FileScanTask> tasks = FilePlanner.plan(
-                new IcebergTable(table.name(), latest, table.services()),
-                latest.currentSnapshot(),
-                TableFilter.ALL_ROWS)) {
+        try (Stream<FileScanTask> tasks =
+                FilePlanner.plan(table.at(latest), latest.currentSnapshot(), TableFilter.ALL_ROWS)) {
             return tasks.filter(task -> moved.contains(task.file().location()))
                     .flatMap(task -> task.deletes().stream())
                     .anyMatch(file -> file.dataSequenceNumber() > start

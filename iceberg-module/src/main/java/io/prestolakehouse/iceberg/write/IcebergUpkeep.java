@@ -77,8 +77,7 @@ public final class IcebergUpkeep implements Upkeep {
         Predicate<FileScanTask> wanted = FilePlanner.inPartitions(Expressions.and(
                 Filters.forStatistics(partitions, metadata.schema()),
                 Filters.forPartitionsOnly(partitions, metadata.schema())));
-        String identity = metadata.metadataFileLocation() + "@"
-                + metadata.currentSnapshot().snapshotId();
+        String identity = table.identityOf(metadata.currentSnapshot());
         return FilePlanner.plan(table, metadata.currentSnapshot(), TableFilter.ALL_ROWS, bounds.columnNames())
                 .flatMap(task -> {
                     // Removing a file removes every entry of it, also one that was not read.

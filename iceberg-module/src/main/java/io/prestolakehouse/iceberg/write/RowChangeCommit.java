@@ -155,7 +155,7 @@ final class RowChangeCommit {
     private void checkTouchedFiles(TableMetadata latest) {
         checkBranchExists(branch, latest);
         IcebergTable table = branch.table();
-        Branch now = new Branch(new IcebergTable(table.name(), latest, table.services()), branch.name());
+        Branch now = new Branch(table.at(latest), branch.name());
         // A row that is rewritten in the old schema would lose what a column added meanwhile has as its default.
         if (!addedData.isEmpty() && latest.currentSchemaId() != table.metadata().currentSchemaId()) {
             throw Commits.conflict(table.name(), "Its columns changed");

@@ -5,10 +5,13 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.write.Expiry;
+import io.prestolakehouse.core.write.Retention;
 import io.prestolakehouse.core.write.TableWrite;
 import io.prestolakehouse.core.write.WritableTable;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.iceberg.ddl.Alterations;
+import io.prestolakehouse.iceberg.files.SnapshotExpiry;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,6 +48,16 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
     @Override
     public Optional<FileDrop> planFileDrop(TableFilter filter) {
         return FileDrops.plan(branch, filter);
+    }
+
+    @Override
+    public Expiry planExpiry(Retention retention) {
+        return SnapshotExpiry.plan(branch.table(), retention);
+    }
+
+    @Override
+    public void setRawProperty(String key, String value) {
+        alter(table -> Alterations.setRawProperty(table, key, value));
     }
 
     private void alter(Consumer<org.apache.iceberg.Table> alteration) {

@@ -10,9 +10,7 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.table.MetadataTable;
 import io.prestolakehouse.core.table.Snapshot;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -34,16 +32,6 @@ public record ChangeRows(TableChanges changes) implements Snapshot {
     public DataType.Struct schema() {
         return new DataType.Struct(Stream.concat(changes.columns().fields().stream(), OWN_COLUMNS.stream())
                 .toList());
-    }
-
-    @Override
-    public List<Field> hiddenColumns() {
-        return List.of();
-    }
-
-    @Override
-    public Set<Integer> partitionColumns() {
-        return Set.of();
     }
 
     @Override

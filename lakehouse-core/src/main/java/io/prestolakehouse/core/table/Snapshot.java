@@ -23,7 +23,9 @@ public interface Snapshot {
     DataType.Struct schema();
 
     /** Those besides {@link Field#PATH}. Their ids are negative. Each is a constant of a task or derived. */
-    List<Field> hiddenColumns();
+    default List<Field> hiddenColumns() {
+        return List.of();
+    }
 
     /** The ids of the schema's columns that SQL treats as hidden: {@code *} and INSERT leave them out. */
     default Set<Integer> unlistedColumns() {
@@ -31,7 +33,9 @@ public interface Snapshot {
     }
 
     /** The ids of the columns that the table is partitioned by. */
-    Set<Integer> partitionColumns();
+    default Set<Integer> partitionColumns() {
+        return Set.of();
+    }
 
     /** Empty if a scan that uses these columns has no deletes that it could leave to a join. */
     default Optional<JoinableDeletes> joinableDeletes(List<Field> columns) {

@@ -1,12 +1,9 @@
 package io.prestolakehouse.core.write;
 
 import com.facebook.presto.spi.ConnectorSession;
-import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.TableProperty;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,15 +35,11 @@ public interface WritableTable {
         planFileDrop(TableFilter.ALL_ROWS).orElseThrow().commit();
     }
 
-    /** Keeps the versions since a time, and the last few. A format may leave this to a procedure of its own. */
-    default Expiry planExpiry(Instant olderThan, int retainLast) {
-        throw new PrestoException(StandardErrorCode.NOT_SUPPORTED, "Its versions cannot be expired here");
-    }
+    /** Changes nothing yet, and fails where the expiry would. */
+    Expiry planExpiry(Retention retention);
 
-    /** Sets a property under the name that the format stores. A format may leave this to a procedure of its own. */
-    default void setRawProperty(String key, String value) {
-        throw new PrestoException(StandardErrorCode.NOT_SUPPORTED, "Its properties cannot be set here");
-    }
+    /** Sets a property under the name that the format stores. */
+    void setRawProperty(String key, String value);
 
     /** A delete that touches metadata only. */
     interface FileDrop {

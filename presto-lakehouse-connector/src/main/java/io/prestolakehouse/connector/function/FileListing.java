@@ -8,15 +8,12 @@ import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.Snapshot;
 import java.util.Collection;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -36,16 +33,6 @@ record FileListing(Supplier<Collection<StorageEntry>> files) implements Snapshot
     @Override
     public DataType.Struct schema() {
         return new DataType.Struct(FileRows.COLUMNS);
-    }
-
-    @Override
-    public List<Field> hiddenColumns() {
-        return List.of();
-    }
-
-    @Override
-    public Set<Integer> partitionColumns() {
-        return Set.of();
     }
 
     @Override

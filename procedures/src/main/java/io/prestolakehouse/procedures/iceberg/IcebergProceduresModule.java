@@ -1,20 +1,20 @@
 package io.prestolakehouse.procedures.iceberg;
 
-import static com.facebook.airlift.configuration.ConfigBinder.configBinder;
-
 import com.google.inject.Binder;
 import com.google.inject.Module;
+import com.google.inject.Provider;
 import com.google.inject.multibindings.Multibinder;
 import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.procedures.SystemProcedure;
 import java.util.List;
+import org.apache.iceberg.ManageSnapshots;
 
 /** Lists the procedures that work on Iceberg tables alone. */
 public final class IcebergProceduresModule implements Module {
     @Override
     public void configure(Binder binder) {
-        configBinder(binder).bindConfig(CleanupConfig.class);
-        binder.bind(OtherFormats.class);
+
         Multibinder<SystemProcedure> procedures = Multibinder.newSetBinder(binder, SystemProcedure.class);
         List.of(
                         RollbackToSnapshot.class,
@@ -22,15 +22,14 @@ public final class IcebergProceduresModule implements Module {
                         SetCurrentSnapshot.class,
                         FastForward.class,
                         CreateBranch.class,
-                        DropBranch.class,
                         CreateTag.class,
-                        DropTag.class,
-                        SetTableProperty.class,
                         WidenColumn.class,
                         RewriteManifests.class,
-                        ExpireSnapshots.class,
                         RemoveOrphanFiles.class)
                 .forEach(procedure -> procedures.addBinding().to(procedure));
+        Provider<IcebergTables> tables = binder.getProvider(IcebergTables.class);
+        procedures.addBinding().toInstance(new DropRef("drop_branch", ManageSnapshots::removeBranch, tables));
+        procedures.addBinding().toInstance(new DropRef("drop_tag", ManageSnapshots::removeTag, tables));
         for (String name : List.of("invalidate_statistics_file_cache", "invalidate_manifest_file_cache")) {
             procedures.addBinding().toInstance(new InvalidateCache(name, binder.getProvider(MetadataCache.class)));
         }

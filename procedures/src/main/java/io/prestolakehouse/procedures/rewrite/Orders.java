@@ -1,11 +1,10 @@
 package io.prestolakehouse.procedures.rewrite;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.common.base.Splitter;
 import io.prestolakehouse.core.rewrite.ClusterOrder;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.writer.SortTerm;
 import io.prestolakehouse.procedures.Arguments;
 import java.util.Arrays;
 import java.util.List;
@@ -17,8 +16,6 @@ import java.util.stream.Collectors;
 /** Reads the order that a procedure's arguments ask for. */
 record Orders(Arguments arguments, DataType.Struct columns) {
     private static final Pattern CURVE = Pattern.compile("(?is)\\s*(zorder|hilbert)\\s*\\((.*)\\)\\s*");
-    private static final Pattern KEY = Pattern.compile(
-            "(?is)\\s*(?:\"((?:[^\"]|\"\")*+)\"|(.*?))(?:\\s+(ASC|DESC))?(?:\\s+NULLS\\s+(FIRST|LAST))?\\s*");
 
     /** An entry is {@code c [ASC|DESC] [NULLS FIRST|LAST]}, or all there is is {@code zorder(a, b)} or {@code hilbert(a, b)}. */
     Optional<ClusterOrder> parse(List<String> entries, Optional<String> strategyName) {
@@ -53,20 +50,15 @@ record Orders(Arguments arguments, DataType.Struct columns) {
         if (named.isPresent()) {
             return new ClusterOrder.Key(sortable(named.get()), false, true);
         }
-        Matcher parts = KEY.matcher(entry);
-        checkState(parts.matches(), "the pattern takes any text");
-        String name = parts.group(1) == null ? parts.group(2) : parts.group(1).replace("\"\"", "\"");
+        SortTerm term = SortTerm.parse(entry);
+        String name = SortTerm.unquoted(term.what());
         Field column = find(name)
                 .orElseThrow(() -> arguments.invalid("table %s has no column '%s'. It has %s"
                         .formatted(
                                 arguments.table(),
                                 name,
                                 columns.fields().stream().map(Field::sqlName).collect(Collectors.joining(", ")))));
-        boolean descending = "DESC".equalsIgnoreCase(parts.group(3));
-        return new ClusterOrder.Key(
-                sortable(column),
-                descending,
-                parts.group(4) == null ? !descending : parts.group(4).equalsIgnoreCase("FIRST"));
+        return new ClusterOrder.Key(sortable(column), term.descending(), term.nullsFirst());
     }
 
     private Optional<Field> find(String name) {

@@ -1,4 +1,4 @@
-package io.prestolakehouse.procedures.iceberg;
+package io.prestolakehouse.procedures;
 
 import com.facebook.airlift.configuration.Config;
 import com.facebook.airlift.configuration.ConfigDescription;
@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 /** Catalog properties for the procedures that delete files. */
 public class CleanupConfig {
     static final String EXPIRY_MIN_AGE = "lakehouse.expire-snapshots.min-age";
-    static final String ORPHAN_MIN_AGE = "lakehouse.remove-orphan-files.min-age";
+    public static final String ORPHAN_MIN_AGE = "lakehouse.remove-orphan-files.min-age";
 
     private Duration expiryMinAge = new Duration(0, TimeUnit.SECONDS);
     private Duration orphanMinAge = new Duration(1, TimeUnit.DAYS);

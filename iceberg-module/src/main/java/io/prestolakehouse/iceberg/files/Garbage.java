@@ -1,4 +1,4 @@
-package io.prestolakehouse.procedures.iceberg;
+package io.prestolakehouse.iceberg.files;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
@@ -9,8 +9,6 @@ import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.iceberg.IcebergTable;
-import io.prestolakehouse.iceberg.files.OtherTables;
-import io.prestolakehouse.iceberg.files.ReachableFiles;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,7 +23,7 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.TableProperties;
 
 /** Files of one table that may be deleted, whittled down by all that still has a use for them. */
-final class Garbage {
+public final class Garbage {
     private static final Pattern SCHEME_AND_HOST = Pattern.compile("^[a-zA-Z][a-zA-Z0-9+.-]*://[^/]*(?=/)");
 
     private final Storage storage;
@@ -39,7 +37,7 @@ final class Garbage {
     }
 
     /** Fails unless the table lets its files be deleted. */
-    static void checkAllowed(IcebergTable table) {
+    public static void checkAllowed(IcebergTable table) {
         table.checkWritable();
         if (table.services().catalog().keepsHistory()) {
             throw new PrestoException(
@@ -98,12 +96,12 @@ final class Garbage {
         new OtherTables(table.services(), table.name()).removeUsed(byCanonicalLocation);
     }
 
-    Collection<StorageEntry> files() {
+    public Collection<StorageEntry> files() {
         return Collections.unmodifiableCollection(byCanonicalLocation.values());
     }
 
     /** Goes on past a file that cannot be deleted, and reports it at the end. */
-    void delete(SchemaTableName table) {
+    public void delete(SchemaTableName table) {
         int failures = 0;
         Optional<PrestoException> first = Optional.empty();
         for (StorageEntry file : files()) {

@@ -5,21 +5,18 @@ import static io.prestolakehouse.procedures.SystemProcedure.required;
 
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.procedure.Procedure;
-import com.google.inject.Inject;
+import com.google.inject.Provider;
 import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.procedures.Arguments;
 import io.prestolakehouse.procedures.SystemProcedure;
 import java.util.List;
+import java.util.function.BiFunction;
+import org.apache.iceberg.ManageSnapshots;
 
-/** Removes a branch. Its snapshots stay until they expire. */
-record DropBranch(IcebergTables tables) implements SystemProcedure {
-    @Inject
-    DropBranch {}
-
-    @Override
-    public String name() {
-        return "drop_branch";
-    }
+/** Removes a branch or a tag. Its snapshots stay until they expire. */
+record DropRef(
+        String name, BiFunction<ManageSnapshots, String, ManageSnapshots> removal, Provider<IcebergTables> tables)
+        implements SystemProcedure {
 
     @Override
     public List<Procedure.Argument> arguments() {
@@ -28,8 +25,9 @@ record DropBranch(IcebergTables tables) implements SystemProcedure {
 
     @Override
     public void call(ConnectorSession session, Arguments arguments) {
-        String name = arguments.text("name");
-        tables.open(arguments.table())
-                .change(table -> table.manageSnapshots().removeBranch(name).commit());
+        String ref = arguments.text("name");
+        tables.get()
+                .open(arguments.table())
+                .change(table -> removal.apply(table.manageSnapshots(), ref).commit());
     }
 }

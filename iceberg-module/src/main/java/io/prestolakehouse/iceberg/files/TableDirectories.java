@@ -1,9 +1,11 @@
-package io.prestolakehouse.procedures.iceberg;
+package io.prestolakehouse.iceberg.files;
 
+import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 
@@ -21,5 +23,11 @@ record TableDirectories(String root, String data, String metadata) {
 
     List<String> canonical(Storage storage) {
         return Stream.of(root, data, metadata).map(storage::canonical).toList();
+    }
+
+    /** Tests canonical locations. A file outside was adopted from somewhere, and may have other owners. */
+    Predicate<String> holding(Storage storage) {
+        List<String> directories = canonical(storage);
+        return file -> directories.stream().anyMatch(directory -> Locations.isInside(file, directory));
     }
 }

@@ -1,4 +1,4 @@
-package io.prestolakehouse.procedures.iceberg;
+package io.prestolakehouse.iceberg.ddl;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -9,7 +9,6 @@ import com.google.common.primitives.Longs;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.iceberg.data.DataLayout;
-import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import io.prestolakehouse.iceberg.files.DroppedTable;
 import java.util.HashMap;
 import java.util.List;

@@ -1,19 +1,18 @@
-package io.prestolakehouse.procedures.iceberg;
+package io.prestolakehouse.procedures;
 
 import com.facebook.airlift.units.Duration;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.session.PropertyMetadata;
-import io.prestolakehouse.procedures.Arguments;
 import java.time.Instant;
 import java.util.Optional;
 
 /** How old something must be before a procedure may remove it. A session can override what the catalog says. */
-record MinimumAge(String procedure, String catalogProperty, Duration configured) {
-    static final String OLDER_THAN = "older_than";
+public record MinimumAge(String procedure, String catalogProperty, Duration configured) {
+    public static final String OLDER_THAN = "older_than";
 
-    PropertyMetadata<String> sessionProperty() {
+    public PropertyMetadata<String> sessionProperty() {
         return PropertyMetadata.stringProperty(
                 sessionName(),
                 "The age below which " + procedure + " removes nothing, such as 12h or 0s",
@@ -22,7 +21,7 @@ record MinimumAge(String procedure, String catalogProperty, Duration configured)
     }
 
     /** The argument {@code older_than}, which must be old enough, or else the default, which is made so. */
-    Instant cutoff(ConnectorSession session, Arguments arguments, long defaultAgeMillis) {
+    public Instant cutoff(ConnectorSession session, Arguments arguments, long defaultAgeMillis) {
         Optional<Instant> given = arguments.optional(OLDER_THAN, Instant.class);
         given.ifPresent(time -> check(session, arguments, OLDER_THAN, time));
         return given.orElseGet(() ->

@@ -1,4 +1,4 @@
-package io.prestolakehouse.procedures.iceberg;
+package io.prestolakehouse.iceberg.files;
 
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;

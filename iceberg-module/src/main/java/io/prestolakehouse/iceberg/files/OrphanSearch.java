@@ -1,7 +1,6 @@
-package io.prestolakehouse.procedures.iceberg;
+package io.prestolakehouse.iceberg.files;
 
 import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.storage.Locations;
@@ -13,8 +12,6 @@ import io.prestolakehouse.iceberg.IcebergTable;
 import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.iceberg.MetadataFiles;
 import io.prestolakehouse.iceberg.commit.Commits;
-import io.prestolakehouse.iceberg.files.OtherTables;
-import io.prestolakehouse.iceberg.files.ReachableFiles;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -25,7 +22,7 @@ import java.util.function.Predicate;
  * One search for a table's orphan files. It lists the files, then the running writes, and reads the metadata last. In
  * that order a write that commits meanwhile is seen either running or committed.
  */
-final class OrphanSearch {
+public final class OrphanSearch {
     private static final String VERSION_HINT = "version-hint.text";
 
     private final IcebergTables tables;
@@ -37,7 +34,7 @@ final class OrphanSearch {
     private final Garbage garbage;
     private final RunningWrites writes;
 
-    OrphanSearch(IcebergTables tables, TableFormats formats, IcebergTable table, Instant cutoff) {
+    public OrphanSearch(IcebergTables tables, TableFormats formats, IcebergTable table, Instant cutoff) {
         this.tables = tables;
         this.formats = formats;
         this.table = table;
@@ -48,7 +45,7 @@ final class OrphanSearch {
         this.writes = new RunningWrites(storage);
     }
 
-    Garbage run() {
+    public Garbage run() {
         checkOnlyIcebergIsAtRoot();
         String root = storage.canonical(directories.root());
         String data = storage.canonical(directories.data());
@@ -140,17 +137,16 @@ final class OrphanSearch {
         long version = MetadataFiles.version(Locations.name(latest.metadata().metadataFileLocation()));
         for (StorageEntry file : storage.list(directories.metadata())) {
             if (file.name().contains(".metadata.json") && MetadataFiles.version(file.name()) > version) {
-                readUnlessDamaged(table.name(), file.location())
+                readUnlessDamaged(file.location())
                         .ifPresent(newer ->
                                 ReachableFiles.forEach(newer, garbage::keep, OtherTables::rethrowUnlessDamage));
             }
         }
     }
 
-    private Optional<IcebergTable> readUnlessDamaged(SchemaTableName name, String metadataFile) {
+    private Optional<IcebergTable> readUnlessDamaged(String metadataFile) {
         try {
-            return Optional.of(
-                    new IcebergTable(name, IcebergTables.readMetadata(storage, metadataFile), table.services()));
+            return Optional.of(table.at(IcebergTables.readMetadata(storage, metadataFile)));
         } catch (PrestoException e) {
             OtherTables.rethrowUnlessDamage(e);
             return Optional.empty();

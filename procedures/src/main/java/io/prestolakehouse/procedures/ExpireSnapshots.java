@@ -1,0 +1,97 @@
+package io.prestolakehouse.procedures;
+
+import static com.facebook.presto.common.type.StandardTypes.INTEGER;
+import static com.facebook.presto.common.type.StandardTypes.TIMESTAMP;
+import static io.prestolakehouse.procedures.SystemProcedure.optional;
+
+import com.facebook.presto.spi.ConnectorSession;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.procedure.Procedure;
+import com.facebook.presto.spi.session.PropertyMetadata;
+import com.google.inject.Inject;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.write.Expiry;
+import io.prestolakehouse.core.write.Retention;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** Removes the old versions of a table, and the files that only they used. */
+final class ExpireSnapshots implements DeletingProcedure {
+    private static final String NAME = "expire_snapshots";
+    private static final String RETAIN_LAST = "retain_last";
+    private static final String SNAPSHOT_IDS = "snapshot_ids";
+
+    private final WritableTables tables;
+    private final MinimumAge minimumAge;
+
+    @Inject
+    ExpireSnapshots(WritableTables tables, CleanupConfig config) {
+        this.tables = tables;
+        this.minimumAge = new MinimumAge(NAME, CleanupConfig.EXPIRY_MIN_AGE, config.getExpiryMinAge());
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public List<Procedure.Argument> arguments() {
+        return SystemProcedure.tableAnd(
+                optional(MinimumAge.OLDER_THAN, TIMESTAMP),
+                optional(RETAIN_LAST, INTEGER),
+                optional(SNAPSHOT_IDS, "array(bigint)"));
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> sessionProperties() {
+        return List.of(minimumAge.sessionProperty());
+    }
+
+    @Override
+    public Collection<StorageEntry> filesToDelete(ConnectorSession session, Arguments arguments) {
+        return plan(session, arguments).files();
+    }
+
+    @Override
+    public void call(ConnectorSession session, Arguments arguments) {
+        plan(session, arguments).run();
+    }
+
+    private Expiry plan(ConnectorSession session, Arguments arguments) {
+        if (arguments.optional(RETAIN_LAST, Integer.class).orElse(1) < 1) {
+            throw arguments.invalid(RETAIN_LAST + " must be at least 1");
+        }
+        return tables.open(arguments.table()).planExpiry(new Request(session, arguments, minimumAge));
+    }
+
+    private record Request(ConnectorSession session, Arguments arguments, MinimumAge minimumAge) implements Retention {
+        @Override
+        public Instant cutoff(Duration defaultAge) {
+            return minimumAge.cutoff(session, arguments, defaultAge.toMillis());
+        }
+
+        @Override
+        public Optional<Integer> retainLast() {
+            return arguments.optional(RETAIN_LAST, Integer.class);
+        }
+
+        @Override
+        public List<Long> snapshotIds() {
+            return arguments.list(SNAPSHOT_IDS, Long.class);
+        }
+
+        @Override
+        public void checkOldEnough(String version, Instant time) {
+            minimumAge.check(session, arguments, version, time);
+        }
+
+        @Override
+        public PrestoException invalid(String problem) {
+            return arguments.invalid(problem);
+        }
+    }
+}
