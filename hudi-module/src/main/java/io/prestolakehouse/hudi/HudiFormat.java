@@ -37,6 +37,7 @@ import io.prestolakehouse.hudi.write.HudiRewriter;
 import io.prestolakehouse.hudi.write.HudiRowWriter;
 import io.prestolakehouse.hudi.write.StoredKeys;
 import io.prestolakehouse.hudi.write.TableCreation;
+import io.prestolakehouse.hudi.write.TableDefinition;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,8 @@ import java.util.Optional;
 
 /** Apache Hudi's copy-on-write and merge-on-read tables. */
 public final class HudiFormat implements TableFormat {
+    public static final String NAME = "hudi";
+
     private final Storage storage;
     private final Storage planningStorage;
     private final DataFiles files;
@@ -70,7 +73,7 @@ public final class HudiFormat implements TableFormat {
 
     @Override
     public String name() {
-        return "hudi";
+        return NAME;
     }
 
     @Override
@@ -87,15 +90,16 @@ public final class HudiFormat implements TableFormat {
     public List<TableProperty> tableProperties() {
         return List.of(
                 TableProperty.of(
-                        TableCreation.TABLE_TYPE,
+                        TableDefinition.TABLE_TYPE,
                         TableProperty.Kind.TEXT,
                         "cow for copy-on-write, mor for merge-on-read"),
-                TableProperty.of(TableCreation.PRIMARY_KEY, TableProperty.Kind.TEXTS, "The columns of the record key"),
                 TableProperty.of(
-                        TableCreation.ORDERING_FIELD,
+                        TableDefinition.PRIMARY_KEY, TableProperty.Kind.TEXTS, "The columns of the record key"),
+                TableProperty.of(
+                        TableDefinition.ORDERING_FIELD,
                         TableProperty.Kind.TEXT,
                         "The column that decides between two versions of a row"),
-                TableProperty.of(TableCreation.PARTITIONING, TableProperty.Kind.TEXTS, "The partition columns"));
+                TableProperty.of(TableDefinition.PARTITIONING, TableProperty.Kind.TEXTS, "The partition columns"));
     }
 
     @Override

@@ -132,7 +132,7 @@ final class HudiTable implements Table {
         }
         return mount.call(() -> {
             TableState state = stateOf(view);
-            return snapshot(state, schemaOf(view, state), view.variant().isPresent());
+            return new HudiSnapshot(state, schemaOf(view, state), view.variant().isPresent());
         });
     }
 
@@ -157,11 +157,7 @@ final class HudiTable implements Table {
     private FileTables fileTables(TableView view) {
         TableState state = stateOf(view);
         TableSchema schema = schemaOf(view, state);
-        return new FileTables(state, schema, snapshot(state, schema, false), files);
-    }
-
-    private Snapshot snapshot(TableState state, TableSchema schema, boolean readOptimized) {
-        return new HudiSnapshot(state, schema, readOptimized);
+        return new FileTables(state, schema, new HudiSnapshot(state, schema, false), files);
     }
 
     private TableState stateOf(TableView view) {

@@ -10,6 +10,7 @@ import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.hudi.bootstrap.SourceFiles;
+import io.prestolakehouse.hudi.index.IndexedSlice;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.CapturedChanges.Image;
 import io.prestolakehouse.hudi.merge.LogChanges;
@@ -73,7 +74,7 @@ final class CommitChanges {
     private Map<String, Map<String, List<HoodieWriteStat>>> touchedGroups() {
         Map<String, Map<String, List<HoodieWriteStat>>> groups = new TreeMap<>();
         BiFunction<String, String, List<HoodieWriteStat>> group =
-                (path, fileId) -> groups.computeIfAbsent(GroupPlanner.directory(path), absent -> new TreeMap<>())
+                (path, fileId) -> groups.computeIfAbsent(IndexedSlice.directory(path), absent -> new TreeMap<>())
                         .computeIfAbsent(fileId, absent -> new ArrayList<>());
         HoodieCommitMetadata metadata = timeline.metadata(commit);
         metadata.getPartitionToWriteStats()

@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.write.Expiry;
 import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.timeline.Timeline;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Collection;
@@ -176,7 +177,7 @@ public final class Cleaning implements Expiry {
                 cutoff.atZone(java.time.ZoneId.systemDefault()));
         String first = IntStream.range(0, commits.size())
                 .filter(index -> index >= commits.size() - retainLast
-                        || Instants.completion(table, commits.get(index)).compareTo(time) >= 0)
+                        || Timeline.completionOf(table, commits.get(index)).compareTo(time) >= 0)
                 .mapToObj(index -> commits.get(index).requestedTime())
                 .min(Comparator.naturalOrder())
                 .orElse("");
@@ -189,7 +190,7 @@ public final class Cleaning implements Expiry {
         return table.getCommitsTimeline()
                 .filterCompletedInstants()
                 .getInstantsAsStream()
-                .sorted(Comparator.comparing(commit -> Instants.completion(table, commit)))
+                .sorted(Comparator.comparing(commit -> Timeline.completionOf(table, commit)))
                 .toList();
     }
 

@@ -2,6 +2,7 @@ package io.prestolakehouse.hudi.commit;
 
 import io.prestolakehouse.core.scan.DataFile;
 import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -24,10 +25,10 @@ final class ClusteringPlans {
             throws IOException {
         List<HoodieSliceInfo> slices = replaced.stream()
                 .map(task -> HoodieSliceInfo.newBuilder()
-                        .setPartitionPath(target.partitionOf(SliceReader.location(task)))
-                        .setFileId(SliceReader.fileId(task))
+                        .setPartitionPath(target.partitionOf(task))
+                        .setFileId(SliceFiles.fileId(task))
                         .setDataFilePath(task.baseFile().map(DataFile::location).orElse(""))
-                        .setDeltaFilePaths(SliceReader.logs(task))
+                        .setDeltaFilePaths(SliceFiles.logs(task))
                         .build())
                 .toList();
         HoodieClusteringPlan plan = HoodieClusteringPlan.newBuilder()

@@ -1,7 +1,6 @@
 package io.prestolakehouse.hudi.commit;
 
 import com.facebook.presto.common.block.Block;
-import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.DataFile;
@@ -10,6 +9,7 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.writer.ExternalSorter;
+import io.prestolakehouse.hudi.index.IndexedSlice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -71,7 +71,8 @@ final class Conflicts {
         Set<HoodieFileGroupId> touched = touchedGroups(changes);
         for (HoodieInstant commit : since) {
             for (Pair<String, String> group : new ConcurrentOperation(commit, table).getMutatedPartitionAndFileIds()) {
-                if (touched.contains(new HoodieFileGroupId(directory(group.getLeft()), group.getRight()))) {
+                if (touched.contains(
+                        new HoodieFileGroupId(IndexedSlice.directory(group.getLeft()), group.getRight()))) {
                     throw target.conflict("commit %s changed file group %s meanwhile"
                             .formatted(commit.requestedTime(), group.getRight()));
                 }
@@ -98,9 +99,7 @@ final class Conflicts {
                                         .formatted(file.partition()));
             }
         }
-        changes.replaced()
-                .forEach(task -> groups.add(new HoodieFileGroupId(
-                        target.partitionOf(SliceReader.location(task)), SliceReader.fileId(task))));
+        changes.replaced().forEach(task -> groups.add(target.groupOf(task)));
         return groups;
     }
 
@@ -142,7 +141,7 @@ final class Conflicts {
                 continue;
             }
             for (HoodieWriteStat stat : metadata.getWriteStats()) {
-                List<Source> sources = byScope.get(global ? "" : directory(stat.getPartitionPath()));
+                List<Source> sources = byScope.get(global ? "" : IndexedSlice.directory(stat.getPartitionPath()));
                 if (sources == null || stat.getNumInserts() == 0) {
                     continue;
                 }
@@ -189,10 +188,6 @@ final class Conflicts {
                 }
             }
         }
-    }
-
-    private static String directory(String partition) {
-        return String.join("/", Splitter.on('/').omitEmptyStrings().split(partition));
     }
 
     /** Other engines put the columns in an order of their own. */

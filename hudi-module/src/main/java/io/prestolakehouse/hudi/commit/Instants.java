@@ -1,9 +1,8 @@
 package io.prestolakehouse.hudi.commit;
 
+import io.prestolakehouse.hudi.timeline.Timeline;
 import java.util.Comparator;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
-import org.apache.hudi.common.table.HoodieTableVersion;
-import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 
 /** Makes the times that name a table's commits. */
@@ -18,7 +17,7 @@ public final class Instants {
             throws InterruptedException, java.text.ParseException {
         String latest = table.getActiveTimeline()
                 .getInstantsAsStream()
-                .map(instant -> completion(table, instant))
+                .map(instant -> Timeline.completionOf(table, instant))
                 .max(Comparator.naturalOrder())
                 .orElse("");
         String now = table.createNewInstantTime(false);
@@ -37,13 +36,5 @@ public final class Instants {
             now = table.createNewInstantTime(false);
         }
         return now;
-    }
-
-    /** The requested time where no other is recorded, as before table version 8. */
-    static String completion(HoodieTableMetaClient table, HoodieInstant instant) {
-        boolean recorded = table.getTableConfig().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
-        return recorded && instant.isCompleted() && !instant.isLegacy()
-                ? instant.getCompletionTime()
-                : instant.requestedTime();
     }
 }

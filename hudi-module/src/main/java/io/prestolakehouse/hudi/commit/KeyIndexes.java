@@ -100,7 +100,7 @@ public final class KeyIndexes implements AutoCloseable {
             return Collections.emptyIterator();
         }
         for (ScanTask task : changes.replaced()) {
-            groups.add(new HoodieFileGroupId(target.partitionOf(SliceReader.location(task)), SliceReader.fileId(task)));
+            groups.add(target.groupOf(task));
             addSlice(task, Side.BEFORE);
         }
         for (NewFile file : changes.files()) {
@@ -119,11 +119,9 @@ public final class KeyIndexes implements AutoCloseable {
     public Iterator<List<HoodieRecord>> recordsBetween(List<ScanTask> before, List<ScanTask> after) {
         Map<HoodieFileGroupId, Map<Side, ScanTask>> slices = new LinkedHashMap<>();
         Map.of(Side.BEFORE, before, Side.AFTER, after)
-                .forEach((side, tasks) -> tasks.forEach(task -> slices.computeIfAbsent(
-                                new HoodieFileGroupId(
-                                        target.partitionOf(SliceReader.location(task)), SliceReader.fileId(task)),
-                                group -> new EnumMap<>(Side.class))
-                        .put(side, task)));
+                .forEach((side, tasks) -> tasks.forEach(
+                        task -> slices.computeIfAbsent(target.groupOf(task), group -> new EnumMap<>(Side.class))
+                                .put(side, task)));
         slices.forEach((group, sides) -> {
             groups.add(group);
             sides.forEach((side, task) -> addSlice(task, side));

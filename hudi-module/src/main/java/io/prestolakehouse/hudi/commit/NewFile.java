@@ -7,6 +7,7 @@ import io.prestolakehouse.core.scan.DataFile;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.hudi.common.fs.FSUtils;
@@ -64,7 +65,7 @@ public record NewFile(
         HoodieDeltaWriteStat stat = fill(new HoodieDeltaWriteStat());
         stat.setLogVersion(FSUtils.getFileVersionFromLog(name));
         stat.setBaseFile(previousBase.orElse(""));
-        SliceReader.logs(previous.orElseThrow()).forEach(stat::addLogFiles);
+        SliceFiles.logs(previous.orElseThrow()).forEach(stat::addLogFiles);
         stat.addLogFiles(name);
         return stat;
     }
@@ -73,7 +74,7 @@ public record NewFile(
         stat.setFileId(group().getFileId());
         stat.setPartitionPath(partition);
         stat.setPath(path());
-        stat.setPrevCommit(previous.map(task -> FSUtils.getCommitTime(Locations.name(SliceReader.location(task))))
+        stat.setPrevCommit(previous.map(task -> FSUtils.getCommitTime(Locations.name(SliceFiles.location(task))))
                 .orElse(HoodieWriteStat.NULL_COMMIT));
         stat.setNumWrites(rows);
         stat.setNumInserts(counts.inserts());

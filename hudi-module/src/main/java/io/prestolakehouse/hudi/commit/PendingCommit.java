@@ -10,6 +10,7 @@ import io.prestolakehouse.core.catalog.SwapOutcome;
 import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.core.write.CommitGate;
 import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -200,12 +201,11 @@ public final class PendingCommit {
     private HoodieCommitMetadata metadata(Changes changes, String action) {
         Map<String, List<String>> replaced = changes.replaced().stream()
                 .collect(Collectors.groupingBy(
-                        task -> target.partitionOf(SliceReader.location(task)),
-                        Collectors.mapping(SliceReader::fileId, Collectors.toList())));
+                        task -> target.partitionOf(task), Collectors.mapping(SliceFiles::fileId, Collectors.toList())));
         return CommitUtils.buildMetadata(
                 changes.files().stream().map(NewFile::toStat).toList(),
                 replaced,
-                Option.of(changes.extra()),
+                Option.empty(),
                 operation,
                 HoodieSchemaUtils.removeMetadataFields(HoodieSchema.fromAvroSchema(changes.schema()))
                         .toString(),

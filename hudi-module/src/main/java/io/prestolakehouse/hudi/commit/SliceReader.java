@@ -1,6 +1,5 @@
 package io.prestolakehouse.hudi.commit;
 
-import static java.util.Objects.requireNonNull;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
@@ -25,16 +24,13 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.FieldMapping;
 import io.prestolakehouse.core.schema.Value;
-import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.hudi.merge.ScanDetails;
-import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.hudi.common.fs.FSUtils;
 
 /** Reads whole file slices for a writer, as queries read them. */
 public final class SliceReader {
@@ -55,24 +51,6 @@ public final class SliceReader {
         this.scanDetails = scanDetails;
         this.schema = Json.read(scanDetails, ScanDetails.class).schema();
         this.context = context;
-    }
-
-    /** The first file of a task's slice. */
-    public static String location(ScanTask task) {
-        return ((Value.OfBytes) requireNonNull(task.constants().get(Field.PATH.id())))
-                .value()
-                .toStringUtf8();
-    }
-
-    public static String fileId(ScanTask task) {
-        return FSUtils.getFileIdFromFileName(Locations.name(location(task)));
-    }
-
-    /** The names of a task's logs, in the order in which they apply. */
-    public static List<String> logs(ScanTask task) {
-        return Json.read(task.details(), SliceDetails.class).logs().stream()
-                .map(log -> Locations.name(log.path()))
-                .toList();
     }
 
     /** Closes the stream, and stops if the statement is cancelled. */

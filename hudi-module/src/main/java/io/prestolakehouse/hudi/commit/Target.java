@@ -9,6 +9,7 @@ import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.table.TableErrors;
@@ -18,9 +19,11 @@ import io.prestolakehouse.hudi.index.IndexKind;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.lock.HeldLock;
 import io.prestolakehouse.hudi.lock.Locks;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.hudi.common.config.HoodieTimeGeneratorConfig;
+import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
@@ -101,6 +104,14 @@ public final class Target {
     /** The partition of a data file: its directory, from the table's root. */
     public String partitionOf(String fileLocation) {
         return mount.directoryOf(fileLocation);
+    }
+
+    public String partitionOf(ScanTask slice) {
+        return partitionOf(SliceFiles.location(slice));
+    }
+
+    HoodieFileGroupId groupOf(ScanTask slice) {
+        return new HoodieFileGroupId(partitionOf(slice), SliceFiles.fileId(slice));
     }
 
     /** Not reentrant. */

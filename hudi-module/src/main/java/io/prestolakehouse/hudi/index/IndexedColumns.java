@@ -2,13 +2,12 @@ package io.prestolakehouse.hudi.index;
 
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.hudi.merge.MergeRules;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.Schema;
-import org.apache.hudi.common.model.HoodieRecordMerger;
 import org.apache.hudi.common.table.HoodieTableConfig;
 
 /** Which of a table's columns an index can speak for. Indexes name columns, and hold the values that were written. */
@@ -33,13 +32,7 @@ record IndexedColumns(HoodieTableConfig config, TableSchema schema, Set<Integer>
 
     /** False if a user's code merges records, since it may make values that no file holds. */
     boolean mergingKeepsValues() {
-        String strategy = Objects.requireNonNullElse(config.getRecordMergeStrategyId(), "");
-        return Set.of(
-                                "",
-                                HoodieRecordMerger.COMMIT_TIME_BASED_MERGE_STRATEGY_UUID,
-                                HoodieRecordMerger.EVENT_TIME_BASED_MERGE_STRATEGY_UUID,
-                                HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID)
-                        .contains(strategy)
+        return MergeRules.customStrategy(config).isEmpty()
                 && config.getPayloadClass().startsWith("org.apache.hudi.");
     }
 

@@ -22,14 +22,14 @@ import java.util.regex.Pattern;
  * From a range of a column to a range of a Spark function that rises with time. The table does not record the zone of
  * the Spark session that computed the function, so the range is made wide enough for any.
  */
-final class TimeFunctions {
+public final class TimeFunctions {
     private static final long DAY_MILLIS = 86_400_000L;
-    private static final long ANY_ZONE_MILLIS = 18 * 3_600_000L;
+    public static final long ANY_ZONE_MILLIS = 18 * 3_600_000L;
     private static final long FIRST_MILLIS = LocalDate.of(1583, 1, 1).toEpochDay() * DAY_MILLIS;
     private static final long LAST_MILLIS = LocalDate.of(9999, 12, 30).toEpochDay() * DAY_MILLIS;
 
     /** The formats whose text sorts as time does, in years of four digits. Other years start with a sign. */
-    private static final Pattern ORDERED = Pattern.compile("yyyy([-/]?MM([-/]?dd(( |'T')?HH(:?mm(:?ss)?)?)?)?)?");
+    public static final Pattern ORDERED = Pattern.compile("yyyy([-/]?MM([-/]?dd(( |'T')?HH(:?mm(:?ss)?)?)?)?)?");
 
     private static final ValueRange SIGNED_YEARS = ValueRange.closed(Value.of("+"), Value.of("."));
 

@@ -1,5 +1,7 @@
 package io.prestolakehouse.hudi.indexing;
 
+import static io.prestolakehouse.hudi.index.TimeFunctions.ANY_ZONE_MILLIS;
+
 import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
 import io.airlift.slice.SliceUtf8;
@@ -7,6 +9,7 @@ import io.airlift.slice.Slices;
 import io.prestolakehouse.core.filter.ValueRange;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.hudi.index.TimeFunctions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,9 +36,7 @@ record SparkExpression(boolean givesText, UnaryOperator<Value> ofRow, Optional<U
             "lower, upper, length or substring (with a positive pos and len) of a varchar; year, month or day of a date; year of a timestamp; date_format of a date or timestamp and from_unixtime of an integer or bigint, with a format that runs from the year down, such as yyyy-MM-dd";
 
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
-    private static final long ANY_ZONE_MILLIS = Duration.ofHours(18).toMillis();
-    private static final Pattern FROM_THE_YEAR_DOWN =
-            Pattern.compile("yyyy([-/]?MM([-/]?dd(( |'T')?HH(:?mm(:?ss)?)?)?)?)?");
+
     private static final ValueRange ANY_TIME = ValueRange.closed(Value.of("+"), Value.of("~"));
 
     /** Empty unless it is sure that Spark's results are covered. */
@@ -112,7 +112,7 @@ record SparkExpression(boolean givesText, UnaryOperator<Value> ofRow, Optional<U
     private static Optional<SparkExpression> formatted(
             @Nullable String pattern, ToLongFunction<Value> millis, long millisBefore, long millisAfter) {
         return Optional.ofNullable(pattern)
-                .filter(FROM_THE_YEAR_DOWN.asMatchPredicate())
+                .filter(TimeFunctions.ORDERED.asMatchPredicate())
                 .map(text -> DateTimeFormatter.ofPattern(text, Locale.ROOT))
                 .map(format -> new SparkExpression(true, value -> value, Optional.of(range -> {
                     LocalDateTime first = reading(range.low(), millis, -millisBefore);

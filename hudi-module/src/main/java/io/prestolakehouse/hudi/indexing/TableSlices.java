@@ -6,9 +6,9 @@ import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.table.Snapshot;
-import io.prestolakehouse.hudi.commit.SliceReader;
 import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.io.Mount;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,7 +25,7 @@ record TableSlices(Map<List<String>, ScanTask> byFiles) {
         Map<List<String>, ScanTask> slices = new LinkedHashMap<>();
         try (Stream<ScanTask> tasks = snapshot.plan(TableFilter.ALL_ROWS, Target.plainContext())) {
             tasks.forEach(task -> slices.put(
-                    Stream.concat(Stream.of(SliceReader.location(task)), SliceReader.logs(task).stream())
+                    Stream.concat(Stream.of(SliceFiles.location(task)), SliceFiles.logs(task).stream())
                             .toList(),
                     task));
         }
@@ -46,12 +46,12 @@ record TableSlices(Map<List<String>, ScanTask> byFiles) {
         Set<String> old = other.byFiles.keySet().stream().flatMap(List::stream).collect(Collectors.toSet());
         Set<TableFile> files = new LinkedHashSet<>();
         for (ScanTask task : byFiles.values()) {
-            String partition = target.partitionOf(SliceReader.location(task));
+            String partition = target.partitionOf(task);
             task.baseFile()
-                    .filter(base -> !old.contains(SliceReader.location(task)))
+                    .filter(base -> !old.contains(SliceFiles.location(task)))
                     .ifPresent(base ->
                             files.add(new TableFile(partition, Locations.name(base.location()), base.length())));
-            for (String log : Iterables.filter(SliceReader.logs(task), name -> !old.contains(name))) {
+            for (String log : Iterables.filter(SliceFiles.logs(task), name -> !old.contains(name))) {
                 String path = Mount.child(partition, log);
                 long size = target.mount()
                         .stat(path)

@@ -1,7 +1,6 @@
 package io.prestolakehouse.hudi.inspect;
 
 import static io.prestolakehouse.core.schema.DataType.LONG;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
@@ -25,6 +24,7 @@ import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.AvroRecords;
 import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.partition.Partitioning;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.TableState;
@@ -115,9 +115,7 @@ public final class FileTables {
     }
 
     private List<GroupFile> filesOf(ScanTask task, Map<String, Long> written, QueryContext context) {
-        String path = ((Value.OfBytes) requireNonNull(task.constants().get(Field.PATH.id())))
-                .value()
-                .toStringUtf8();
+        String path = SliceFiles.location(task);
         String partition = mount.directoryOf(path);
         Function<String, OptionalLong> recorded = location -> Stream.ofNullable(written.get(location))
                 .mapToLong(Long::longValue)

@@ -44,7 +44,9 @@ public record TimelineTables(Timeline timeline, TimeTravel clock) {
                 .column(
                         "completed_at",
                         INSTANT_MILLIS,
-                        entry -> entry.instant().isCompleted() ? millis(timeline.completionOf(entry.instant())) : null)
+                        entry -> entry.instant().isCompleted()
+                                ? millis(Timeline.completionOf(timeline.metaClient(), entry.instant()))
+                                : null)
                 .column("archived", BOOLEAN, Entry::archived)
                 .build();
     }

@@ -21,6 +21,9 @@ public final class WritableFileSystem extends MountFileSystem {
     /** These are read only once a commit names them. Any other file must appear whole or not at all. */
     private static final Pattern DATA_FILE = Pattern.compile(".*\\.(parquet|hfile|log\\.\\d+_[\\d-]+)");
 
+    /** The batches of one commit try the same names for these. Every other data file has a name of its own. */
+    private static final Pattern INDEX_LOG = Pattern.compile("(?s).*/\\.hoodie/metadata/[^/]+/[^/]+\\.log\\.[^/]+");
+
     @Override
     public String getScheme() {
         return getUri().getScheme();
@@ -51,8 +54,9 @@ public final class WritableFileSystem extends MountFileSystem {
         }
         if (overwrite) {
             storage.delete(location);
-        } else if (storage.stat(location).isPresent()) {
-            // Hudi's log writer goes on to the next version at this exception.
+        } else if (INDEX_LOG.matcher(location).matches()
+                && storage.stat(location).isPresent()) {
+            // Hudi's log writer goes on to the next version at this exception. An object store would say so too late.
             throw new FileAlreadyExistsException(location);
         }
         return new FSDataOutputStream(storage.create(location), null);

@@ -1,7 +1,7 @@
 package io.prestolakehouse.hudi.merge;
 
 import com.facebook.presto.common.Page;
-import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.core.scan.DroppedPositions;
 import io.prestolakehouse.core.scan.RowFilter;
 import io.prestolakehouse.core.schema.Field;
 import java.io.IOException;
@@ -44,12 +44,6 @@ final class LoggedPositions implements RowFilter {
 
     @Override
     public int select(Page rows, int[] kept) {
-        Block rowPositions = rows.getBlock(0);
-        int count = 0;
-        for (int row = 0; row < rows.getPositionCount(); row++) {
-            kept[count] = row;
-            count += positions.contains(rowPositions.getLong(row)) ? 1 : 0;
-        }
-        return count;
+        return DroppedPositions.select(positions, true, rows, kept);
     }
 }

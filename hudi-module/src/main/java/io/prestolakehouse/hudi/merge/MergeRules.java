@@ -51,7 +51,8 @@ public record MergeRules(@JsonProperty("properties") Map<String, String> propert
         return config;
     }
 
-    static Optional<String> customStrategy(HoodieTableConfig config) {
+    /** Empty if one of Hudi's own mergers serves the table. */
+    public static Optional<String> customStrategy(HoodieTableConfig config) {
         return Optional.ofNullable(config.getRecordMergeStrategyId())
                 .filter(strategy -> !strategy.isEmpty() && !BUILT_IN_STRATEGIES.contains(strategy));
     }

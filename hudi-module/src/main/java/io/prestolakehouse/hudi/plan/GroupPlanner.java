@@ -2,7 +2,6 @@ package io.prestolakehouse.hudi.plan;
 
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.scan.ScanTask;
-import io.prestolakehouse.hudi.index.IndexedSlice;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.partition.Partitioning;
 import io.prestolakehouse.hudi.timeline.TableState;
@@ -24,11 +23,6 @@ public final class GroupPlanner {
     public GroupPlanner(Mount mount, Partitioning partitioning, QueryContext context) {
         this.partitioning = partitioning;
         this.storage = new StorageListing(mount, directory -> true, partitioning.isPartitioned(), context);
-    }
-
-    /** The directory of a partition path as a writer spelt it. */
-    public static String directory(String partitionPath) {
-        return IndexedSlice.directory(partitionPath);
     }
 
     public boolean exists(String partition, String fileName) {

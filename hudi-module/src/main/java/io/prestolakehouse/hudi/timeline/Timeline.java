@@ -91,7 +91,11 @@ public final class Timeline {
 
     /** From table version 8 on, commits have completion times, and a log file belongs to the commit in its name. */
     public boolean hasCompletionTimes() {
-        return config().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
+        return hasCompletionTimes(metaClient);
+    }
+
+    private static boolean hasCompletionTimes(HoodieTableMetaClient table) {
+        return table.getTableConfig().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
     }
 
     /** In order of completion. */
@@ -124,9 +128,11 @@ public final class Timeline {
                 : instant;
     }
 
-    /** The same for any completed action. */
-    public String completionOf(HoodieInstant instant) {
-        return hasCompletionTimes() && !instant.isLegacy() ? instant.getCompletionTime() : instant.requestedTime();
+    /** The same for any action of a table. */
+    public static String completionOf(HoodieTableMetaClient table, HoodieInstant instant) {
+        return hasCompletionTimes(table) && instant.isCompleted() && !instant.isLegacy()
+                ? instant.getCompletionTime()
+                : instant.requestedTime();
     }
 
     /** Whether the commit moved rows between files and changed none, as compaction and clustering do. */
@@ -205,7 +211,7 @@ public final class Timeline {
         // An archive's own write timeline has only the instants whose details were loaded.
         return timeline.getInstantsAsStream()
                 .filter(instant -> instant.isCompleted() && WRITE_ACTIONS.contains(instant.getAction()))
-                .map(instant -> new Commit(instant, completionOf(instant), archived));
+                .map(instant -> new Commit(instant, completionOf(metaClient, instant), archived));
     }
 
     /** The first write, finished or not. Savepointed commits stay active while later ones are archived. */

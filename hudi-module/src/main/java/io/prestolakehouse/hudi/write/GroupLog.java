@@ -8,9 +8,9 @@ import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.hudi.commit.KeyRuns;
 import io.prestolakehouse.hudi.commit.NewFile;
-import io.prestolakehouse.hudi.commit.SliceReader;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.AvroRecords;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,11 +53,11 @@ final class GroupLog implements GroupWriter {
     GroupLog(WriterFiles files, WriteDetails details, ScanTask slice) throws IOException {
         this.files = files;
         this.slice = slice;
-        this.partition = files.target().partitionOf(SliceReader.location(slice));
+        this.partition = files.target().partitionOf(slice);
         boolean ofSlice = details.updates() == WriteDetails.Updates.LOG_OF_SLICE;
-        List<String> logs = SliceReader.logs(slice);
+        List<String> logs = SliceFiles.logs(slice);
         String instant = ofSlice
-                ? FSUtils.getCommitTime(Iterables.getLast(logs, Locations.name(SliceReader.location(slice))))
+                ? FSUtils.getCommitTime(Iterables.getLast(logs, Locations.name(SliceFiles.location(slice))))
                 : files.instant();
         int version = 1
                 + (ofSlice
@@ -67,13 +67,13 @@ final class GroupLog implements GroupWriter {
                                 .orElse(0)
                         : 0);
         this.name = FSUtils.makeLogFileName(
-                SliceReader.fileId(slice), HoodieLogFile.DELTA_EXTENSION, instant, version, files.writeToken());
+                SliceFiles.fileId(slice), HoodieLogFile.DELTA_EXTENSION, instant, version, files.writeToken());
         files.announce(partition, name, ofSlice ? IOType.APPEND : IOType.CREATE);
         Mount mount = files.target().mount();
         this.log = HoodieLogFormat.newWriterBuilder()
                 .withStorage(mount.hudiStorage())
                 .onParentPath(mount.path(partition))
-                .withFileId(SliceReader.fileId(slice))
+                .withFileId(SliceFiles.fileId(slice))
                 .withFileExtension(HoodieLogFile.DELTA_EXTENSION)
                 .withInstantTime(instant)
                 .withLogVersion(version)

@@ -11,6 +11,7 @@ import io.prestolakehouse.core.writer.FileOutput;
 import io.prestolakehouse.hudi.commit.KeyRuns;
 import io.prestolakehouse.hudi.commit.NewFile;
 import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -44,8 +45,8 @@ final class GroupRewrite implements GroupWriter {
         this.files = files;
         this.reader = reader;
         this.slice = slice;
-        this.partition = files.target().partitionOf(SliceReader.location(slice));
-        String fileName = files.baseFileName(SliceReader.fileId(slice));
+        this.partition = files.target().partitionOf(slice);
+        String fileName = files.baseFileName(SliceFiles.fileId(slice));
         this.name = fileName;
         this.stream = files.target().services().storage().create(files.announce(partition, name, IOType.MERGE));
         this.output = new FileOutput(stream);

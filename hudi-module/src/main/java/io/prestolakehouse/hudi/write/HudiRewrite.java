@@ -12,6 +12,7 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.core.write.WritePlan;
+import io.prestolakehouse.hudi.HudiFormat;
 import io.prestolakehouse.hudi.commit.Basis;
 import io.prestolakehouse.hudi.commit.Changes;
 import io.prestolakehouse.hudi.commit.NewFile;
@@ -20,7 +21,6 @@ import io.prestolakehouse.hudi.commit.SliceReader;
 import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.io.Directories;
 import java.util.List;
-import java.util.Map;
 import org.apache.hudi.common.model.WriteOperationType;
 
 /**
@@ -45,7 +45,7 @@ final class HudiRewrite implements Rewrite {
         this.commit = new PendingCommit(target, basis, WriteOperationType.CLUSTER);
         this.plan = new WritePlan(
                 target.name(),
-                "hudi",
+                HudiFormat.NAME,
                 reader.columns(Lists.transform(schema.struct().fields(), Field::name)),
                 List.of(),
                 true,
@@ -74,7 +74,7 @@ final class HudiRewrite implements Rewrite {
         List<NewFile> files = fragments.stream()
                 .map(fragment -> Json.read(fragment, NewFile.class))
                 .toList();
-        commit.complete(new Changes(files, replaced, schema.avro(), Map.of()), gate, context);
+        commit.complete(new Changes(files, replaced, schema.avro()), gate, context);
     }
 
     @Override

@@ -14,9 +14,9 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.Snapshot;
-import io.prestolakehouse.hudi.commit.SliceReader;
 import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.merge.SliceDetails;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +81,7 @@ public final class HudiUpkeep implements Upkeep {
                                 .map(StorageEntry::length)
                                 .orElse(0L))
                 .sum();
-        String location = SliceReader.location(task);
+        String location = SliceFiles.location(task);
         return new LiveFile(
                 task,
                 target.partitionOf(location),

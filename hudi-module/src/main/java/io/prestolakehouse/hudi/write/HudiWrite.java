@@ -12,6 +12,7 @@ import io.prestolakehouse.core.write.TableWrite;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.core.writer.StagedRows;
+import io.prestolakehouse.hudi.HudiFormat;
 import io.prestolakehouse.hudi.commit.Basis;
 import io.prestolakehouse.hudi.commit.Changes;
 import io.prestolakehouse.hudi.commit.NewFile;
@@ -21,7 +22,6 @@ import io.prestolakehouse.hudi.io.Directories;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.hudi.common.model.WriteOperationType;
 
@@ -41,7 +41,7 @@ final class HudiWrite implements TableWrite {
         this.commit = new PendingCommit(target, basis, operation(details));
         this.plan = new WritePlan(
                 target.name(),
-                "hudi",
+                HudiFormat.NAME,
                 columns,
                 List.of(),
                 keyColumns,
@@ -86,7 +86,7 @@ final class HudiWrite implements TableWrite {
             files.addAll(target.mount().call(() -> apply(staged, context)));
         }
         if (!files.isEmpty() || details.empty()) {
-            commit.complete(new Changes(files, List.of(), schema.avro(), Map.of()), gate, context);
+            commit.complete(new Changes(files, List.of(), schema.avro()), gate, context);
         }
     }
 

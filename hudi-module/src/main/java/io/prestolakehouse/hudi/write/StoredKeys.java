@@ -22,6 +22,7 @@ import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.hudi.commit.KeyRuns;
 import io.prestolakehouse.hudi.commit.SliceReader;
 import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -91,7 +92,7 @@ public final class StoredKeys {
         Snapshot snapshot = target.snapshot();
         SliceReader reader = target.reader(snapshot.scanDetails(), context);
         try (Stream<ScanTask> tasks = snapshot.plan(partitionFilter(reader), Target.withoutIndexes(context))) {
-            tasks.filter(task -> numbersByPath.containsKey(SliceReader.location(task)) || mayHoldNewKeys(task))
+            tasks.filter(task -> numbersByPath.containsKey(SliceFiles.location(task)) || mayHoldNewKeys(task))
                     .forEach(task -> read(reader, task, entries));
         }
         return Optional.of(reader);
@@ -142,11 +143,11 @@ public final class StoredKeys {
     private boolean mayHoldNewKeys(ScanTask task) {
         return details.globalKeys()
                 ? !insertPartitions.isEmpty()
-                : insertPartitions.contains(files.target().partitionOf(SliceReader.location(task)));
+                : insertPartitions.contains(files.target().partitionOf(task));
     }
 
     private void read(SliceReader reader, ScanTask task, Consumer<Page> entries) {
-        int number = number(SliceReader.location(task));
+        int number = number(SliceFiles.location(task));
         List<String> ordering = details.eventTime() ? details.orderingFields() : List.of();
         List<Field> columns =
                 reader.columns(Stream.concat(Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD), ordering.stream())
@@ -165,7 +166,7 @@ public final class StoredKeys {
                 }));
         if (mayHoldNewKeys(task)
                 && task.baseFile().isPresent()
-                && !SliceReader.logs(task).isEmpty()) {
+                && !SliceFiles.logs(task).isEmpty()) {
             SliceReader.forEach(
                     reader.open(task.baseFile().get(), columns.subList(0, 1)),
                     page -> candidates(page).ifPresent(rows -> {
@@ -189,7 +190,7 @@ public final class StoredKeys {
                 details,
                 kind,
                 keys,
-                Columns.repeat(files.target().partitionOf(SliceReader.location(task)), count),
+                Columns.repeat(files.target().partitionOf(task), count),
                 Columns.repeat(number, count),
                 positions,
                 data);

@@ -5,6 +5,7 @@ import io.prestolakehouse.core.catalog.TableSearch;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.table.TableEntry;
+import io.prestolakehouse.hudi.HudiFormat;
 import io.prestolakehouse.hudi.commit.Origin;
 import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.io.Directories;
@@ -40,7 +41,7 @@ public final class TableRemoval {
 
     static boolean isAt(Target target, TableEntry entry) {
         Storage storage = target.services().storage();
-        return entry.format().equals("hudi")
+        return entry.format().equals(HudiFormat.NAME)
                 && storage.canonical(entry.location())
                         .equals(storage.canonical(target.mount().location("")));
     }

@@ -1,41 +1,31 @@
 package io.prestolakehouse.hudi.write;
 
-import static java.util.Objects.requireNonNull;
-
-import com.facebook.presto.common.Page;
-import com.facebook.presto.common.block.Block;
-import com.facebook.presto.spi.PrestoException;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.filter.TableFilter;
-import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.table.Snapshot;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.hudi.commit.IndexUpdate;
-import io.prestolakehouse.hudi.commit.KeyRuns;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.SliceReader;
 import io.prestolakehouse.hudi.commit.Target;
+import io.prestolakehouse.hudi.merge.MergeRules;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hudi.common.config.RecordMergeMode;
 import org.apache.hudi.common.model.DefaultHoodieRecordPayload;
 import org.apache.hudi.common.model.HoodieFileFormat;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.common.model.HoodieRecordMerger;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.model.OverwriteWithLatestAvroPayload;
 import org.apache.hudi.common.table.HoodieTableConfig;
@@ -138,8 +128,9 @@ final class TableRules {
                     "its key, partition or ordering field %s is no plain column".formatted(name));
         }
         Optional<String> noNewKeys = generatorObstacle(declared);
-        Optional<KeyRules> confirmed =
-                noNewKeys.isPresent() || kind == WriteKind.DELETE ? Optional.of(declared) : confirmed(declared);
+        Optional<KeyRules> confirmed = noNewKeys.isPresent() || kind == WriteKind.DELETE
+                ? Optional.of(declared)
+                : new KeySample(target, reader, sample).confirm(declared);
         if (confirmed.isEmpty()) {
             noNewKeys = Optional.of("its rows have keys or directories that its properties do not explain");
         }
@@ -166,14 +157,9 @@ final class TableRules {
         if (mode == RecordMergeMode.EVENT_TIME_ORDERING || mode == RecordMergeMode.COMMIT_TIME_ORDERING) {
             return mode == RecordMergeMode.EVENT_TIME_ORDERING;
         }
-        String strategy = Objects.requireNonNullElse(config.getRecordMergeStrategyId(), "");
+
         String payload = config.getPayloadClass();
-        boolean byPayload = Set.of(
-                        "",
-                        HoodieRecordMerger.PAYLOAD_BASED_MERGE_STRATEGY_UUID,
-                        HoodieRecordMerger.EVENT_TIME_BASED_MERGE_STRATEGY_UUID,
-                        HoodieRecordMerger.COMMIT_TIME_BASED_MERGE_STRATEGY_UUID)
-                .contains(strategy);
+        boolean byPayload = MergeRules.customStrategy(config).isEmpty();
         boolean eventTime = payload.equals(DefaultHoodieRecordPayload.class.getName());
         refuseIf(
                 !byPayload || !(eventTime || payload.equals(OverwriteWithLatestAvroPayload.class.getName())),
@@ -198,60 +184,10 @@ final class TableRules {
                         "its key or partition column %s has the type %s".formatted(column.name(), column.type()));
     }
 
-    /** Writers do not record all their settings, and some releases spell a key differently, so stored rows have the last word. */
-    private Optional<KeyRules> confirmed(KeyRules declared) {
-        List<Field> columns = reader.columns(
-                Stream.concat(Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD), declared.fields().stream())
-                        .toList());
-        for (ScanTask task : sample) {
-            Optional<Page> rows = firstRows(task, columns);
-            if (rows.isPresent()) {
-                String partition = target.partitionOf(SliceReader.location(task));
-                OptionalInt depth =
-                        OptionalInt.of(Splitter.on('/').splitToList(partition).size());
-                return Stream.of(
-                                declared.namedKey(),
-                                !declared.namedKey() || declared.keyFields().size() > 1)
-                        .map(named -> declared.with(named, depth))
-                        .filter(rules -> explains(rules, columns, rows.get(), partition))
-                        .findFirst();
-            }
-        }
-        return Optional.of(declared);
-    }
-
-    private static boolean explains(KeyRules rules, List<Field> columns, Page rows, String partition) {
-        try {
-            Block keys = rules.keyFields().isEmpty() ? rows.getBlock(0) : rules.keys(columns, rows);
-            Block partitions = rules.partitions(columns, rows);
-            return IntStream.range(0, rows.getPositionCount())
-                    .allMatch(row -> KeyRuns.text(keys, row).equals(KeyRuns.text(rows.getBlock(0), row))
-                            && KeyRuns.text(partitions, row).toStringUtf8().equals(partition));
-        } catch (PrestoException e) {
-            return false;
-        }
-    }
-
-    private Optional<Page> firstRows(ScanTask task, List<Field> columns) {
-        if (task.baseFile().isEmpty()) {
-            AtomicReference<Optional<Page>> first = new AtomicReference<>(Optional.empty());
-            reader.read(task, columns, page -> first.updateAndGet(found -> found.or(() -> Optional.of(page))));
-            return requireNonNull(first.get());
-        }
-        try (PageStream pages = reader.open(task.baseFile().get(), columns)) {
-            return Stream.generate(pages::next)
-                    .takeWhile(Optional::isPresent)
-                    .map(Optional::orElseThrow)
-                    .filter(page -> page.getPositionCount() > 0)
-                    .findFirst()
-                    .map(Page::getLoadedPage);
-        }
-    }
-
     private boolean hasBuckets() {
         return config.getStringOrDefault(HoodieIndexConfig.INDEX_TYPE.key(), "").equalsIgnoreCase("BUCKET")
                 || (!sample.isEmpty()
-                        && sample.stream().map(SliceReader::fileId).allMatch(BUCKET_FILE_ID.asMatchPredicate()))
+                        && sample.stream().map(SliceFiles::fileId).allMatch(BUCKET_FILE_ID.asMatchPredicate()))
                 || target.mount().list(HoodieTableMetaClient.BUCKET_INDEX_METAFOLDER_NAME).stream()
                         .anyMatch(entry -> !target.services()
                                 .storage()

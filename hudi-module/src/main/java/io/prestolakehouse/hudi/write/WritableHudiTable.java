@@ -107,7 +107,7 @@ public final class WritableHudiTable implements WritableTable {
         }
         if (!slices.isEmpty()) {
             new PendingCommit(target, basis(rules), WriteOperationType.INSERT_OVERWRITE_TABLE)
-                    .run(new Changes(List.of(), slices, avro(rules), Map.of()));
+                    .run(new Changes(List.of(), slices, avro(rules)));
         }
     }
 
@@ -120,7 +120,7 @@ public final class WritableHudiTable implements WritableTable {
         Schema before = avro(rules);
         Schema after = AvroTypes.withColumn(before, column);
         new PendingCommit(target, basis(rules), WriteOperationType.ALTER_SCHEMA)
-                .run(new Changes(List.of(), List.of(), after, Map.of()));
+                .run(new Changes(List.of(), List.of(), after));
         try {
             target.locked(lock -> FileStatistics.coverAddedColumn(target.metaClient(), before, after));
         } catch (PrestoException e) {

@@ -71,11 +71,16 @@ public final class DroppedPositions implements RowFilter {
 
     @Override
     public int select(Page rows, int[] kept) {
+        return select(positions, false, rows, kept);
+    }
+
+    /** Keeps the rows whose positions, in the first block, are among these, or else those whose positions are not. */
+    public static int select(Roaring64NavigableMap positions, boolean among, Page rows, int[] kept) {
         Block block = rows.getBlock(0);
         int count = 0;
         for (int row = 0; row < rows.getPositionCount(); row++) {
             kept[count] = row;
-            count += positions.contains(block.getLong(row)) ? 0 : 1;
+            count += positions.contains(block.getLong(row)) == among ? 1 : 0;
         }
         return count;
     }

@@ -1,0 +1,35 @@
+package io.prestolakehouse.hudi.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.prestolakehouse.core.Json;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.schema.Value;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.hudi.merge.SliceDetails;
+import java.util.List;
+import org.apache.hudi.common.fs.FSUtils;
+
+/** The files of the slice that a scan task stands for. */
+public final class SliceFiles {
+    private SliceFiles() {}
+
+    /** The first file of a task's slice. */
+    public static String location(ScanTask task) {
+        return ((Value.OfBytes) requireNonNull(task.constants().get(Field.PATH.id())))
+                .value()
+                .toStringUtf8();
+    }
+
+    public static String fileId(ScanTask task) {
+        return FSUtils.getFileIdFromFileName(Locations.name(location(task)));
+    }
+
+    /** The names of a task's logs, in the order in which they apply. */
+    public static List<String> logs(ScanTask task) {
+        return Json.read(task.details(), SliceDetails.class).logs().stream()
+                .map(log -> Locations.name(log.path()))
+                .toList();
+    }
+}

@@ -1,0 +1,74 @@
+package io.prestolakehouse.hudi.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.base.Splitter;
+import io.prestolakehouse.core.scan.PageStream;
+import io.prestolakehouse.core.scan.ScanTask;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.hudi.commit.KeyRuns;
+import io.prestolakehouse.hudi.commit.SliceReader;
+import io.prestolakehouse.hudi.commit.Target;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieRecord;
+
+/** Some slices of a table. Writers do not record all their settings, and releases differ, so stored rows have the last word. */
+record KeySample(Target target, SliceReader reader, List<ScanTask> slices) {
+    /** Empty if no spelling of the declared rules explains the first rows that are found. */
+    Optional<KeyRules> confirm(KeyRules declared) {
+        List<Field> columns = reader.columns(
+                Stream.concat(Stream.of(HoodieRecord.RECORD_KEY_METADATA_FIELD), declared.fields().stream())
+                        .toList());
+        for (ScanTask task : slices) {
+            Optional<Page> rows = firstRows(task, columns);
+            if (rows.isPresent()) {
+                String partition = target.partitionOf(task);
+                OptionalInt depth =
+                        OptionalInt.of(Splitter.on('/').splitToList(partition).size());
+                return Stream.of(
+                                declared.namedKey(),
+                                !declared.namedKey() || declared.keyFields().size() > 1)
+                        .map(named -> declared.with(named, depth))
+                        .filter(rules -> explains(rules, columns, rows.get(), partition))
+                        .findFirst();
+            }
+        }
+        return Optional.of(declared);
+    }
+
+    private static boolean explains(KeyRules rules, List<Field> columns, Page rows, String partition) {
+        try {
+            Block keys = rules.keyFields().isEmpty() ? rows.getBlock(0) : rules.keys(columns, rows);
+            Block partitions = rules.partitions(columns, rows);
+            return IntStream.range(0, rows.getPositionCount())
+                    .allMatch(row -> KeyRuns.text(keys, row).equals(KeyRuns.text(rows.getBlock(0), row))
+                            && KeyRuns.text(partitions, row).toStringUtf8().equals(partition));
+        } catch (PrestoException e) {
+            return false;
+        }
+    }
+
+    private Optional<Page> firstRows(ScanTask task, List<Field> columns) {
+        if (task.baseFile().isEmpty()) {
+            AtomicReference<Optional<Page>> first = new AtomicReference<>(Optional.empty());
+            reader.read(task, columns, page -> first.updateAndGet(found -> found.or(() -> Optional.of(page))));
+            return requireNonNull(first.get());
+        }
+        try (PageStream pages = reader.open(task.baseFile().get(), columns)) {
+            return Stream.generate(pages::next)
+                    .takeWhile(Optional::isPresent)
+                    .map(Optional::orElseThrow)
+                    .filter(page -> page.getPositionCount() > 0)
+                    .findFirst()
+                    .map(Page::getLoadedPage);
+        }
+    }
+}
