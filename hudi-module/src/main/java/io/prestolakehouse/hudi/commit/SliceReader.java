@@ -1,6 +1,5 @@
 package io.prestolakehouse.hudi.commit;
 
-
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.spi.SchemaTableName;

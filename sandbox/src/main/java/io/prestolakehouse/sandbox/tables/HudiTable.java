@@ -15,22 +15,16 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.IndexedRecord;
-import org.apache.avro.util.ClassSecurityValidator;
 import org.apache.avro.util.Utf8;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
-import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.common.config.TypedProperties;
-import org.apache.hudi.common.engine.EngineType;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
 import org.apache.hudi.common.model.HoodieKey;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieTableType;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
-import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.keygen.KeyGenerator;
 import org.apache.hudi.keygen.factory.HoodieAvroKeyGeneratorFactory;
-import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 
 /**
  * A local Hudi table that Hudi's Java client writes. A row is a list of Avro values in the schema's order. Each write
@@ -38,23 +32,11 @@ import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
  */
 public final class HudiTable implements AutoCloseable {
     private static final ImmutableMap<String, String> DEFAULTS = ImmutableMap.of(
-            "hoodie.table.timeline.timezone", "UTC",
+            "hoodie.table.keygenerator.type", "SIMPLE_AVRO",
             "hoodie.datasource.write.hive_style_partitioning", "true",
-            "hoodie.index.type", "SIMPLE",
-            // The timeline server would open a port, and markers need it unless they are direct.
-            "hoodie.embed.timeline.server", "false",
-            "hoodie.write.markers.type", "DIRECT",
             "hoodie.metadata.enable", "true",
             // Other engines cannot use the column statistics of the Java client, which gives them no index definition.
-            "hoodie.metadata.index.column.stats.enable", "false",
-            // Otherwise an update of a small file rewrites it, even in a merge-on-read table.
-            "hoodie.parquet.small.file.limit", "0");
-
-    static {
-        // Avro refuses to load the classes of Hudi's own records unless told to trust them.
-        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
-                ClassSecurityValidator.getGlobal(), type -> type.getName().startsWith("org.apache.hudi.avro.model.")));
-    }
+            "hoodie.metadata.index.column.stats.enable", "false");
 
     private final Schema schema;
     private final KeyGenerator keys;
@@ -69,7 +51,7 @@ public final class HudiTable implements AutoCloseable {
             String partitionField,
             Map<String, String> properties)
             throws IOException {
-        TypedProperties all = new TypedProperties();
+        TypedProperties all = HudiClients.properties(keyField, partitionField);
         all.putAll(DEFAULTS);
         all.putAll(Map.of(
                 "hoodie.table.name",
@@ -77,33 +59,12 @@ public final class HudiTable implements AutoCloseable {
                 "hoodie.table.type",
                 type.name(),
                 "hoodie.table.create.schema",
-                schema.toString(),
-                "hoodie.table.keygenerator.type",
-                "SIMPLE_AVRO",
-                "hoodie.table.recordkey.fields",
-                keyField,
-                "hoodie.datasource.write.recordkey.field",
-                keyField,
-                "hoodie.table.partition.fields",
-                partitionField,
-                "hoodie.datasource.write.partitionpath.field",
-                partitionField));
+                schema.toString()));
         all.putAll(properties);
 
-        HadoopStorageConfiguration storage = new HadoopStorageConfiguration(PlainFileSystem.configuration());
-        String location = "file:" + root.toAbsolutePath();
-        HoodieTableMetaClient table =
-                HoodieTableMetaClient.newTableBuilder().fromProperties(all).initTable(storage, location);
-        HoodieWriteConfig config = HoodieWriteConfig.newBuilder()
-                .withEngineType(EngineType.JAVA)
-                .withProperties(table.getTableConfig().getProps())
-                .withProperties(all)
-                .withPath(location)
-                .withSchema(schema.toString())
-                .build();
         this.schema = schema;
         this.keys = HoodieAvroKeyGeneratorFactory.createKeyGenerator(all);
-        this.client = new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(storage), config);
+        this.client = HudiClients.writer(root, all, schema);
     }
 
     /** For compaction, clustering, cleaning and the like. */

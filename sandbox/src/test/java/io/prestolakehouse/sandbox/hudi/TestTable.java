@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.Sandbox;
 import io.prestolakehouse.sandbox.client.Client;
-import io.prestolakehouse.sandbox.tables.PlainFileSystem;
+import io.prestolakehouse.sandbox.tables.HudiClients;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -24,15 +24,11 @@ import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.IndexedRecord;
-import org.apache.avro.util.ClassSecurityValidator;
 import org.apache.avro.util.Utf8;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hudi.avro.HoodieAvroReaderContext;
 import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
-import org.apache.hudi.client.common.HoodieJavaEngineContext;
 import org.apache.hudi.common.config.TypedProperties;
-import org.apache.hudi.common.engine.EngineType;
 import org.apache.hudi.common.engine.HoodieLocalEngineContext;
 import org.apache.hudi.common.model.FileSlice;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
@@ -48,9 +44,7 @@ import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.view.HoodieTableFileSystemView;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.common.util.collection.ClosableIterator;
-import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.storage.StorageConfiguration;
-import org.apache.hudi.storage.hadoop.HadoopStorageConfiguration;
 
 /**
  * A table that Hudi's Java client writes. Its rows start with the key, the partition value and the ordering value, and
@@ -65,15 +59,8 @@ final class TestTable {
     /** One schema for all of these tests. */
     static final Supplier<Client> SQL = Suppliers.memoize(() -> Sandbox.newSchema("hudi"));
 
-    static {
-        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
-                ClassSecurityValidator.getGlobal(), type -> type.getName().startsWith("org.apache.hudi.avro.model.")));
-    }
-
     private final Path root = Sandbox.newDirectory("hudi 50% é");
-    private final Properties properties = new Properties();
-    private final StorageConfiguration<Configuration> storage =
-            new HadoopStorageConfiguration(PlainFileSystem.configuration());
+    private final Properties properties = HudiClients.properties("id", "part");
     private final Supplier<String> name = Suppliers.memoize(() -> register(root));
     private Schema schema = SCHEMA;
     private Function<List<Object>, String> partitioner = row -> String.valueOf(row.get(1));
@@ -84,20 +71,11 @@ final class TestTable {
         set("hoodie.table.version", version);
         set("hoodie.write.table.version", version);
         set("hoodie.write.auto.upgrade", false);
-        set("hoodie.table.timeline.timezone", "UTC");
-        set("hoodie.table.recordkey.fields", "id");
-        set("hoodie.datasource.write.recordkey.field", "id");
-        set("hoodie.table.partition.fields", "part");
-        set("hoodie.datasource.write.partitionpath.field", "part");
         set("hoodie.table.ordering.fields", "ts");
         set("hoodie.table.keygenerator.class", "org.apache.hudi.keygen.SimpleAvroKeyGenerator");
-        set("hoodie.index.type", "SIMPLE");
-        set("hoodie.embed.timeline.server", false);
-        set("hoodie.write.markers.type", "DIRECT");
         set("hoodie.metadata.enable", false);
         set("hoodie.clean.automatic", false);
         set("hoodie.archive.automatic", false);
-        set("hoodie.parquet.small.file.limit", 0);
         set("hoodie.compact.inline.max.delta.commits", 1);
         set("hoodie.memory.dfs.buffer.max.size", 4096);
         // Leaves unfinished writes as they are, and lets later ones pass them.
@@ -270,7 +248,7 @@ final class TestTable {
     }
 
     HoodieTimeline activeTimeline() {
-        return metaClient().getActiveTimeline();
+        return HudiClients.metaClient(root).getActiveTimeline();
     }
 
     void run(Consumer<HoodieJavaWriteClient<IndexedRecord>> action) {
@@ -282,7 +260,8 @@ final class TestTable {
 
     /** The keys and names that Hudi's own file group reader gives for one partition. */
     List<List<Object>> namesByHudi(String partition) throws IOException {
-        HoodieTableMetaClient metaClient = metaClient();
+        HoodieTableMetaClient metaClient = HudiClients.metaClient(root);
+        StorageConfiguration<?> storage = metaClient.getStorageConf();
         HoodieTimeline timeline = metaClient.getActiveTimeline().filterCompletedAndCompactionInstants();
         String latest = timeline.lastInstant().get().requestedTime();
         HoodieSchema whole = HoodieSchemaUtils.addMetadataFields(HoodieSchema.fromAvroSchema(schema));
@@ -339,33 +318,11 @@ final class TestTable {
         return value instanceof String text ? new Utf8(text) : value;
     }
 
-    private HoodieTableMetaClient metaClient() {
-        return HoodieTableMetaClient.builder()
-                .setConf(storage)
-                .setBasePath("file:" + root)
-                .build();
-    }
-
     private <T> T withClient(Function<HoodieJavaWriteClient<IndexedRecord>, T> action) {
-        try {
-            if (!Files.exists(root.resolve(".hoodie"))) {
-                HoodieTableMetaClient.newTableBuilder()
-                        .fromProperties(properties)
-                        .initTable(storage, "file:" + root);
-            }
+        try (HoodieJavaWriteClient<IndexedRecord> client = HudiClients.writer(root, properties, schema)) {
+            return action.apply(client);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-        HoodieWriteConfig config = HoodieWriteConfig.newBuilder()
-                .withEngineType(EngineType.JAVA)
-                .withProperties(metaClient().getTableConfig().getProps())
-                .withProperties(properties)
-                .withPath("file:" + root)
-                .withSchema(schema.toString())
-                .build();
-        try (HoodieJavaWriteClient<IndexedRecord> client =
-                new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(storage), config)) {
-            return action.apply(client);
         }
     }
 }
