@@ -17,6 +17,7 @@ import io.prestolakehouse.hudi.commit.WriteServices;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.IOType;
 
@@ -71,7 +72,12 @@ final class NewGroups {
     }
 
     private String newLocation(List<Value> partition) {
-        latestName = files.baseFileName(FSUtils.createNewFileId(FSUtils.createNewFileIdPfx(), 0));
+        // A file id that starts with zeros would pass for a bucket's, and a table with buckets cannot be written.
+        String prefix = Stream.generate(FSUtils::createNewFileIdPfx)
+                .filter(id -> !id.startsWith("000"))
+                .findFirst()
+                .orElseThrow();
+        latestName = files.baseFileName(FSUtils.createNewFileId(prefix, 0));
         return files.announce(directory(partition), latestName, IOType.CREATE);
     }
 
