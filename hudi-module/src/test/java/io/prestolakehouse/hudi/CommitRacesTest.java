@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.core.QueryContext;
@@ -25,12 +26,17 @@ import io.prestolakehouse.core.storage.ForwardingStorage;
 import io.prestolakehouse.core.storage.LocalStorage;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.table.Snapshot;
+import io.prestolakehouse.core.table.TableEntry;
 import io.prestolakehouse.core.table.TableView;
+import io.prestolakehouse.core.write.CommitGate;
 import io.prestolakehouse.core.write.NewTable;
 import io.prestolakehouse.core.write.PendingWrite;
 import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.core.writer.WriterConfig;
+import io.prestolakehouse.hudi.commit.Basis;
+import io.prestolakehouse.hudi.commit.Changes;
+import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.commit.WriteServices;
 import io.prestolakehouse.hudi.indexing.Declarations;
@@ -38,13 +44,19 @@ import io.prestolakehouse.hudi.indexing.IndexBuild;
 import io.prestolakehouse.hudi.indexing.IndexRequest;
 import io.prestolakehouse.hudi.lock.LockConfig;
 import io.prestolakehouse.hudi.lock.Locks;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+import org.apache.hudi.common.model.HoodieTableType;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.junit.jupiter.api.AfterEach;
@@ -79,7 +91,7 @@ class CommitRacesTest {
     private Target target;
 
     @BeforeEach
-    void createTable() {
+    void openCatalog() {
         catalog = new EmbeddedCatalog(new CatalogConfig().setWarehouse(warehouse.toString()), storage);
         catalog.createSchema("s", Optional.empty());
         DataFiles files = new DataFiles(storage);
@@ -95,16 +107,11 @@ class CommitRacesTest {
                         storage,
                         files,
                         catalog,
-                        new Locks(storage, catalog, new LockConfig()),
+                        new Locks(storage, catalog, new LockConfig().setSingleWriter(true)),
                         writer,
                         config,
                         new SharingConfig()));
         target = format.target(NAME, warehouse + "/t");
-        DataType.Struct columns = new DataType.Struct(
-                List.of(Field.optional(1, "id", DataType.LONG), Field.optional(2, "n", DataType.LONG)));
-        NewTable table =
-                new NewTable(NAME, warehouse + "/t", columns, Optional.empty(), Map.of("primary_key", List.of("id")));
-        write(new PendingWrite(format.create(table, null), storage), 1, 10);
     }
 
     @AfterEach
@@ -114,6 +121,7 @@ class CommitRacesTest {
 
     @Test
     void aCommitThatIsCancelledHalfwayLeavesNothingInTheMetadataTable() {
+        write(creation(), 1, 10);
         new Declarations(target).drop("column_stats");
         List<HoodieInstant> before = mirroredCommits();
         PendingWrite insert = insert();
@@ -126,6 +134,7 @@ class CommitRacesTest {
 
     @Test
     void anIndexDoesNotShowAnUnfinishedCommitThatBeganAfterTheQuery() {
+        write(creation(), 1, 10);
         IndexBuild.run(target, new IndexRequest("keys", "record_index", List.of(), Map.of("file_groups", "1")));
         IndexBuild.run(target, new IndexRequest("by_n", "secondary_index", List.of("n"), Map.of("file_groups", "1")));
         Snapshot query = target.snapshot();
@@ -141,9 +150,57 @@ class CommitRacesTest {
         }
     }
 
+    @Test
+    void aWriterThatOutlivesAFailedCreationLeavesNothing() {
+        PendingWrite creation = creation();
+        RowWriter writer = writer(creation, 1, 10);
+        creation.end();
+
+        assertThatThrownBy(writer::finish).hasMessageContaining("abandoned");
+        writer.abort();
+
+        assertThat(warehouse.resolve("t")).doesNotExist();
+    }
+
+    @Test
+    void anAddedColumnIsNotLostToACommitThatOvertakesItInVersionSix() throws IOException {
+        SchemaBuilder.FieldAssembler<Schema> fields =
+                SchemaBuilder.record("t").fields().optionalLong("id").optionalLong("n");
+        HoodieTableMetaClient.newTableBuilder()
+                .setTableType(HoodieTableType.COPY_ON_WRITE)
+                .setTableName("t")
+                .setTableVersion(HoodieTableVersion.SIX)
+                .setTableCreateSchema(SchemaBuilder.record("t")
+                        .fields()
+                        .optionalLong("id")
+                        .optionalLong("n")
+                        .endRecord()
+                        .toString())
+                .initTable(
+                        target.mount().hudiStorage().getConf(), target.mount().path(""));
+        PendingCommit alteration = new PendingCommit(
+                target, new Basis(List.of(), target.snapshot().schema()), WriteOperationType.ALTER_SCHEMA);
+        alteration.begin();
+        write(insert(), 1, 10);
+
+        Changes wider =
+                new Changes(List.of(), List.of(), fields.optionalLong("added").endRecord());
+        assertThatThrownBy(() -> alteration.complete(wider, CommitGate.UNLESS_INTERRUPTED, CONTEXT))
+                .hasMessageContaining("overtook");
+        alteration.abandon();
+    }
+
+    private PendingWrite creation() {
+        DataType.Struct columns = new DataType.Struct(
+                List.of(Field.optional(1, "id", DataType.LONG), Field.optional(2, "n", DataType.LONG)));
+        NewTable table =
+                new NewTable(NAME, warehouse + "/t", columns, Optional.empty(), Map.of("primary_key", List.of("id")));
+        return new PendingWrite(format.create(table, null), storage);
+    }
+
     private PendingWrite insert() {
         return new PendingWrite(
-                format.open(NAME, catalog.findTable(NAME).orElseThrow())
+                format.open(NAME, new TableEntry.Located(HudiFormat.NAME, warehouse + "/t"))
                         .writable(NAME, TableView.CURRENT)
                         .write(WriteKind.INSERT, null),
                 storage);
@@ -151,14 +208,21 @@ class CommitRacesTest {
 
     private void write(PendingWrite statement, long id, long n) {
         try {
-            statement.open();
-            RowWriter writer = format.rowWriter(statement.plan(), Optional.empty(), CONTEXT);
-            writer.append(
-                    new Page(Blocks.single(DataType.LONG, Value.of(id)), Blocks.single(DataType.LONG, Value.of(n))));
-            statement.commit(writer.finish().fragments(), List.of(), CONTEXT);
+            statement.commit(writer(statement, id, n).finish().fragments(), List.of(), CONTEXT);
         } finally {
             statement.end();
         }
+    }
+
+    /** Begins the statement and gives a writer one row, with NULL for Hudi's own columns where it takes those. */
+    private RowWriter writer(PendingWrite statement, long id, long n) {
+        statement.open();
+        Map<String, Value> row = Map.of("id", Value.of(id), "n", Value.of(n));
+        RowWriter writer = format.rowWriter(statement.plan(), Optional.empty(), CONTEXT);
+        writer.append(new Page(statement.plan().columns().stream()
+                .map(column -> Blocks.single(column.type(), row.getOrDefault(column.name(), Value.ofNull())))
+                .toArray(Block[]::new)));
+        return writer;
     }
 
     private List<HoodieInstant> mirroredCommits() {

@@ -10,6 +10,7 @@ import io.prestolakehouse.core.schema.Field;
 import io.prestolakehouse.core.schema.Value;
 import io.prestolakehouse.core.writer.ExternalSorter;
 import io.prestolakehouse.hudi.index.IndexedSlice;
+import io.prestolakehouse.hudi.timeline.Timeline;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -56,7 +57,7 @@ final class Conflicts {
         this.context = context;
     }
 
-    void check(Changes changes, WriteOperationType operation) throws IOException {
+    void check(String instant, Changes changes, WriteOperationType operation) throws IOException {
         HoodieTimeline completed = table.getCommitsTimeline().filterCompletedInstants();
         if (!basis.commits().isEmpty() && !completed.containsInstant(Iterables.getLast(basis.commits()))) {
             throw target.conflict("the commit that the statement read has been rolled back or archived");
@@ -68,6 +69,12 @@ final class Conflicts {
         List<HoodieInstant> since = completed
                 .filter(commit -> !seen.contains(commit.requestedTime()))
                 .getInstants();
+        // Where commits count in the order in which they began, a later one's columns would stay the table's.
+        if (operation == WriteOperationType.ALTER_SCHEMA
+                && !Timeline.hasCompletionTimes(table)
+                && since.stream().anyMatch(commit -> commit.requestedTime().compareTo(instant) > 0)) {
+            throw target.conflict("a commit with the old columns overtook it");
+        }
         Set<HoodieFileGroupId> touched = touchedGroups(changes);
         for (HoodieInstant commit : since) {
             for (Pair<String, String> group : new ConcurrentOperation(commit, table).getMutatedPartitionAndFileIds()) {

@@ -21,7 +21,13 @@ public final class Markers {
 
     /** Comes before the file. The path is from the table's root. */
     public void add(String path, IOType type) {
-        mount.storage().overwrite(Locations.child(directory, path + SUFFIX + type), new byte[0]);
+        mount.storage().overwrite(marker(path, type), new byte[0]);
+    }
+
+    /** For a file that will not be made, since its commit has failed. */
+    public void withdraw(String path, IOType type) {
+        mount.storage().delete(marker(path, type));
+        mount.storage().deleteEmptyDirectories(directory);
     }
 
     /** Each of our files is a new one, even where its marker says that it appends. */
@@ -37,5 +43,9 @@ public final class Markers {
 
     void delete() {
         Directories.delete(mount.storage(), directory);
+    }
+
+    private String marker(String path, IOType type) {
+        return Locations.child(directory, path + SUFFIX + type);
     }
 }

@@ -35,6 +35,10 @@ public record Origin(
                 .map(file -> Json.read(file.content().toStringUtf8(), Origin.class));
     }
 
+    public static boolean isClaimed(Mount mount) {
+        return mount.stat(PATH).isPresent();
+    }
+
     /** False if the directory has been claimed for another table. */
     public boolean claim(Mount mount) {
         return mount.storage()

@@ -112,7 +112,7 @@ public final class PendingCommit {
             Maintainability.require(target, table);
             requireStillPending(table, commit);
             SliceReader reader = target.reader(target.snapshot().scanDetails(), context);
-            new Conflicts(target, table, reader, basis, context).check(changes, operation);
+            new Conflicts(target, table, reader, basis, context).check(commit.instant(), changes, operation);
 
             // A task that was run twice may have left files that no fragment names.
             new Markers(target.mount(), commit.instant())

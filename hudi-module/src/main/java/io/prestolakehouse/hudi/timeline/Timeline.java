@@ -94,7 +94,7 @@ public final class Timeline {
         return hasCompletionTimes(metaClient);
     }
 
-    private static boolean hasCompletionTimes(HoodieTableMetaClient table) {
+    public static boolean hasCompletionTimes(HoodieTableMetaClient table) {
         return table.getTableConfig().getTableVersion().greaterThanOrEquals(HoodieTableVersion.EIGHT);
     }
 

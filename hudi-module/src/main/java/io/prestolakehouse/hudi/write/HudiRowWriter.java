@@ -9,6 +9,7 @@ import io.prestolakehouse.core.write.RowWriter;
 import io.prestolakehouse.core.write.WriteKind;
 import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.core.writer.StagedRows;
+import io.prestolakehouse.hudi.commit.Origin;
 import io.prestolakehouse.hudi.commit.Target;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -109,6 +110,10 @@ public final class HudiRowWriter implements RowWriter {
                 if (staged.isPresent()) {
                     staged.get().abandon();
                     target.services().storage().delete(stagedLocation);
+                }
+                // The coordinator has removed the table that it was creating, and this writer may have made it anew.
+                if (details.empty() && !Origin.isClaimed(target.mount())) {
+                    target.services().storage().deleteEmptyDirectories(details.location());
                 }
             } catch (IOException | RuntimeException e) {
                 LOG.warn("Could not delete the files of a failed write to %s: %s", plan.table(), e.getMessage());

@@ -3,6 +3,8 @@ package io.prestolakehouse.hudi.write;
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.BlockBuilder;
+import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.scan.ScanTask;
 import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
@@ -63,9 +65,16 @@ final class WriterFiles {
     /** Returns the file's location. */
     String announce(String partition, String name, IOType type) {
         String path = Mount.child(partition, name);
-        new Markers(target.mount(), instant).add(path, type);
-        // Whoever takes the write back closes the journal first, and so finds the marker of every file that is made.
-        String unused = journal.heading();
+        Markers markers = new Markers(target.mount(), instant);
+        markers.add(path, type);
+        try {
+            // Whoever takes the write back closes the journal first, and so finds the marker of every file that is
+            // made.
+            String unused = journal.heading();
+        } catch (PrestoException e) {
+            Cancellation.runRegardless(() -> markers.withdraw(path, type));
+            throw e;
+        }
         locations.add(target.mount().location(path));
         return target.mount().location(path);
     }

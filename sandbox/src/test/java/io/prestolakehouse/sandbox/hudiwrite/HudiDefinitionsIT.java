@@ -110,7 +110,8 @@ class HudiDefinitionsIT {
         Files.writeString(parent.resolve("notes.txt"), "a user's");
         assertThat(failure(sql, create.formatted(Sql.literal(parent.toString()))))
                 .hasMessageContaining("is not empty");
-        assertThat(HudiLibrary.files(parent)).containsExactly("notes.txt");
+        Waiting.until(
+                "only the user's file is left", () -> HudiLibrary.files(parent).equals(List.of("notes.txt")));
         assertThat(sql.query("SHOW TABLES").rows()).isEmpty();
     }
 
