@@ -71,7 +71,11 @@ public final class IcebergFormat implements TableFormat {
     public String locate(
             SchemaTableName name, String location, Optional<String> metadataFile, WarningCollector warnings) {
         String chosen = metadataFiles.choose(location, metadataFile, warnings);
-        tables.open(name, new TableEntry.Located(name(), chosen)).snapshot(TableView.CURRENT);
+        IcebergTable table = tables.open(name, new TableEntry.Located(name(), chosen));
+        // A REST catalog's server writes where the metadata points, whether or not the table has moved.
+        services.storage().checkAllowed(table.metadata().location());
+        IcebergProperties.directories(table.metadata()).forEach(services.storage()::checkAllowed);
+        table.snapshot(TableView.CURRENT);
         return chosen;
     }
 

@@ -16,6 +16,8 @@ import io.prestolakehouse.core.catalog.CatalogConfig;
 import io.prestolakehouse.core.catalog.SharingConfig;
 import io.prestolakehouse.core.scan.DataFiles;
 import io.prestolakehouse.core.scan.DataInputs;
+import io.prestolakehouse.core.storage.ConfinedStorage;
+import io.prestolakehouse.core.storage.LocationsConfig;
 import io.prestolakehouse.core.storage.RoutingStorage;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageGrants;
@@ -31,7 +33,9 @@ public final class CoreModule implements Module {
         OptionalBinder.newOptionalBinder(binder, StorageGrants.class)
                 .setDefault()
                 .toInstance(StorageGrants.NONE);
-        binder.bind(Storage.class).to(RoutingStorage.class).in(Scopes.SINGLETON);
+        configBinder(binder).bindConfig(LocationsConfig.class);
+        binder.bind(RoutingStorage.class).in(Scopes.SINGLETON);
+        binder.bind(Storage.class).to(ConfinedStorage.class).in(Scopes.SINGLETON);
 
         configBinder(binder).bindConfig(MetadataCacheConfig.class);
         binder.bind(MetadataCache.class).in(Scopes.SINGLETON);

@@ -66,6 +66,7 @@ final class RegisterTable implements SystemProcedure {
                         name.getSchemaName(),
                         "Schema " + name.getSchemaName() + " not found. Make it with CREATE SCHEMA");
             }
+            storage.checkAllowed(Locations.requireAbsolute(given));
             catalog.register(name, catalog.inspecting(name, given, () -> {
                 String location = resolve(given);
                 TableFormat format = recognise(location);

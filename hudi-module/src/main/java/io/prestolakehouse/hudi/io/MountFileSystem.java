@@ -3,7 +3,9 @@ package io.prestolakehouse.hudi.io;
 import static io.prestolakehouse.core.LakehouseErrorCode.LAKEHOUSE_MISSING_FILE;
 
 import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.storage.StorageInput;
 import io.prestolakehouse.core.storage.StorageInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -18,6 +20,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
+import org.apache.hudi.common.fs.FSUtils;
 
 /** Hadoop's view of a {@link Mount}. It refuses every change. */
 public class MountFileSystem extends FileSystem {
@@ -52,9 +55,9 @@ public class MountFileSystem extends FileSystem {
     @Override
     public FSDataInputStream open(Path path, int bufferSize) throws IOException {
         try {
+            StorageInput file = mount().open(relative(path));
             // The second wrapping keeps Hudi from adding a buffer of many megabytes to one that exists.
-            return new FSDataInputStream(
-                    new FSDataInputStream(new Input(new StorageInputStream(mount().open(relative(path))))));
+            return new FSDataInputStream(new FSDataInputStream(new Input(file, FSUtils.isLogFile(path.getName()))));
         } catch (PrestoException e) {
             if (e.getErrorCode().equals(LAKEHOUSE_MISSING_FILE.toErrorCode())) {
                 FileNotFoundException missing = new FileNotFoundException(e.getMessage());
@@ -151,9 +154,13 @@ public class MountFileSystem extends FileSystem {
 
     private static final class Input extends FSInputStream {
         private final StorageInputStream stream;
+        private final String location;
+        private final boolean isLog;
 
-        Input(StorageInputStream stream) {
-            this.stream = stream;
+        Input(StorageInput file, boolean isLog) {
+            this.stream = new StorageInputStream(file);
+            this.location = file.location();
+            this.isLog = isLog;
         }
 
         @Override
@@ -178,6 +185,12 @@ public class MountFileSystem extends FileSystem {
 
         @Override
         public int read(byte[] target, int offset, int length) {
+            if (isLog && LogFraming.mayStartBlock(length)) {
+                DamageException.naming(location, () -> {
+                    new LogFraming(stream).verifyBlock();
+                    return true;
+                });
+            }
             return stream.read(target, offset, length);
         }
 

@@ -26,6 +26,7 @@ record PathValues(boolean urlEncoded, boolean dashesAreSlashes) implements Direc
     /** Sorts after a slash and a dash. */
     private static final String AFTER_SLASH = "0";
 
+    private static final int MAX_EXPONENT = 1000;
     private static final String MANY_SLASHES = "/".repeat(16);
 
     @Override
@@ -147,11 +148,14 @@ record PathValues(boolean urlEncoded, boolean dashesAreSlashes) implements Direc
     private static Optional<Value> roundedValue(DataType type, String text) {
         try {
             if (type instanceof DataType.Decimal decimal) {
-                return Optional.of(Value.ofDecimal(
-                        new BigDecimal(text)
-                                .setScale(decimal.scale(), RoundingMode.HALF_UP)
-                                .unscaledValue(),
-                        decimal));
+                BigDecimal number = new BigDecimal(text);
+                // Scaling a number with a long exponent would take minutes.
+                return Math.abs((long) number.scale()) > MAX_EXPONENT
+                        ? Optional.empty()
+                        : Optional.of(Value.ofDecimal(
+                                number.setScale(decimal.scale(), RoundingMode.HALF_UP)
+                                        .unscaledValue(),
+                                decimal));
             }
             if (type.equals(DataType.FLOAT)) {
                 return Optional.of(Value.of((double) Float.parseFloat(text)));

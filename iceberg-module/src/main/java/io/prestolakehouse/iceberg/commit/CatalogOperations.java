@@ -3,6 +3,7 @@ package io.prestolakehouse.iceberg.commit;
 import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
 import io.prestolakehouse.core.catalog.RequestRefused;
@@ -18,6 +19,7 @@ import io.prestolakehouse.iceberg.IcebergTables;
 import io.prestolakehouse.iceberg.ManifestIO;
 import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.MetadataUpdate;
@@ -93,6 +95,10 @@ final class CatalogOperations implements TableOperations {
             check.accept(base);
             checkParents(base, next);
         }
+        Sets.difference(
+                        IcebergProperties.directories(next),
+                        base == null ? Set.of() : IcebergProperties.directories(base))
+                .forEach(storage::checkAllowed);
         Attempt attempt = new Attempt(CommitProtocol.of(services).prepare(name, Optional.ofNullable(base), next));
         SwapOutcome outcome = SwapOutcome.UNKNOWN;
         try {

@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.RowLevelOperationMode;
@@ -181,6 +183,17 @@ public final class IcebergProperties {
             case BOOLEAN -> Optional.of(Boolean.parseBoolean(text));
             case TEXTS -> Optional.empty();
         };
+    }
+
+    /** The directories that a table's properties send new files to. */
+    public static Set<String> directories(TableMetadata metadata) {
+        return Stream.of(
+                        TableProperties.WRITE_DATA_LOCATION,
+                        TableProperties.WRITE_METADATA_LOCATION,
+                        "write.folder-storage.path",
+                        "write.object-storage.path")
+                .flatMap(name -> Stream.ofNullable(metadata.properties().get(name)))
+                .collect(Collectors.toSet());
     }
 
     public static String metadataDirectory(TableMetadata metadata) {

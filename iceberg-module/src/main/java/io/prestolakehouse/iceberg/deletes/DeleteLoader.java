@@ -131,6 +131,7 @@ public final class DeleteLoader implements AutoCloseable {
             checkState(source.offset() + source.length() <= input.length(), "it ends inside a deletion vector");
             byte[] bytes = new byte[source.length()];
             input.readFully(source.offset(), bytes, 0, bytes.length);
+            VectorBytes.verify(bytes);
             // The library checks the blob's length, checksum and number of rows against this description.
             DeleteFile description = FileMetadata.deleteFileBuilder(PartitionSpec.unpartitioned())
                     .ofPositionDeletes()

@@ -2,7 +2,7 @@ package io.prestolakehouse.iceberg.files;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
-import com.facebook.presto.spi.security.AccessDeniedException;
+import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.base.Throwables;
 import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.catalog.EmbeddedCatalog;
@@ -59,9 +59,9 @@ final class OtherTables {
     static void rethrowUnlessDamage(RuntimeException failure) {
         boolean passing = Throwables.getCausalChain(failure).stream()
                 .anyMatch(cause -> cause instanceof TableSearch.Stopped
-                        || cause instanceof AccessDeniedException
                         || (cause instanceof PrestoException known
                                 && Stream.of(
+                                                StandardErrorCode.PERMISSION_DENIED,
                                                 LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR,
                                                 LakehouseErrorCode.LAKEHOUSE_CATALOG_ERROR)
                                         .anyMatch(code -> code.toErrorCode().equals(known.getErrorCode()))));

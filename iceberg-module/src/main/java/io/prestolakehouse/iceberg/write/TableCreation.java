@@ -12,6 +12,7 @@ import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.iceberg.IcebergServices;
 import io.prestolakehouse.iceberg.commit.CommitProtocol;
 import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.ddl.IcebergProperties;
 import io.prestolakehouse.iceberg.ddl.NewMetadata;
 import io.prestolakehouse.iceberg.statistics.SketchCommits;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class TableCreation implements TableWrite {
                                 WriteSettings.codec(session)
                                         .orElse(services.config().getCompressionCodec()),
                                 services));
+        IcebergProperties.directories(metadata).forEach(services.storage()::checkAllowed);
         this.plan = WriteDetails.of(metadata, WriteKind.INSERT, services.config(), session)
                 .toPlan(table.name(), metadata);
     }

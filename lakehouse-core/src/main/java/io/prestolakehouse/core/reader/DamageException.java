@@ -25,6 +25,9 @@ public final class DamageException extends RuntimeException {
     public static <T> T naming(String location, Step<T> step) {
         try {
             return step.run();
+        } catch (StackOverflowError e) {
+            // Avro steps over a value of a recursive type by recursion.
+            throw in(location, Limit.NESTING.exceeded());
         } catch (IOException | RuntimeException e) {
             throw in(location, e);
         }

@@ -8,21 +8,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
-import io.airlift.slice.Slices;
 import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
-import io.prestolakehouse.core.schema.DataType.Meaning;
-import io.prestolakehouse.core.schema.DataType.Unit;
 import io.prestolakehouse.core.schema.Nesting;
 import io.prestolakehouse.core.schema.Value;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.time.Instant;
 import java.time.LocalDate;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +23,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.apache.parquet.variant.Variant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,7 +96,7 @@ final class VariantJson {
             int typed = indexOf(type, "typed_value");
             Object rest = encoded < 0 || child(encoded).block.isNull(row)
                     ? MISSING
-                    : decode(new Variant(bytes(child(encoded).block, row), metadata));
+                    : VariantValues.decode(bytes(child(encoded).block, row), metadata);
             return typed < 0 || child(typed).block.isNull(row)
                     ? rest
                     : child(typed).shredded(row, metadata, rest);
@@ -159,59 +151,12 @@ final class VariantJson {
             return BigDecimal.valueOf(number, decimal.scale());
         }
         if (type instanceof DataType.Temporal temporal) {
-            return time(number, temporal.meaning(), temporal.unit());
+            return VariantValues.time(number, temporal.meaning(), temporal.unit());
         }
         if (type.equals(DataType.DATE)) {
             return LocalDate.ofEpochDay(number).toString();
         }
         return type.equals(DataType.BOOLEAN) ? (Object) (number != 0) : (Object) number;
-    }
-
-    private static @Nullable Object decode(Variant variant) {
-        return switch (variant.getType()) {
-            case NULL -> null;
-            case BOOLEAN -> variant.getBoolean();
-            case BYTE, SHORT, INT, LONG -> variant.getLong();
-            case FLOAT -> variant.getFloat();
-            case DOUBLE -> variant.getDouble();
-            case DECIMAL4, DECIMAL8, DECIMAL16 -> variant.getDecimal();
-            case STRING -> variant.getString();
-            case BINARY -> Slices.wrappedBuffer(variant.getBinary()).getBytes();
-            case UUID -> variant.getUUID().toString();
-            case DATE -> LocalDate.ofEpochDay(variant.getInt()).toString();
-            case TIME -> time(variant.getLong(), Meaning.TIME, Unit.MICROS);
-            case TIMESTAMP_TZ -> time(variant.getLong(), Meaning.INSTANT, Unit.MICROS);
-            case TIMESTAMP_NTZ -> time(variant.getLong(), Meaning.WALL_CLOCK, Unit.MICROS);
-            case TIMESTAMP_NANOS_TZ -> time(variant.getLong(), Meaning.INSTANT, Unit.NANOS);
-            case TIMESTAMP_NANOS_NTZ -> time(variant.getLong(), Meaning.WALL_CLOCK, Unit.NANOS);
-            case ARRAY -> {
-                List<@Nullable Object> array = new ArrayList<>();
-                for (int index = 0; index < variant.numArrayElements(); index++) {
-                    array.add(decode(variant.getElementAtIndex(index)));
-                }
-                yield array;
-            }
-            case OBJECT -> {
-                Map<String, @Nullable Object> object = new TreeMap<>();
-                for (int index = 0; index < variant.numObjectElements(); index++) {
-                    Variant.ObjectField field = variant.getFieldAtIndex(index);
-                    object.put(field.key, decode(field.value));
-                }
-                yield object;
-            }
-        };
-    }
-
-    private static String time(long count, Meaning meaning, Unit unit) {
-        long perSecond = unit.perMillisecond() * 1_000;
-        OffsetDateTime time = Instant.ofEpochSecond(
-                        Math.floorDiv(count, perSecond), Math.floorMod(count, perSecond) * (1_000_000_000 / perSecond))
-                .atOffset(ZoneOffset.UTC);
-        return switch (meaning) {
-            case TIME -> DateTimeFormatter.ISO_LOCAL_TIME.format(time);
-            case WALL_CLOCK -> DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
-            case INSTANT, BARE_INSTANT -> DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
-        };
     }
 
     private static ByteBuffer bytes(Block block, int position) {

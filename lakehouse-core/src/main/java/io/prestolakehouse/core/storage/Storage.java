@@ -54,6 +54,9 @@ public interface Storage {
     /** Removes a directory and those below it, as far as they hold no file. An object store has none to remove. */
     default void deleteEmptyDirectories(String directory) {}
 
+    /** Fails if the catalog may not use the location, as any call for it would. For a location that is only stored now. */
+    default void checkAllowed(String location) {}
+
     /** A spelling that is the same for all locations of one file or directory. For comparing, not for showing. */
     String canonical(String location);
 }

@@ -9,6 +9,7 @@ import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.core.Cancellation;
 import io.prestolakehouse.core.Json;
 import io.prestolakehouse.core.LakehouseErrorCode;
+import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
@@ -120,7 +121,7 @@ public final class WriteJournal {
         try (StorageInput input = storage.open(list)) {
             byte[] bytes = new byte[toIntExact(input.length())];
             input.readFully(0, bytes, 0, bytes.length);
-            return Json.read(new String(bytes, UTF_8), FileList.class);
+            return DamageException.naming(list, () -> Json.read(new String(bytes, UTF_8), FileList.class));
         }
     }
 

@@ -42,6 +42,7 @@ import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.catalog.Views;
 import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.write.WriteKind;
 import java.util.Collection;
 import java.util.List;
@@ -54,6 +55,7 @@ import org.jspecify.annotations.Nullable;
 /** Routes Presto's questions within one transaction to the small classes that answer them. */
 public final class LakehouseMetadata implements ConnectorMetadata {
     private final TableCatalog catalog;
+    private final Storage storage;
     private final OpenTables tables;
     private final TableDescriptions descriptions;
     private final TableDefinitions definitions;
@@ -65,6 +67,7 @@ public final class LakehouseMetadata implements ConnectorMetadata {
 
     public LakehouseMetadata(MetadataServices services, Transaction transaction) {
         this.catalog = services.catalog();
+        this.storage = services.storage();
         this.tables = transaction.tables();
         this.descriptions = new TableDescriptions(catalog, tables, services.types(), services.files());
         this.definitions = new TableDefinitions(services, tables);
@@ -94,10 +97,10 @@ public final class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void createSchema(ConnectorSession session, String schema, Map<String, Object> properties) {
-        catalog.createSchema(
-                schema,
-                Optional.ofNullable((String) properties.get(SqlProperties.LOCATION))
-                        .map(Locations::requireAbsolute));
+        Optional<String> location = Optional.ofNullable((String) properties.get(SqlProperties.LOCATION))
+                .map(Locations::requireAbsolute);
+        location.ifPresent(storage::checkAllowed);
+        catalog.createSchema(schema, location);
     }
 
     @Override

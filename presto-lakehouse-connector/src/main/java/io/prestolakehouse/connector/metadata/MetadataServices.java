@@ -5,6 +5,7 @@ import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.core.catalog.TableCatalog;
 import io.prestolakehouse.core.catalog.Views;
 import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.table.TableFormats;
 
 /** What answering Presto's questions needs, besides a transaction. */
@@ -14,6 +15,7 @@ public record MetadataServices(
         TableFormats formats,
         PrestoTypes types,
         DataFiles files,
+        Storage storage,
         NewTableConfig newTables) {
     @Inject
     public MetadataServices {

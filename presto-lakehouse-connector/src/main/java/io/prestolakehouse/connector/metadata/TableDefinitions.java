@@ -66,6 +66,7 @@ final class TableDefinitions {
         String location = Optional.ofNullable((String) given.remove(SqlProperties.LOCATION))
                 .map(this::requireFree)
                 .orElseGet(() -> services.catalog().newLocation(name));
+        services.storage().checkAllowed(location);
         ColumnDefinitions definitions = new ColumnDefinitions();
         DataType.Struct schema = new DataType.Struct(
                 table.getColumns().stream().map(definitions::toField).toList());

@@ -41,6 +41,12 @@ public final class Demo {
         }
     }
 
+    /** The same on a server that runs already, and whose catalog {@code lakehouse} can reach the directory. */
+    public static void run(Client client, Path directory, PrintStream out) throws IOException {
+        SampleTables tables = SampleTables.write(directory);
+        new Demo(client.withSchema(SCHEMA), out).tour(tables.drivers(), tables.trips());
+    }
+
     private static SampleTables writeQuietly(Path warehouse) throws IOException {
         LogManager.getLogManager().reset();
         // Hudi measures objects with JOL, which prints its warnings to standard output.

@@ -23,7 +23,7 @@ public enum JvmProfile {
             "java.util.concurrent");
 
     /** The flags of one of {@code nodes} JVMs. The user's {@code LAKEHOUSE_JAVA_OPTS} come last, and so win. */
-    List<String> flags(int nodes) {
+    public List<String> flags(int nodes) {
         List<String> flags = new ArrayList<>();
         OPENED_PACKAGES.forEach(name -> flags.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         flags.addAll(List.of(

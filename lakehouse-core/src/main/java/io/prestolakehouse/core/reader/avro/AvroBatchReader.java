@@ -7,6 +7,7 @@ import io.prestolakehouse.core.reader.Selection;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.avro.generic.IndexedRecord;
 
@@ -15,15 +16,20 @@ final class AvroBatchReader implements BatchReader {
     /** Small, since a decoded record is many times the size of its values. */
     private static final int BATCH_ROWS = 512;
 
+    private static final long TARGET_BATCH_BYTES = 8 * 1024 * 1024;
     private static final int BYTES_PER_DECODED_VALUE = 32;
 
     private final List<FileReader.Column> columns;
     private final Iterator<? extends IndexedRecord> records;
+    private final LongSupplier bytesDecoded;
     private final List<IndexedRecord> batch = new ArrayList<>();
     private long firstPosition;
     private long blockBytes;
 
-    AvroBatchReader(List<FileReader.Column> columns, Iterator<? extends IndexedRecord> records) {
+    /** @param bytesDecoded the size of the records so far, by which large ones get smaller batches */
+    AvroBatchReader(
+            List<FileReader.Column> columns, Iterator<? extends IndexedRecord> records, LongSupplier bytesDecoded) {
+        this.bytesDecoded = bytesDecoded;
         this.columns = columns;
         this.records = records;
     }
@@ -33,7 +39,8 @@ final class AvroBatchReader implements BatchReader {
         firstPosition += batch.size();
         blockBytes = 0;
         batch.clear();
-        while (batch.size() < BATCH_ROWS && records.hasNext()) {
+        long full = bytesDecoded.getAsLong() + TARGET_BATCH_BYTES;
+        while (batch.size() < BATCH_ROWS && bytesDecoded.getAsLong() < full && records.hasNext()) {
             batch.add(records.next());
         }
         return batch.size();

@@ -1,18 +1,19 @@
 package io.prestolakehouse.core.reader.avro;
 
-import static com.google.common.base.Preconditions.checkState;
+import static io.prestolakehouse.core.reader.DamageException.check;
 
 import com.google.common.collect.AbstractIterator;
 import io.prestolakehouse.core.reader.BatchReader;
 import io.prestolakehouse.core.reader.ByteRange;
+import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.reader.FileReader;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.storage.StorageInput;
 import io.prestolakehouse.core.storage.StorageInputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -21,35 +22,31 @@ import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.IndexedRecord;
+import org.apache.avro.io.Decoder;
 import org.jspecify.annotations.Nullable;
 
 /** An Avro data file. Its blocks do not say where their rows stand in the file, so it is read whole, from offset 0. */
 public final class AvroFileReader implements FileReader {
     private final StorageInput input;
-    private final GenericDatumReader<IndexedRecord> decoder = new GenericDatumReader<>();
+    private final MeasuringReader decoder = new MeasuringReader();
     private final DataFileReader<IndexedRecord> file;
+    private final DataType.Struct schema;
 
     private AvroFileReader(StorageInput input) throws IOException {
         this.input = input;
-        this.file = new DataFileReader<>(new Seekable(new StorageInputStream(input)), decoder);
+        this.file = new DataFileReader<>(
+                new Seekable(new StorageInputStream(input), new AvroFraming(input.length())), decoder);
+        this.schema = AvroSchemas.toStruct(file.getSchema());
     }
 
     /** The reader owns the input. */
     public static FileReader open(StorageInput input) {
-        try {
-            return new AvroFileReader(input);
-        } catch (IOException e) {
-            input.close();
-            throw new UncheckedIOException(e);
-        } catch (RuntimeException e) {
-            input.close();
-            throw e;
-        }
+        return DamageException.opening(input, () -> new AvroFileReader(input));
     }
 
     @Override
     public DataType.Struct schema() {
-        return AvroSchemas.toStruct(file.getSchema());
+        return schema;
     }
 
     @Override
@@ -67,7 +64,8 @@ public final class AvroFileReader implements FileReader {
                 .map(field -> new Schema.Field(field.name(), field.schema()))
                 .toList();
         decoder.setExpected(Schema.createRecord(whole.getName(), null, whole.getNamespace(), false, fields));
-        return new AvroBatchReader(columns, range.contains(0) ? new Records() : Collections.emptyIterator());
+        return new AvroBatchReader(
+                columns, range.contains(0) ? new Records() : Collections.emptyIterator(), () -> decoder.bytesDecoded);
     }
 
     @Override
@@ -78,19 +76,35 @@ public final class AvroFileReader implements FileReader {
     private final class Records extends AbstractIterator<IndexedRecord> {
         @Override
         protected @Nullable IndexedRecord computeNext() {
+            return DamageException.naming(input.location(), this::decodeNext).orElseGet(this::endOfData);
+        }
+
+        private Optional<IndexedRecord> decodeNext() {
             if (file.hasNext()) {
-                return file.next();
+                return Optional.of(file.next());
             }
             // Avro takes a file that ends inside a block for one that has no more rows.
-            checkState(file.previousSync() == input.length(), "it ends inside a block");
-            return endOfData();
+            check(file.previousSync() == input.length(), "it ends inside a block");
+            return Optional.empty();
         }
     }
 
-    private record Seekable(StorageInputStream stream) implements SeekableInput {
+    private static final class MeasuringReader extends GenericDatumReader<IndexedRecord> {
+        private long bytesDecoded;
+
         @Override
-        public void seek(long position) throws IOException {
-            stream.seek(position);
+        public IndexedRecord read(IndexedRecord reused, Decoder block) throws IOException {
+            int before = block.remainingBytes();
+            IndexedRecord record = super.read(reused, block);
+            bytesDecoded += before - block.remainingBytes();
+            return record;
+        }
+    }
+
+    private record Seekable(StorageInputStream stream, AvroFraming framing) implements SeekableInput {
+        @Override
+        public void seek(long position) {
+            throw new UnsupportedOperationException("The file is read in order");
         }
 
         @Override
@@ -105,7 +119,9 @@ public final class AvroFileReader implements FileReader {
 
         @Override
         public int read(byte[] target, int offset, int length) {
-            return stream.read(target, offset, length);
+            int count = stream.read(target, offset, length);
+            framing.follow(target, offset, Math.max(0, count));
+            return count;
         }
 
         @Override

@@ -38,7 +38,7 @@ public final class AvroRecordReader implements FileReader {
 
     @Override
     public BatchReader read(List<Column> columns, ByteRange range) {
-        return new AvroBatchReader(columns, range.contains(0) ? records : Collections.emptyIterator());
+        return new AvroBatchReader(columns, range.contains(0) ? records : Collections.emptyIterator(), () -> 0);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.prestolakehouse.core.reader.avro;
 
+import io.prestolakehouse.core.reader.Limit;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.DataType.Meaning;
 import io.prestolakehouse.core.schema.DataType.Unit;
@@ -14,10 +15,16 @@ import org.apache.avro.Schema;
 
 /** Reads an Avro schema as fields, with the ids and logical types that Iceberg adds to Avro. */
 public final class AvroSchemas {
+    private final Set<String> enclosingRecords = new HashSet<>();
+    /** A schema can use a record again by its name, so its text says little about these two. */
+    private int fieldsMade;
+
+    private int depth;
+
     private AvroSchemas() {}
 
     public static DataType.Struct toStruct(Schema record) {
-        return struct(record, new HashSet<>());
+        return new AvroSchemas().struct(record);
     }
 
     /** The type inside a union with null, or the schema itself. */
@@ -31,25 +38,29 @@ public final class AvroSchemas {
         return branches.size() == 1 ? branches.get(0) : schema;
     }
 
-    private static DataType.Struct struct(Schema record, Set<String> enclosingRecords) {
+    private DataType.Struct struct(Schema record) {
         enclosingRecords.add(record.getFullName());
         List<Field> fields = new ArrayList<>();
         for (Schema.Field field : record.getFields()) {
-            fields.add(field(id(field, "field-id"), field.name(), field.schema(), enclosingRecords));
+            fields.add(field(id(field, "field-id"), field.name(), field.schema()));
         }
         enclosingRecords.remove(record.getFullName());
         return new DataType.Struct(fields);
     }
 
-    private static Field field(int id, String name, Schema schema, Set<String> enclosingRecords) {
-        return Field.of(id, name, type(withoutNull(schema), enclosingRecords), !schema.isNullable());
+    private Field field(int id, String name, Schema schema) {
+        Limit.FIELDS.check(++fieldsMade);
+        Limit.NESTING.check(++depth);
+        DataType type = type(withoutNull(schema));
+        depth--;
+        return Field.of(id, name, type, !schema.isNullable());
     }
 
     private static int id(JsonProperties owner, String property) {
         return owner.getObjectProp(property) instanceof Number id ? id.intValue() : Field.NO_ID;
     }
 
-    private static DataType type(Schema schema, Set<String> enclosingRecords) {
+    private DataType type(Schema schema) {
         String logicalType = Objects.requireNonNullElse(schema.getProp("logicalType"), "");
         return switch (schema.getType()) {
             case NULL -> DataType.UNKNOWN;
@@ -64,13 +75,13 @@ public final class AvroSchemas {
                 enclosingRecords.contains(schema.getFullName())
                                 || schema.getFields().isEmpty()
                         ? new DataType.Unsupported("recursive or empty Avro record")
-                        : struct(schema, enclosingRecords);
+                        : struct(schema);
             case MAP ->
                 new DataType.MapOf(
                         Field.of(id(schema, "key-id"), "key", DataType.STRING, true),
-                        field(id(schema, "value-id"), "value", schema.getValueType(), enclosingRecords));
+                        field(id(schema, "value-id"), "value", schema.getValueType()));
             case ARRAY -> {
-                Field element = field(id(schema, "element-id"), "element", schema.getElementType(), enclosingRecords);
+                Field element = field(id(schema, "element-id"), "element", schema.getElementType());
                 // Avro's own maps have string keys, so Iceberg writes other maps as arrays of pairs.
                 yield logicalType.equals("map")
                                 && element.type() instanceof DataType.Struct pair
@@ -99,6 +110,7 @@ public final class AvroSchemas {
     }
 
     private static DataType bytes(Schema schema, String logicalType) {
+        Limit.PAGE_BYTES.check(schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : 0);
         if (logicalType.equals("decimal") && schema.getObjectProp("precision") instanceof Number precision) {
             int scale = schema.getObjectProp("scale") instanceof Number number ? number.intValue() : 0;
             return precision.intValue() > 38

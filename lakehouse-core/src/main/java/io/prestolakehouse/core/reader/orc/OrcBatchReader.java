@@ -150,7 +150,7 @@ final class OrcBatchReader implements BatchReader {
                                 .filter(field -> field.children().isEmpty())
                                 .count());
                 long before = fileSystem.bytesRead();
-                stripeRows.start(stripe);
+                stripeRows.start(stripe, batch.getMaxSize());
                 stripeBytes = fileSystem.bytesRead() - before;
             }
         }

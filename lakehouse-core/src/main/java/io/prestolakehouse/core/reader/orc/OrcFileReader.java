@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
@@ -42,7 +43,9 @@ public final class OrcFileReader implements FileReader {
         this.fileSystem = new SingleFileSystem(input);
         OrcFile.ReaderOptions options =
                 OrcFile.readerOptions(CONFIGURATION).filesystem(fileSystem).maxLength(input.length());
+        Footers.verifyTail(fileSystem);
         this.file = OrcFile.createReader(SingleFileSystem.PATH, options);
+        fileSystem.keepTail(0);
         refuseIf(file.getFileTail().getFooter().hasEncryption(), input, "it is encrypted");
         refuseIf(file.getSchema().getCategory() != TypeDescription.Category.STRUCT, input, "its rows have no columns");
         verifyStripes(file, input.length());
@@ -93,6 +96,10 @@ public final class OrcFileReader implements FileReader {
             check(
                     stripe.getNumberOfRows() >= 0 && stripe.getOffset() >= end && stripe.getLength() > 0,
                     "its stripes are out of order");
+            check(
+                    LongStream.of(stripe.getIndexLength(), stripe.getDataLength(), stripe.getFooterLength())
+                            .allMatch(length -> length >= 0 && length <= fileLength),
+                    "a stripe lies outside the file");
             rows = Math.addExact(rows, stripe.getNumberOfRows());
             end = Math.addExact(stripe.getOffset(), stripe.getLength());
         }

@@ -18,6 +18,7 @@ final class SingleFileSystem extends FileSystem {
 
     private final StorageInput input;
     private long bytesRead;
+    private byte[] tail = {};
 
     SingleFileSystem(StorageInput input) {
         this.input = input;
@@ -25,6 +26,32 @@ final class SingleFileSystem extends FileSystem {
 
     boolean isRemote() {
         return input.isRemote();
+    }
+
+    long length() {
+        return input.length();
+    }
+
+    /** Returns the file's last bytes, and serves reads from them until it is asked to keep none. */
+    byte[] keepTail(int length) {
+        byte[] bytes = new byte[length];
+        int known = Math.min(length, tail.length);
+        System.arraycopy(tail, tail.length - known, bytes, length - known, known);
+        if (length > known) {
+            readFully(input.length() - length, bytes, 0, length - known);
+        }
+        tail = bytes;
+        return bytes;
+    }
+
+    void readFully(long start, byte[] buffer, int offset, int length) {
+        long inTail = start - (input.length() - tail.length);
+        if (inTail >= 0 && inTail <= tail.length - length) {
+            System.arraycopy(tail, (int) inTail, buffer, offset, length);
+        } else {
+            input.readFully(start, buffer, offset, length);
+            bytesRead += length;
+        }
     }
 
     long bytesRead() {
@@ -107,8 +134,7 @@ final class SingleFileSystem extends FileSystem {
 
         @Override
         public void readFully(long start, byte[] buffer, int offset, int length) {
-            input.readFully(start, buffer, offset, length);
-            bytesRead += length;
+            SingleFileSystem.this.readFully(start, buffer, offset, length);
         }
 
         @Override

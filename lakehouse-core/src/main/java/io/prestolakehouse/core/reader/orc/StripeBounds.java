@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.orc.OrcFile;
 import org.apache.orc.OrcProto;
 import org.apache.orc.protobuf.ByteString;
@@ -21,6 +22,9 @@ final class StripeBounds {
     private static final long MILLIS_PER_DAY = 86_400_000;
     /** Statistics drop what is finer than a millisecond, and before 1970 they can be off by a second. */
     private static final long TIMESTAMP_SLACK_MILLIS = 1_001;
+
+    /** Scaling a number with a long exponent would take minutes. */
+    private static final Pattern DECIMAL = Pattern.compile("[-+]?[0-9.]{1,100}([eE][-+]?[0-9]{1,3})?");
 
     private final OrcFile.WriterVersion writer;
 
@@ -101,7 +105,9 @@ final class StripeBounds {
     }
 
     private Optional<Extremes> decimals(OrcProto.DecimalStatistics statistics, DataType.Decimal type) {
-        if (!writer.includes(OrcFile.WriterVersion.ORC_517) || !statistics.hasMinimum() || !statistics.hasMaximum()) {
+        if (!writer.includes(OrcFile.WriterVersion.ORC_517)
+                || !DECIMAL.matcher(statistics.getMinimum()).matches()
+                || !DECIMAL.matcher(statistics.getMaximum()).matches()) {
             return Optional.empty();
         }
         return Optional.of(new Extremes(

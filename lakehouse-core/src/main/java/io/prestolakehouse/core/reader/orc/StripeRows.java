@@ -12,6 +12,7 @@ import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.StripeInformation;
+import org.apache.orc.TypeDescription;
 import org.apache.orc.impl.DataReaderProperties;
 import org.apache.orc.impl.InStream;
 import org.apache.orc.impl.OrcCodecPool;
@@ -37,13 +38,15 @@ final class StripeRows implements AutoCloseable {
             ((Number) OrcConf.ORC_MAX_DISK_RANGE_CHUNK_LIMIT.getDefaultValue()).intValue();
 
     private final boolean[] included;
-    private final DataReader data;
+    private final TypeDescription schema;
+    private final CheckedData data;
     private final StripePlanner planner;
     private final BatchReader columns;
 
     /** @param included by column id */
     StripeRows(Reader file, SingleFileSystem fileSystem, boolean[] included, boolean mergesReads) throws IOException {
         this.included = included;
+        this.schema = file.getSchema();
         ReaderEncryption none = new ReaderEncryption();
         boolean julian = hasJulianDates(file);
         columns = TreeReaderFactory.createRootReader(
@@ -56,7 +59,7 @@ final class StripeRows implements AutoCloseable {
                         .useUTCTimestamp(true)
                         .setProlepticGregorian(!julian, true)
                         .setEncryption(none));
-        data = RecordReaderUtils.createDefaultDataReader(DataReaderProperties.builder()
+        DataReader unchecked = RecordReaderUtils.createDefaultDataReader(DataReaderProperties.builder()
                 .withCompression(InStream.options()
                         .withCodec(OrcCodecPool.getCodec(file.getCompressionKind()))
                         .withBufferSize(file.getCompressionSize()))
@@ -65,6 +68,7 @@ final class StripeRows implements AutoCloseable {
                 .withMaxDiskRangeChunkLimit(MAX_REQUEST_BYTES)
                 .withMinSeekSize(mergesReads && fileSystem.isRemote() ? StorageInput.REMOTE_GAP_BYTES : 0)
                 .build());
+        data = new CheckedData(unchecked, fileSystem);
         planner = new StripePlanner(file.getSchema(), none, data, file.getWriterVersion(), true, MAX_REQUEST_BYTES) {
             @Override
             public @Nullable InStream getStream(StreamName name) throws IOException {
@@ -75,9 +79,10 @@ final class StripeRows implements AutoCloseable {
     }
 
     /** Fetches the stripe's included columns. */
-    void start(StripeInformation stripe) throws IOException {
+    void start(StripeInformation stripe, int batchRows) throws IOException {
         planner.clearStreams();
         planner.parseStripe(stripe, included).readData(null, null, false, ReadPhase.ALL);
+        StripeLengths.verify(schema, planner, data.lastFooter(), included, batchRows, stripe.getNumberOfRows());
         columns.startStripe(planner, ReadPhase.ALL);
     }
 

@@ -10,6 +10,7 @@ import com.facebook.presto.common.block.IntArrayBlock;
 import com.facebook.presto.common.block.LongArrayBlock;
 import com.facebook.presto.common.block.VariableWidthBlock;
 import io.airlift.slice.Slices;
+import io.prestolakehouse.core.reader.Limit;
 import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Layout;
@@ -140,6 +141,7 @@ final class VectorBlocks {
 
     private Block binaries(BytesColumnVector source) {
         int[] offsets = offsets(position -> source.length[entry(position)]);
+        Limit.BATCH_BYTES.check(offsets[rows.length]);
         byte[] bytes = new byte[offsets[rows.length]];
         for (int position = 0; position < rows.length; position++) {
             int length = offsets[position + 1] - offsets[position];

@@ -1,12 +1,11 @@
 package io.prestolakehouse.core.reader.parquet;
 
-import static io.prestolakehouse.core.reader.DamageException.check;
-
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.VariableWidthBlock;
 import io.airlift.slice.SizeOf;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.prestolakehouse.core.reader.Limit;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -129,8 +128,8 @@ final class BinaryValues extends ValueBuffer {
     }
 
     private void growBytes(long needed) {
-        check(needed <= ByteCursor.MAX_ARRAY_LENGTH, "the values of one batch exceed 2 GB");
+        Limit.BATCH_BYTES.check(needed);
         long wanted = Math.max(needed, Math.max(guessedBytes, 2L * bytes.length));
-        bytes = Arrays.copyOf(bytes, (int) Math.min(wanted, ByteCursor.MAX_ARRAY_LENGTH));
+        bytes = Arrays.copyOf(bytes, (int) Math.min(wanted, Limit.BATCH_BYTES.most()));
     }
 }

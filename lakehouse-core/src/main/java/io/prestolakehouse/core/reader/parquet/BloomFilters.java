@@ -11,12 +11,12 @@ import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.Type;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.io.api.Binary;
 
 /** Asks a chunk's bloom filter for values in stored form. */
 final class BloomFilters {
     private static final int MAX_HEADER_BYTES = 64;
+    private static final int MAX_DECIMAL_BYTES = 64;
     private static final int MAX_FILTER_BYTES = 32 * 1024 * 1024;
 
     private BloomFilters() {}
@@ -36,7 +36,7 @@ final class BloomFilters {
     private static Optional<BloomFilter> read(FileBytes file, long offset) throws IOException {
         long headerLimit = Math.min(MAX_HEADER_BYTES, file.length() - offset);
         InputStream stream = file.readAhead(offset, headerLimit).asStream();
-        BloomFilterHeader header = Util.readBloomFilterHeader(stream);
+        BloomFilterHeader header = Thrift.read(new BloomFilterHeader(), stream, headerLimit);
         int length = header.getNumBytes();
         if (!header.getAlgorithm().isSetBLOCK()
                 || !header.getHash().isSetXXHASH()
@@ -56,7 +56,8 @@ final class BloomFilters {
             case BOOLEAN, INT96 -> false;
             case FLOAT, DOUBLE -> !Double.isNaN(((Value.OfDouble) value).value());
             case BYTE_ARRAY -> leaf.conversion() == Conversion.NONE;
-            case INT32, INT64, FIXED_LEN_BYTE_ARRAY -> leaf.rebase().isEmpty();
+            case INT32, INT64 -> leaf.rebase().isEmpty();
+            case FIXED_LEN_BYTE_ARRAY -> value instanceof Value.OfBytes || leaf.width() <= MAX_DECIMAL_BYTES;
         };
     }
 

@@ -4,6 +4,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.prestolakehouse.core.reader.DamageException.check;
 
 import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.core.reader.Limit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.Objects;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.Util;
 
 /** A file's metadata, checked so far that its row counts can be trusted without reading a page. */
 final class Footer {
@@ -48,7 +48,9 @@ final class Footer {
         refuseIf(magic == ENCRYPTED_MAGIC, file, "it is encrypted");
         check(magic == MAGIC, "it does not end as a Parquet file does");
         long footerStart = file.length() - TRAILER_BYTES - length;
-        metadata = Util.readFileMetaData(file.read(footerStart, length).asStream(), length);
+        check(footerStart >= 0, "its footer is longer than the file");
+        Limit.FOOTER_BYTES.check(length);
+        metadata = Thrift.read(new FileMetaData(), file.read(footerStart, length));
         refuseIf(metadata.isSetEncryption_algorithm(), file, "it is encrypted");
         schema = new ParquetSchema(metadata.getSchema(), new LegacyCalendar(metadata, file.location()));
 

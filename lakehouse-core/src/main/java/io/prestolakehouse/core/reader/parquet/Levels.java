@@ -3,6 +3,7 @@ package io.prestolakehouse.core.reader.parquet;
 import static io.prestolakehouse.core.reader.DamageException.check;
 
 import io.airlift.slice.SizeOf;
+import io.prestolakehouse.core.reader.Limit;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -126,7 +127,9 @@ final class Levels {
     private void reserve(int entries) {
         int needed = Math.addExact(count, entries);
         if (needed > definitions.length) {
-            definitions = Arrays.copyOf(definitions, Math.max(needed, 2 * definitions.length));
+            Limit.BATCH_VALUES.check(needed);
+            definitions = Arrays.copyOf(definitions, (int)
+                    Math.min(Limit.BATCH_VALUES.most(), Math.max(needed, 2 * definitions.length)));
             repetitions = Arrays.copyOf(repetitions, definitions.length);
         }
     }

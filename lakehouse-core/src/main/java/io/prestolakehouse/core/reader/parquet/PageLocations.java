@@ -2,14 +2,15 @@ package io.prestolakehouse.core.reader.parquet;
 
 import static io.prestolakehouse.core.reader.DamageException.check;
 
+import io.prestolakehouse.core.reader.Limit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageLocation;
-import org.apache.parquet.format.Util;
 
 /** A chunk's offset index: where each data page lies and with which row it begins. No row then spans two pages. */
 final class PageLocations {
@@ -33,10 +34,11 @@ final class PageLocations {
         if (!chunk.source().isSetOffset_index_offset()) {
             return Optional.empty();
         }
+        Limit.FOOTER_BYTES.check(chunk.source().getOffset_index_length());
         ByteCursor bytes = file.readAhead(
                 chunk.source().getOffset_index_offset(), chunk.source().getOffset_index_length());
         return Optional.of(new PageLocations(
-                        chunk, Util.readOffsetIndex(bytes.asStream()).getPage_locations()))
+                        chunk, Thrift.read(new OffsetIndex(), bytes).getPage_locations()))
                 .filter(locations -> locations.fit(chunk));
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.reader.Limit;
 import java.io.IOException;
 import java.util.Deque;
 import java.util.Optional;
@@ -15,7 +16,6 @@ import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through the pages of one column chunk. Nothing is fetched before the first call that needs it. */
@@ -193,10 +193,11 @@ final class PageReader {
 
     private PageHeader readHeader() throws IOException {
         pageOffset = input.position();
-        return Util.readPageHeader(input);
+        return Thrift.read(new PageHeader(), input, input.remaining());
     }
 
     private ByteCursor takeBody(PageHeader header) {
+        Limit.PAGE_BYTES.check(Math.max(header.getCompressed_page_size(), header.getUncompressed_page_size()));
         ByteCursor body = input.take(header.getCompressed_page_size());
         if (header.isSetCrc()) {
             CRC32 checksum = new CRC32();

@@ -2,6 +2,7 @@ package io.prestolakehouse.core.reader.parquet;
 
 import static io.prestolakehouse.core.reader.DamageException.check;
 
+import io.prestolakehouse.core.reader.Limit;
 import io.prestolakehouse.core.reader.parquet.SchemaNode.Slot;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
@@ -15,14 +16,13 @@ import org.apache.parquet.format.SchemaElement;
 
 /** A footer's schema as a tree of structs, lists and maps, by the format's backward-compatibility rules. */
 final class ParquetSchema {
-    private static final int MAX_DEPTH = 300;
-
     private final List<Leaf> leaves = new ArrayList<>();
     private final LegacyCalendar calendar;
     private final SchemaNode root;
 
     ParquetSchema(List<SchemaElement> elements, LegacyCalendar calendar) {
         this.calendar = calendar;
+        Limit.FIELDS.check(elements.size());
         Iterator<SchemaElement> remaining = elements.iterator();
         Element message = Element.parse(remaining, 0);
         check(!remaining.hasNext(), "the schema has fields outside its root");
@@ -132,7 +132,8 @@ final class ParquetSchema {
     /** The footer lists its elements depth first. */
     private record Element(SchemaElement source, List<Element> children) {
         static Element parse(Iterator<SchemaElement> remaining, int depth) {
-            check(remaining.hasNext() && depth <= MAX_DEPTH, "the schema is no tree");
+            check(remaining.hasNext(), "the schema is no tree");
+            Limit.NESTING.check(depth);
             SchemaElement source = remaining.next();
             check(depth == 0 || source.isSetRepetition_type(), "a field is neither required, optional nor repeated");
             List<Element> children = new ArrayList<>();

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.airlift.slice.SizeOf;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.reader.DamageException;
+import io.prestolakehouse.core.reader.Limit;
 import io.prestolakehouse.core.reader.Selection;
 import java.io.IOException;
 import java.util.Optional;
@@ -40,6 +41,7 @@ final class RepeatedLeafReader extends LeafReader {
             DamageException.Step<Optional<PageLocations>> locationSource,
             QueryContext context) {
         super(chunk, pages, context);
+        Limit.BATCH_VALUES.check(chunk.metadata().getNum_values() / chunk.rowCount());
         this.locations = locations;
         this.locationSource = locationSource;
     }

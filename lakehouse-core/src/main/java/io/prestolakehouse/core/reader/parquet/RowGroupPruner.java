@@ -6,6 +6,7 @@ import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.filter.ColumnFilter;
+import io.prestolakehouse.core.reader.Limit;
 import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Value;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.parquet.format.ColumnIndex;
-import org.apache.parquet.format.Util;
 
 /** Finds the rows of a row group that may pass the filters, asking the cheapest evidence first. */
 final class RowGroupPruner {
@@ -110,9 +110,10 @@ final class RowGroupPruner {
         if (locations.isEmpty()) {
             return List.of(new Span(0, chunk.rowCount()));
         }
-        ColumnIndex index = Util.readColumnIndex(file.readAhead(
-                        chunk.source().getColumn_index_offset(), chunk.source().getColumn_index_length())
-                .asStream());
+        int length = chunk.source().getColumn_index_length();
+        Limit.FOOTER_BYTES.check(length);
+        ColumnIndex index =
+                Thrift.read(new ColumnIndex(), file.readAhead(chunk.source().getColumn_index_offset(), length));
         int pages = locations.get().pageCount();
         check(index.getNull_pagesSize() == pages, "a column index and its offset index differ in their pages");
         List<Span> matching = new ArrayList<>();
