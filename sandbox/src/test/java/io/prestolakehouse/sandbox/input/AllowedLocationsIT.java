@@ -169,10 +169,11 @@ class AllowedLocationsIT {
         assertRefused("SELECT id FROM thief");
 
         sql.query("DELETE FROM thief");
-        Client hasty = sql.withSession("lakehouse.expire_snapshots_min_age", "0s");
-        assertThat(Sandbox.failure(
-                        hasty, "CALL system.expire_snapshots('s', 'thief', TIMESTAMP '2100-01-01 00:00:00', 1)"))
-                .hasMessageContaining("lakehouse.allowed-locations");
+        sql.withSession("lakehouse.expire_snapshots_min_age", "0s")
+                .query("CALL system.expire_snapshots('s', 'thief', TIMESTAMP '2100-01-01 00:00:00', 1)");
+        assertThat(sql.query("SELECT count(*) FROM \"thief$snapshots\"").value())
+                .isEqualTo(1L);
+        assertThat(Path.of(secret.location())).isRegularFile();
     }
 
     @Test
@@ -204,17 +205,23 @@ class AllowedLocationsIT {
         }
     }
 
-    /** Here a name is a directory. */
+    /** Here the name of a schema or table is a directory. That of a view is escaped. */
     @ParameterizedTest
     @ValueSource(strings = {"..", "../up", "/up", "a/b", "a\\b"})
-    void aHadoopCatalogRefusesNamesThatWouldLeaveIt(String name) {
+    void noNameLeavesAHadoopCatalog(String name) throws IOException {
         Client hadoop = sql.withCatalog("directories");
         hadoop.query("CREATE SCHEMA IF NOT EXISTS s");
-
-        for (String statement :
-                List.of("CREATE SCHEMA %s", "CREATE TABLE %s (id integer)", "CREATE VIEW %s AS SELECT 1 AS id")) {
+        for (String statement : List.of("CREATE SCHEMA %s", "CREATE TABLE %s (id integer)")) {
             assertThat(Sandbox.failure(hadoop, statement.formatted(identifier(name))))
                     .hasMessageContaining("cannot be one");
+        }
+        hadoop.query("CREATE VIEW %s AS SELECT 1 AS id".formatted(identifier(name)));
+
+        assertThat(hadoop.query("SELECT id FROM " + identifier(name)).value()).isEqualTo(1L);
+        try (Stream<Path> files = Files.walk(INSIDE.resolve("a"))) {
+            assertThat(files.filter(Files::isRegularFile))
+                    .isNotEmpty()
+                    .allMatch(file -> file.startsWith(INSIDE.resolve("a/b/hadoop/s/_lakehouse")));
         }
     }
 

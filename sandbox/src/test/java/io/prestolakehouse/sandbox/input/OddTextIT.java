@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Names and partition values stay text, whatever is in them, and no file leaves its table's directory. */
+@Slow
 class OddTextIT {
     private static final String ALL_AT_ONCE = "../../it's \"é\" 漢字 $a@1 50%2f\\;";
     private static final List<String> NAMES = List.of(
@@ -88,20 +89,17 @@ class OddTextIT {
 
     @ParameterizedTest
     @FieldSource("NAMES")
-    @Slow
     void icebergNames(String name) throws IOException {
         name(name, "iceberg");
     }
 
     @ParameterizedTest
     @FieldSource("NAMES")
-    @Slow
     void hudiNames(String name) throws IOException {
         name(name, "hudi");
     }
 
     @Test
-    @Slow
     void aValueTooLongOrUnfitForADirectoryLosesNothing() throws IOException {
         Client sql = Sandbox.newSchema("odd");
         for (String type : List.of("iceberg", "hudi")) {
@@ -123,7 +121,6 @@ class OddTextIT {
     }
 
     @Test
-    @Slow
     void hudiRefusesWhatAvroOrADirectoryCannotName() throws IOException {
         Client sql = Sandbox.newSchema("odd");
         sql.query(
