@@ -397,6 +397,11 @@
       <id>spark</id>
       <properties><lakehouse.spark>true</lakehouse.spark></properties>
     </profile>
+    <!-- Presto's own connector suites. Other builds neither compile them nor fetch their libraries. -->
+    <profile>
+      <id>suites</id>
+      <modules><module>sandbox/suites</module></modules>
+    </profile>
     <!-- The formatter check, Error Prone, -Xlint and NullAway. -Dquick builds without them. -->
     <profile>
       <id>checks</id>

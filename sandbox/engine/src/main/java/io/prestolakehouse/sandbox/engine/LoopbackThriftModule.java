@@ -22,7 +22,7 @@ import java.net.SocketAddress;
  * Binds Presto's Thrift server to the loopback address. It cannot be turned off and has no setting for its address, so
  * the address is replaced on its way to the socket.
  */
-final class LoopbackThriftModule implements Module, TypeListener {
+public final class LoopbackThriftModule implements Module, TypeListener {
     @Override
     public void configure(Binder binder) {
         binder.bindListener(Matchers.only(TypeLiteral.get(DriftServer.class)), this);
