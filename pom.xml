@@ -25,6 +25,7 @@
     <module>sandbox/hive3</module>
     <module>sandbox/hive4</module>
     <module>sandbox</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -17,8 +17,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +50,7 @@ public final class Node extends PrestoServer {
         try {
             node.awaitNodes(awaitedNodes);
             Files.createFile(startedFile);
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | LinkageError e) {
             Logger.get(PrestoServer.class).error(e);
             System.exit(1);
         }
@@ -72,7 +72,7 @@ public final class Node extends PrestoServer {
         Injector started = requireNonNull(injector, "the server has not started");
         InternalNodeManager nodes = started.getInstance(InternalNodeManager.class);
         while (nodes.getActiveConnectorNodes(CATALOG).size() < count) {
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+            Uninterruptibles.sleepUninterruptibly(100, TimeUnit.MILLISECONDS);
             started.getInstance(ServiceSelectorManager.class).forceRefresh();
             nodes.refreshNodes();
         }

@@ -1,0 +1,145 @@
+package io.prestolakehouse.benchmarks.engines;
+
+import com.google.common.base.Suppliers;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.prestolakehouse.benchmarks.data.Warehouse;
+import io.prestolakehouse.benchmarks.measure.Contender;
+import io.prestolakehouse.sandbox.launcher.Installation;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** The two servers and the S3 that the suites share. Both servers get the same JDK, JVM flags and Presto settings. */
+public final class Bench {
+    public static final String OURS = "Lakehouse";
+    public static final String STOCK = "stock";
+    public static final String TUNED = "stock tuned";
+
+    /** Catalogs of registered tables that reach {@link #s3}. */
+    public static final String UNCACHED = "uncached";
+
+    public static final String CACHED = "cached";
+    public static final String TRUSTING = "trusting";
+
+    private static final String NO_CACHES = """
+            iceberg.io.manifest.cache-enabled=false
+            lakehouse.footer-cache-size=0B
+            """;
+    private static final String BATCH_READER = "parquet_batch_read_optimization_enabled";
+
+    private final Warehouse warehouse;
+    private final Path scratch;
+    private final SlowS3 s3 = new SlowS3();
+    private final StockMetastore metastore;
+    private final Server ours;
+    private final Supplier<Server> stock;
+    private final List<ProcessHandle> running = new ArrayList<>();
+
+    public Bench(Path project, Warehouse warehouse) {
+        this.warehouse = warehouse;
+        this.scratch = Warehouse.emptyDirectory(project.resolve("benchmarks/target/run"));
+        this.metastore = new StockMetastore(scratch.resolve("metastore"));
+        this.ours = watched(new Server(
+                Installation.current(),
+                warehouse.scale().jvm(),
+                0,
+                hadoopCatalog("lakehouse") + NO_CACHES,
+                Map.of(
+                        UNCACHED, s3Catalog(UNCACHED) + NO_CACHES,
+                        CACHED, s3Catalog(CACHED) + diskCache(),
+                        TRUSTING, s3Catalog(TRUSTING) + diskCache() + "lakehouse.cache-recheck-interval=10m\n")));
+        this.stock = Suppliers.memoize(() -> watched(new Server(
+                new StockEngine(project),
+                warehouse.scale().jvm(),
+                0,
+                hadoopCatalog("iceberg"),
+                Map.of("hudi", """
+                        connector.name=hudi
+                        hive.metastore=file
+                        hive.metastore.catalog.dir=file:%s
+                        hive.s3.ssl.enabled=false
+                        # Otherwise Hudi loses the settings of S3.
+                        hive.copy-on-first-write-configuration-enabled=false
+                        """.formatted(metastore.root()) + s3.catalogProperties()))));
+    }
+
+    public Warehouse warehouse() {
+        return warehouse;
+    }
+
+    public SlowS3 s3() {
+        return s3;
+    }
+
+    public StockMetastore stockMetastore() {
+        return metastore;
+    }
+
+    /** On the warehouse, with caches off. */
+    public Session ours() {
+        return ours.session(OURS);
+    }
+
+    /** With default settings, and with its batch reader. */
+    public List<Session> stockIceberg() {
+        return defaultAndTuned(stock.get().session(STOCK));
+    }
+
+    public List<Session> stockHudi() {
+        return defaultAndTuned(stock.get().session(STOCK).inCatalog("hudi"));
+    }
+
+    /** Another server on the warehouse, for the caller to stop. */
+    public Server startWithWorkers(int workers) {
+        return watched(new Server(
+                Installation.current(),
+                warehouse.scale().jvm(),
+                workers,
+                hadoopCatalog("lakehouse") + NO_CACHES,
+                Map.of()));
+    }
+
+    /** Waits, for half a second at most, until the servers are idle. */
+    public void settle() {
+        s3.forgetRequests();
+        for (int look = 0; look < 12; look++) {
+            Duration before = Contender.cpuOf(running);
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(40));
+            if (Contender.cpuOf(running).minus(before).toMillis() <= 10) {
+                return;
+            }
+        }
+    }
+
+    private Server watched(Server server) {
+        running.addAll(server.session(OURS).processes());
+        return server;
+    }
+
+    private String s3Catalog(String name) {
+        return """
+                connector.name=lakehouse
+                iceberg.catalog.warehouse=%s
+                lakehouse.allow-moved-tables=true
+                """.formatted(scratch.resolve(name)) + s3.catalogProperties();
+    }
+
+    private String diskCache() {
+        return "cache.enabled=true\ncache.base-directory=%s\n".formatted(scratch.resolve("cache"));
+    }
+
+    private String hadoopCatalog(String connector) {
+        return """
+                connector.name=%s
+                iceberg.catalog.type=hadoop
+                iceberg.catalog.warehouse=file:%s
+                """.formatted(connector, warehouse.root());
+    }
+
+    private static List<Session> defaultAndTuned(Session session) {
+        return List.of(session, session.named(TUNED).with(BATCH_READER, true));
+    }
+}
