@@ -24,18 +24,27 @@ public record ColumnSummary(long nullCount, long nanCount, Value min, Value max)
         long nans = nanCount;
         int least = -1;
         int greatest = -1;
+        boolean ranked = layout != Layout.BYTES && layout != Layout.INT128;
+        long leastRank = 0;
+        long greatestRank = 0;
         for (int position = 0; position < count; position++) {
             if (block.isNull(position)) {
                 nulls++;
-            } else if (ValueOrder.isNaN(layout, block, position)) {
+                continue;
+            }
+            long rank = ranked ? ValueOrder.rank(layout, block, position) : 0;
+            if (ValueOrder.isNaN(layout, rank)) {
                 nans++;
-            } else if (least < 0) {
-                least = position;
+                continue;
+            }
+            if (greatest < 0
+                    || (ranked ? rank > greatestRank : ValueOrder.compare(layout, block, position, greatest) > 0)) {
                 greatest = position;
-            } else if (ValueOrder.compare(layout, block, position, greatest) > 0) {
-                greatest = position;
-            } else if (ValueOrder.compare(layout, block, position, least) < 0) {
+                greatestRank = rank;
+            }
+            if (least < 0 || (ranked ? rank < leastRank : ValueOrder.compare(layout, block, position, least) < 0)) {
                 least = position;
+                leastRank = rank;
             }
         }
         if (least < 0) {

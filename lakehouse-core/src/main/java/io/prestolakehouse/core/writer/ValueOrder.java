@@ -1,6 +1,7 @@
 package io.prestolakehouse.core.writer;
 
 import com.facebook.presto.common.block.Block;
+import com.facebook.presto.common.block.DictionaryBlock;
 import io.prestolakehouse.core.schema.Layout;
 import io.prestolakehouse.core.schema.Value;
 
@@ -20,12 +21,15 @@ final class ValueOrder {
         };
     }
 
-    static boolean isNaN(Layout layout, Block block, int position) {
-        return (layout == Layout.FLOAT || layout == Layout.DOUBLE) && rank(layout, block, position) == rank(Double.NaN);
+    static boolean isNaN(Layout layout, long rank) {
+        return (layout == Layout.FLOAT || layout == Layout.DOUBLE) && rank == rank(Double.NaN);
     }
 
     /** Compares two values of a block, neither of them NULL. */
     static int compare(Layout layout, Block block, int left, int right) {
+        if (block instanceof DictionaryBlock encoded && encoded.getId(left) == encoded.getId(right)) {
+            return 0;
+        }
         if (layout == Layout.BYTES) {
             return block.compareTo(left, 0, block.getSliceLength(left), block, right, 0, block.getSliceLength(right));
         }

@@ -11,7 +11,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.OptionalInt;
-import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
@@ -19,6 +18,9 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** Compresses pages without Hadoop's codecs, and holds no memory between them. */
 record PageCompressor(Codec codec, OptionalInt level) implements BytesInputCompressor {
+    /** On pages, zlib's own default of 6 takes over twice as long to save about 3% more. */
+    private static final int GZIP_LEVEL = 4;
+
     @Override
     public BytesInput compress(BytesInput page) throws IOException {
         return switch (codec) {
@@ -57,7 +59,7 @@ record PageCompressor(Codec codec, OptionalInt level) implements BytesInputCompr
 
     private BytesInput gzip(byte[] page) throws IOException {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
-        try (OutputStream gzip = new Gzip(output, level.orElse(Deflater.DEFAULT_COMPRESSION))) {
+        try (OutputStream gzip = new Gzip(output, level.orElse(GZIP_LEVEL))) {
             gzip.write(page);
         }
         return BytesInput.from(output.toByteArray());
