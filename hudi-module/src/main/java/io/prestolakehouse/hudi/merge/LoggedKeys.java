@@ -2,8 +2,9 @@ package io.prestolakehouse.hudi.merge;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
+import com.facebook.presto.common.block.VariableWidthBlock;
+import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
-import io.airlift.slice.XxHash64;
 import io.prestolakehouse.core.scan.RowFilter;
 import io.prestolakehouse.core.schema.Field;
 import java.util.List;
@@ -20,7 +21,9 @@ final class LoggedKeys implements RowFilter {
     LoggedKeys(Field keyColumn, Stream<String> keys, int keyCount) {
         this.keyColumn = keyColumn;
         this.bits = new long[Integer.highestOneBit(Math.max(1, keyCount)) * 2];
-        keys.mapToLong(key -> XxHash64.hash(Slices.utf8Slice(key))).forEach(hash -> bits[word(hash)] |= bit(hash));
+        keys.map(Slices::utf8Slice)
+                .mapToLong(key -> hash(key, 0, key.length()))
+                .forEach(hash -> bits[word(hash)] |= bit(hash));
     }
 
     @Override
@@ -34,12 +37,39 @@ final class LoggedKeys implements RowFilter {
         int count = 0;
         for (int row = 0; row < rows.getPositionCount(); row++) {
             if (!keys.isNull(row)) {
-                long hash = keys.hash(row, 0, keys.getSliceLength(row));
+                int length = keys.getSliceLength(row);
+                long hash = keys instanceof VariableWidthBlock flat
+                        ? hash(flat.getRawSlice(row), flat.getPositionOffset(row), length)
+                        : hash(keys.getSlice(row, 0, length), 0, length);
                 kept[count] = row;
                 count += (bits[word(hash)] & bit(hash)) == 0 ? 0 : 1;
             }
         }
         return count;
+    }
+
+    /** Keys are short, and a general-purpose hash spends most of its time on their last few bytes. */
+    private static long hash(Slice bytes, int offset, int length) {
+        long hash = length;
+        int at = offset;
+        int end = offset + length;
+        for (; end - at > Long.BYTES; at += Long.BYTES) {
+            hash = mix(hash ^ bytes.getLong(at));
+        }
+        long last = 0;
+        if (at < end && at + Long.BYTES <= bytes.length()) {
+            last = bytes.getLong(at) & (-1L >>> (Long.SIZE - Byte.SIZE * (end - at)));
+        } else {
+            for (int index = end - 1; index >= at; index--) {
+                last = last << Byte.SIZE | bytes.getUnsignedByte(index);
+            }
+        }
+        return mix(mix(hash ^ last));
+    }
+
+    private static long mix(long word) {
+        long product = word * 0x9E3779B97F4A7C15L;
+        return product ^ (product >>> Integer.SIZE);
     }
 
     private int word(long hash) {

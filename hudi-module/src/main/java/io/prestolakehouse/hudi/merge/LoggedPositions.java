@@ -1,7 +1,7 @@
 package io.prestolakehouse.hudi.merge;
 
 import com.facebook.presto.common.Page;
-import io.prestolakehouse.core.scan.DroppedPositions;
+import io.prestolakehouse.core.scan.PositionWalk;
 import io.prestolakehouse.core.scan.RowFilter;
 import io.prestolakehouse.core.schema.Field;
 import java.io.IOException;
@@ -16,21 +16,25 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * file that holds a key twice.
  */
 final class LoggedPositions implements RowFilter {
-    private final Roaring64NavigableMap positions = new Roaring64NavigableMap();
+    private final Roaring64NavigableMap positions;
+    private final PositionWalk walk;
 
-    private LoggedPositions() {}
+    private LoggedPositions(Roaring64NavigableMap positions) {
+        this.positions = positions;
+        this.walk = new PositionWalk(positions);
+    }
 
     /** Empty unless every block has positions, and has them for the base file of this instant. */
     static Optional<LoggedPositions> of(Collection<HoodieLogBlock> blocks, String baseInstant) throws IOException {
-        LoggedPositions all = new LoggedPositions();
+        Roaring64NavigableMap all = new Roaring64NavigableMap();
         for (HoodieLogBlock block : blocks) {
             Roaring64NavigableMap own = block.getRecordPositions();
             if (own.isEmpty() || !baseInstant.equals(block.getBaseFileInstantTimeOfPositions())) {
                 return Optional.empty();
             }
-            all.positions.or(own);
+            all.or(own);
         }
-        return Optional.of(all);
+        return Optional.of(new LoggedPositions(all));
     }
 
     long retainedBytes() {
@@ -44,6 +48,6 @@ final class LoggedPositions implements RowFilter {
 
     @Override
     public int select(Page rows, int[] kept) {
-        return DroppedPositions.select(positions, true, rows, kept);
+        return walk.select(true, rows, kept);
     }
 }

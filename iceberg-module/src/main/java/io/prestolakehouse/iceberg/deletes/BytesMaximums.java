@@ -5,7 +5,6 @@ import com.facebook.presto.spi.StandardErrorCode;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.SizeOf;
 import io.airlift.slice.Slice;
-import io.airlift.slice.XxHash64;
 
 /**
  * The greatest number seen for each of many byte strings, without an object for each: the entries lie end to end, and an
@@ -20,11 +19,13 @@ final class BytesMaximums {
     /** An entry's hash in the high half and its offset plus one in the low half; 0 is a free slot. */
     private long[] slots = new long[16];
 
+    /** Sixteen bits for each slot, of which each entry's hash sets one. */
+    private long[] marks = new long[slots.length / 4];
+
     private int size;
 
-    /** For the first {@code length} bytes. */
-    void put(Slice bytes, int length, long number) {
-        int hash = hash(bytes, length);
+    /** For the first {@code length} bytes. Equal bytes must come with equal hashes. */
+    void put(Slice bytes, int length, int hash, long number) {
         int slot = find(bytes, length, hash);
         if (slots[slot] != 0) {
             entries.getUnderlyingSlice().setLong(offset(slot) + Integer.BYTES, Math.max(number, numberAt(slot)));
@@ -36,6 +37,7 @@ final class BytesMaximums {
                     "The equality deletes of one partition exceed 1 GB of keys. Set the session property delete_strategy to 'join'");
         }
         slots[slot] = (long) hash << 32 | (entries.size() + 1);
+        mark(hash);
         entries.writeInt(length);
         entries.writeLong(number);
         entries.writeBytes(bytes, 0, length);
@@ -45,14 +47,19 @@ final class BytesMaximums {
         }
     }
 
+    /** False for all but a few of the hashes that were never put. */
+    boolean mayHold(int hash) {
+        return (marks[(hash >>> 6) & (marks.length - 1)] & (1L << hash)) != 0;
+    }
+
     /** The lowest long for bytes that were never put. */
-    long get(Slice bytes, int length) {
-        int slot = find(bytes, length, hash(bytes, length));
+    long get(Slice bytes, int length, int hash) {
+        int slot = find(bytes, length, hash);
         return slots[slot] == 0 ? Long.MIN_VALUE : numberAt(slot);
     }
 
     long retainedBytes() {
-        return entries.getRetainedSize() + SizeOf.sizeOf(slots);
+        return entries.getRetainedSize() + SizeOf.sizeOf(slots) + SizeOf.sizeOf(marks);
     }
 
     private int offset(int slot) {
@@ -79,6 +86,7 @@ final class BytesMaximums {
     private void grow() {
         long[] old = slots;
         slots = new long[old.length * 2];
+        marks = new long[slots.length / 4];
         int mask = slots.length - 1;
         for (long entry : old) {
             if (entry != 0) {
@@ -87,11 +95,12 @@ final class BytesMaximums {
                     slot = (slot + 1) & mask;
                 }
                 slots[slot] = entry;
+                mark((int) (entry >>> 32));
             }
         }
     }
 
-    private static int hash(Slice bytes, int length) {
-        return (int) XxHash64.hash(bytes, 0, length);
+    private void mark(int hash) {
+        marks[(hash >>> 6) & (marks.length - 1)] |= 1L << hash;
     }
 }

@@ -24,6 +24,7 @@ final class DeletedKeys {
     /** Returns by how many bytes this grew. */
     long add(Page deleted, long sequenceNumber) {
         KeyBytes rows = new KeyBytes(columns, deleted);
+        int[] hashes = rows.hashes();
         DynamicSliceOutput key = new DynamicSliceOutput(64);
         lock.writeLock().lock();
         try {
@@ -31,7 +32,7 @@ final class DeletedKeys {
             for (int row = 0; row < deleted.getPositionCount(); row++) {
                 key.reset();
                 rows.write(row, key);
-                keys.put(key.getUnderlyingSlice(), key.size(), sequenceNumber);
+                keys.put(key.getUnderlyingSlice(), key.size(), hashes[row], sequenceNumber);
             }
             return keys.retainedBytes() - before;
         } finally {
@@ -56,15 +57,20 @@ final class DeletedKeys {
 
     private int keep(Page page, long sequenceNumber, int[] kept) {
         KeyBytes rows = new KeyBytes(columns, page);
+        int[] hashes = rows.hashes();
         DynamicSliceOutput key = new DynamicSliceOutput(64);
         int count = 0;
         lock.readLock().lock();
         try {
             for (int row = 0; row < page.getPositionCount(); row++) {
-                key.reset();
-                rows.write(row, key);
-                kept[count] = row;
-                count += keys.get(key.getUnderlyingSlice(), key.size()) > sequenceNumber ? 0 : 1;
+                if (keys.mayHold(hashes[row])) {
+                    key.reset();
+                    rows.write(row, key);
+                    if (keys.get(key.getUnderlyingSlice(), key.size(), hashes[row]) > sequenceNumber) {
+                        continue;
+                    }
+                }
+                kept[count++] = row;
             }
         } finally {
             lock.readLock().unlock();

@@ -1,7 +1,6 @@
 package io.prestolakehouse.core.scan;
 
 import com.facebook.presto.common.Page;
-import com.facebook.presto.common.block.Block;
 import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
 import io.prestolakehouse.core.schema.Field;
@@ -10,18 +9,22 @@ import java.io.UncheckedIOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** Drops rows by their position in the file. */
+/** Drops rows by their position in the file. Serves one thread at a time. */
 public final class DroppedPositions implements RowFilter {
     private final Roaring64NavigableMap positions = new Roaring64NavigableMap();
+    private @Nullable PositionWalk walk;
 
     public void add(long position) {
         positions.addLong(position);
+        walk = null;
     }
 
     public void addAll(DroppedPositions others) {
         positions.or(others.positions);
+        walk = null;
     }
 
     public long count() {
@@ -71,17 +74,9 @@ public final class DroppedPositions implements RowFilter {
 
     @Override
     public int select(Page rows, int[] kept) {
-        return select(positions, false, rows, kept);
-    }
-
-    /** Keeps the rows whose positions, in the first block, are among these, or else those whose positions are not. */
-    public static int select(Roaring64NavigableMap positions, boolean among, Page rows, int[] kept) {
-        Block block = rows.getBlock(0);
-        int count = 0;
-        for (int row = 0; row < rows.getPositionCount(); row++) {
-            kept[count] = row;
-            count += positions.contains(block.getLong(row)) == among ? 1 : 0;
+        if (walk == null) {
+            walk = new PositionWalk(positions);
         }
-        return count;
+        return walk.select(false, rows, kept);
     }
 }
