@@ -2,6 +2,8 @@ package io.prestolakehouse.core.filter;
 
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.DictionaryBlock;
+import com.facebook.presto.common.block.IntArrayBlock;
+import com.facebook.presto.common.block.LongArrayBlock;
 import io.airlift.slice.Slice;
 import io.prestolakehouse.core.schema.Blocks;
 import io.prestolakehouse.core.schema.DataType;
@@ -51,6 +53,17 @@ public final class BlockFilter {
         if (block instanceof DictionaryBlock encoded) {
             return selectByDictionary(encoded, passing);
         }
+        if (lows.length == 1 && lows[0] <= highs[0] && !block.mayHaveNull()) {
+            if (layout == Layout.INT && block instanceof IntArrayBlock ints) {
+                return RangeLoops.ints(ints, lows[0], highs[0], passing);
+            }
+            if (layout == Layout.LONG && block instanceof LongArrayBlock longs) {
+                return RangeLoops.longs(longs, lows[0], highs[0], passing);
+            }
+            if (layout == Layout.DOUBLE && block instanceof LongArrayBlock doubles) {
+                return RangeLoops.doubles(doubles, lows[0], highs[0], passing);
+            }
+        }
         int positions = block.getPositionCount();
         int count = 0;
         for (int position = 0; position < positions; position++) {
@@ -89,7 +102,7 @@ public final class BlockFilter {
                 verdicts[id] = matches(values, id) ? PASSES : FAILS;
             }
             passing[count] = position;
-            count += verdicts[id] == PASSES ? 1 : 0;
+            count += verdicts[id] & PASSES;
         }
         return count;
     }

@@ -63,6 +63,29 @@ final class HybridDecoder {
         }
     }
 
+    /** See {@link ValueDecoder#pick}. */
+    void pick(int[] picks, int count, int span, int[] target, int offset) {
+        int index = 0;
+        for (int passed = 0; passed < span; ) {
+            int step = available(span - passed);
+            int end = passed + step;
+            if (packed) {
+                byte[] bytes = input.array();
+                long origin = nextBit - (long) passed * width;
+                for (; index < count && picks[index] < end; index++) {
+                    target[offset + index] =
+                            (int) BitUnpacking.valueAt(bytes, origin + (long) picks[index] * width, width);
+                }
+            } else {
+                for (; index < count && picks[index] < end; index++) {
+                    target[offset + index] = repeatedValue;
+                }
+            }
+            consume(step);
+            passed = end;
+        }
+    }
+
     void skip(int count) {
         for (int left = count; left > 0; ) {
             int step = available(left);

@@ -69,10 +69,16 @@ final class ValueCollector {
 
     /** Moves past {@code span} values and keeps those at the ascending distances {@code picks}. */
     void readPicked(int[] picks, int count, int span) {
-        ValueBuffer target = dictionary.isPresent() ? ids : physical;
         if (count == span) {
             read(span);
-        } else if (count > span / SPARSE && (target != physical || leaf.physicalType() != Type.BYTE_ARRAY)) {
+            return;
+        }
+        // Decoding all is quicker for each value than reaching for one.
+        if (count > 0 && count < span / 2 && decoder().pick(picks, count, span)) {
+            return;
+        }
+        ValueBuffer target = dictionary.isPresent() ? ids : physical;
+        if (count > span / SPARSE && (target != physical || leaf.physicalType() != Type.BYTE_ARRAY)) {
             int start = target.size();
             read(span);
             target.keep(start, picks, count);

@@ -68,6 +68,13 @@ final class ValueDecoders {
         }
 
         @Override
+        public boolean pick(int[] picks, int count, int span) {
+            int start = target.extend(count);
+            decoder.pick(picks, count, span, target.array(), start);
+            return true;
+        }
+
+        @Override
         public void skip(int count) {
             decoder.skip(count);
         }
@@ -87,6 +94,28 @@ final class ValueDecoders {
             } else {
                 source.asLongBuffer().get(((LongValues) target).array(), start, count);
             }
+        }
+
+        @Override
+        public boolean pick(int[] picks, int count, int span) {
+            if (target instanceof BinaryValues) {
+                return false;
+            }
+            byte[] source = input.array();
+            int from = input.take((long) span * width);
+            int start = target.extend(count);
+            if (target instanceof IntValues ints) {
+                int[] values = ints.array();
+                for (int index = 0; index < count; index++) {
+                    values[start + index] = ByteCursor.intAt(source, from + picks[index] * Integer.BYTES);
+                }
+            } else {
+                long[] values = ((LongValues) target).array();
+                for (int index = 0; index < count; index++) {
+                    values[start + index] = ByteCursor.longAt(source, from + picks[index] * Long.BYTES);
+                }
+            }
+            return true;
         }
 
         @Override
