@@ -29,6 +29,7 @@ import io.prestolakehouse.core.write.WritePlan;
 import io.prestolakehouse.hudi.changes.HudiChanges;
 import io.prestolakehouse.hudi.commit.Target;
 import io.prestolakehouse.hudi.commit.WriteServices;
+import io.prestolakehouse.hudi.io.ListedMetadata;
 import io.prestolakehouse.hudi.io.Mount;
 import io.prestolakehouse.hudi.merge.LogChanges;
 import io.prestolakehouse.hudi.timeline.Timeline;
@@ -48,6 +49,7 @@ public final class HudiFormat implements TableFormat {
     public static final String NAME = "hudi";
 
     private final Storage storage;
+    private final MetadataCache cache;
     private final Storage planningStorage;
     private final DataFiles files;
     private final HudiConfig config;
@@ -66,6 +68,7 @@ public final class HudiFormat implements TableFormat {
         this.writes = writes;
         this.readers = readers;
         this.storage = storage;
+        this.cache = cache;
         this.planningStorage = cache.storage(TimelineFiles::isCompleted);
         this.files = files;
         this.config = config;
@@ -81,6 +84,7 @@ public final class HudiFormat implements TableFormat {
         return ImmutableMap.<Switch, Boolean>builder()
                 .putAll(config.indexSwitches())
                 .put(LogChanges.NARROW_MERGE, true)
+                .put(ListedMetadata.SWITCH, true)
                 .put(HudiChanges.CDC_LOGS, true)
                 .put(StoredKeys.KEY_FILTER, true)
                 .buildOrThrow();
@@ -125,7 +129,8 @@ public final class HudiFormat implements TableFormat {
 
     @Override
     public Table open(SchemaTableName name, TableEntry entry) {
-        Mount mount = Mount.of(name, entry.location(), planningStorage, planningStorage::open);
+        Storage view = ListedMetadata.over(planningStorage, cache, entry.location());
+        Mount mount = Mount.of(name, entry.location(), view, view::open);
         return ReadOptimizedTable.ifNamedSo(
                 entry,
                 mount.call(() -> new HudiTable(

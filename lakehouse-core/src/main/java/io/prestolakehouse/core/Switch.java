@@ -25,6 +25,9 @@ public record Switch(String sessionProperty, String description) {
             new Switch("dictionary_blocks_enabled", "Hand dictionary-encoded columns to Presto as dictionaries");
     public static final Switch SCAN_FILTER =
             new Switch("scan_filter_enabled", "Filter in the scan, and decode other columns only for matching rows");
+    public static final Switch EARLY_TESTS = new Switch(
+            "early_tests_enabled",
+            "Test LIKE's literal parts and the fields of structs in the scan, before Presto does");
     public static final Switch STRUCT_PRUNING =
             new Switch("parquet_dereference_pushdown_enabled", "Read only the fields of a struct that the query uses");
 
@@ -40,8 +43,8 @@ public record Switch(String sessionProperty, String description) {
 
     public static final Switch MERGED_READS =
             new Switch("merged_reads_enabled", "Read nearby ranges of a file in one request");
-    public static final Switch READ_AHEAD =
-            new Switch("read_ahead_enabled", "Fetch the next ranges of a remote Parquet file while this one decodes");
+    public static final Switch READ_AHEAD = new Switch(
+            "read_ahead_enabled", "Fetch the next ranges, files and directories of a remote store ahead of their turn");
     public static final Switch FOOTER_CACHE =
             new Switch("footer_cache_enabled", "Take the footers of remote files from memory");
     public static final Switch DISK_CACHE = new Switch(
@@ -64,6 +67,7 @@ public record Switch(String sessionProperty, String description) {
             PAGE_INDEX,
             DICTIONARY_BLOCKS,
             SCAN_FILTER,
+            EARLY_TESTS,
             STRUCT_PRUNING,
             TABLE_STATISTICS,
             STATISTICS_ON_WRITE,

@@ -161,7 +161,7 @@ final class LakehouseConnector implements Connector {
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return new ClassLoaderSafeConnectorPageSourceProvider(
-                forGrants(
+                Callers.around(
                         ConnectorPageSourceProvider.class,
                         new RewritePageSources(new FunctionPageSources(pageSources), rewrites.catalogs())),
                 LOADER);
@@ -257,7 +257,7 @@ final class LakehouseConnector implements Connector {
         lifeCycle.stop();
     }
 
-    /** Reading and writing files depends on the caller only if the catalog hands out the credentials for it. */
+    /** Writing files depends on the caller only if the catalog hands out the credentials for it. */
     private <T> T forGrants(Class<T> type, T target) {
         return services.catalog().grants() == StorageGrants.NONE ? target : Callers.around(type, target);
     }

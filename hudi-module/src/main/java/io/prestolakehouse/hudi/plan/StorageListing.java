@@ -1,28 +1,43 @@
 package io.prestolakehouse.hudi.plan;
 
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterables;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.cache.PlanningScope;
+import io.prestolakehouse.core.catalog.Caller;
+import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.ReadAhead;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.hudi.io.Mount;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.model.HoodiePartitionMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Finds partitions by walking the table's directories, one request at a time as they are asked for. */
+/** Finds partitions by walking the table's directories, as they are asked for. On a remote store, a walk that goes on lists the next few directories at once. */
 final class StorageListing extends AbstractIterator<PartitionFiles> {
     private static final Counter DIRECTORIES_LISTED = Counter.of("hudiDirectoriesListed");
+    private static final Counter LISTED_AHEAD = Counter.of("hudiDirectoriesListedAhead");
+    private static final int MOST_AHEAD = 16;
 
     private final Mount mount;
     private final Predicate<String> worthListing;
     private final boolean partitioned;
     private final QueryContext context;
     private final Deque<String> pending = new ArrayDeque<>(List.of(""));
+    private final ReadAhead background = new ReadAhead();
+    private final Map<String, Supplier<List<StorageEntry>>> coming = new HashMap<>();
+    private int walked;
 
     /** @param worthListing says of a directory whether anything at or below it is wanted */
     StorageListing(Mount mount, Predicate<String> worthListing, boolean partitioned, QueryContext context) {
@@ -41,7 +56,9 @@ final class StorageListing extends AbstractIterator<PartitionFiles> {
     protected @Nullable PartitionFiles computeNext() {
         while (!pending.isEmpty()) {
             String directory = pending.pop();
-            List<StorageEntry> entries = entries(directory);
+            Optional<Supplier<List<StorageEntry>>> started = Optional.ofNullable(coming.remove(directory));
+            listAhead();
+            List<StorageEntry> entries = started.map(Supplier::get).orElseGet(() -> entries(directory));
             boolean isRoot = directory.isEmpty();
             boolean isOtherTable =
                     !isRoot && entries.stream().anyMatch(entry -> entry.name().equals(Mount.META_DIRECTORY));
@@ -63,6 +80,20 @@ final class StorageListing extends AbstractIterator<PartitionFiles> {
             }
         }
         return endOfData();
+    }
+
+    private void listAhead() {
+        walked++;
+        if (!context.isOn(Switch.READ_AHEAD) || LocalStorage.isLocal(mount.location(""))) {
+            return;
+        }
+        QueryContext scope = PlanningScope.current();
+        for (String directory : Iterables.limit(pending, Math.min(MOST_AHEAD, walked / 2))) {
+            coming.computeIfAbsent(directory, unused -> {
+                context.count(LISTED_AHEAD, 1);
+                return background.start(Caller.bound(() -> PlanningScope.call(scope, () -> entries(directory))));
+            });
+        }
     }
 
     private List<StorageEntry> entries(String directory) {

@@ -11,22 +11,26 @@ import io.airlift.slice.Slices;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.storage.ForwardingStorage;
+import io.prestolakehouse.core.storage.InMemoryInput;
 import io.prestolakehouse.core.storage.LocalStorage;
 import io.prestolakehouse.core.storage.Storage;
-import io.prestolakehouse.core.storage.StorageErrors;
+import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.storage.StorageInput;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * The bytes of immutable metadata files, kept between queries within one size bound. Every use first asks storage for
- * the file's length and modification time, so a file that was replaced, damaged or deleted is not served from here.
+ * The bytes of immutable metadata files, kept between queries within one size bound. Every query first asks storage for
+ * the file's length and version, unless {@link RecentLooks} knows them, so a file that was replaced, damaged or deleted
+ * is not served from here.
  * Safe to use from any thread.
  */
 public final class MetadataCache {
     private static final int ENTRY_OVERHEAD_BYTES = 200;
 
     private final Storage storage;
+    private final RecentLooks looks;
     private final boolean enabled;
     private final long maxFileBytes;
     private final Cache<FileIdentity, byte[]> contents;
@@ -34,6 +38,7 @@ public final class MetadataCache {
     @Inject
     public MetadataCache(Storage storage, MetadataCacheConfig config) {
         this.storage = new CountedStorage(storage);
+        this.looks = new RecentLooks(config);
         this.enabled = config.isEnabled();
         this.maxFileBytes = Math.min(config.getMaxFileBytes(), config.getMaxTotalBytes());
         this.contents = CacheBuilder.newBuilder()
@@ -55,18 +60,37 @@ public final class MetadataCache {
 
             @Override
             public StorageInput open(String location) {
-                return enabled
-                                && immutable.test(location)
-                                && PlanningScope.current().isOn(Switch.METADATA_CACHE)
-                        ? openCached(location)
-                        : super.open(location);
+                return isOn() && immutable.test(location) ? openCached(location) : super.open(location);
             }
         };
+    }
+
+    /** Lists a directory that does not change for as long as something else has this state. */
+    public List<StorageEntry> listUnchangedIn(String state, String directory) {
+        return isOn() && looks.spansQueries() ? looks.list(storage, state, directory) : storage.list(directory);
+    }
+
+    /**
+     * The bytes of a file that a listing has just shown, which is all the check that the cache then needs. Empty if the
+     * file is too large, or no longer as it was listed.
+     */
+    public Optional<Slice> contentOf(StorageEntry listed) {
+        if (listed.length() > maxFileBytes) {
+            return Optional.empty();
+        }
+        FileIdentity file =
+                new FileIdentity(listed.location(), listed.modified().toString(), listed.length());
+        return lookUp(file).or(() -> {
+            try (StorageInput input = storage.open(listed.location())) {
+                return input.length() == listed.length() ? Optional.of(load(file, input)) : Optional.empty();
+            }
+        });
     }
 
     /** Forgets every file on this node. */
     public void invalidate() {
         contents.invalidateAll();
+        looks.forget();
     }
 
     private StorageInput openCached(String location) {
@@ -78,7 +102,7 @@ public final class MetadataCache {
                         .map(entry ->
                                 new FileIdentity(location, entry.modified().toString(), entry.length()))
                 : Optional.empty();
-        StorageInput input = storage.open(location);
+        StorageInput input = looks.open(storage, location, PlanningScope.current());
         Optional<FileIdentity> file = FileIdentity.of(input)
                 .or(() -> local)
                 .filter(known -> known.length() == input.length() && known.length() <= maxFileBytes);
@@ -86,31 +110,29 @@ public final class MetadataCache {
             return input;
         }
         try (input) {
-            byte[] bytes = contents.getIfPresent(file.get());
-            PlanningScope.current()
-                    .count(bytes == null ? Counter.METADATA_CACHE_MISSES : Counter.METADATA_CACHE_HITS, 1);
-            if (bytes == null) {
-                bytes = new byte[toIntExact(input.length())];
-                input.readFully(0, bytes, 0, bytes.length);
-                contents.put(file.get(), bytes);
-            }
-            return new CachedInput(location, Slices.wrappedBuffer(bytes));
+            return new InMemoryInput(location, lookUp(file.get()).orElseGet(() -> load(file.get(), input)));
         }
     }
 
-    private record CachedInput(String location, Slice bytes) implements StorageInput {
-        @Override
-        public long length() {
-            return bytes.length();
+    private Optional<Slice> lookUp(FileIdentity file) {
+        if (!isOn()) {
+            return Optional.empty();
         }
+        byte[] bytes = contents.getIfPresent(file);
+        PlanningScope.current().count(bytes == null ? Counter.METADATA_CACHE_MISSES : Counter.METADATA_CACHE_HITS, 1);
+        return Optional.ofNullable(bytes).map(Slices::wrappedBuffer);
+    }
 
-        @Override
-        public void readFully(long position, byte[] buffer, int offset, int length) {
-            StorageErrors.checkRange(this, position, length);
-            bytes.getBytes(toIntExact(position), buffer, offset, length);
+    private Slice load(FileIdentity file, StorageInput input) {
+        byte[] bytes = new byte[toIntExact(input.length())];
+        input.readFully(0, bytes, 0, bytes.length);
+        if (isOn()) {
+            contents.put(file, bytes);
         }
+        return Slices.wrappedBuffer(bytes);
+    }
 
-        @Override
-        public void close() {}
+    private boolean isOn() {
+        return enabled && PlanningScope.current().isOn(Switch.METADATA_CACHE);
     }
 }

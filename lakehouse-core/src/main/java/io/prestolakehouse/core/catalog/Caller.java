@@ -53,6 +53,11 @@ public record Caller(ConnectorIdentity identity, Optional<ConnectorSession> sess
                 .orElse(executor);
     }
 
+    /** The action, working for the present caller on whichever thread runs it. */
+    public static <T> Supplier<T> bound(Supplier<T> action) {
+        return current().<Supplier<T>>map(caller -> () -> caller.call(action)).orElse(action);
+    }
+
     /** Calls a method that a proxy was asked for. Empty stands for null. */
     public static Optional<Object> forward(Object target, Method method, Object @Nullable [] arguments) {
         try {

@@ -5,6 +5,7 @@ import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.cache.DataCacheConfig;
 import io.prestolakehouse.core.cache.DiskCache;
 import io.prestolakehouse.core.cache.FooterCache;
+import io.prestolakehouse.core.cache.MetadataCacheConfig;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.reader.DamageException;
 import io.prestolakehouse.core.reader.FileFormat;
@@ -20,19 +21,30 @@ import io.prestolakehouse.core.storage.StorageInput;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 
 /** Opens data and delete files of any encoding as pages, and counts the reading. Safe to call from any thread. */
 public final class DataFiles {
     private final DataInputs inputs;
+    private final Function<DataFile, Optional<FileReader>> opened;
 
     @Inject
     public DataFiles(DataInputs inputs) {
+        this(inputs, file -> Optional.empty());
+    }
+
+    private DataFiles(DataInputs inputs, Function<DataFile, Optional<FileReader>> opened) {
         this.inputs = inputs;
+        this.opened = opened;
     }
 
     /** With the caches that a catalog has by default. */
     public DataFiles(Storage storage) {
-        this(new DataInputs(storage, new DiskCache(new DataCacheConfig(), ""), new FooterCache(new DataCacheConfig())));
+        this(new DataInputs(
+                storage,
+                new DiskCache(new DataCacheConfig(), ""),
+                new FooterCache(new DataCacheConfig()),
+                new MetadataCacheConfig()));
     }
 
     public PageStream read(DataFile file, ScanRequest request, QueryContext context) {
@@ -40,7 +52,8 @@ public final class DataFiles {
     }
 
     public PageStream read(DataFile file, ByteRange range, ScanRequest request, QueryContext context) {
-        return FileScan.open(file.location(), open(file, context), range, file.rowCount(), request, context);
+        FileReader reader = opened.apply(file).orElseGet(() -> open(file, context));
+        return FileScan.open(file.location(), reader, range, file.rowCount(), request, context);
     }
 
     /** Reads a file that its table's format has opened. The stream owns the reader. */
@@ -91,7 +104,12 @@ public final class DataFiles {
         return inputs.open(location, context);
     }
 
-    private FileReader open(DataFile file, QueryContext context) {
+    /** These files, but a read first asks the function for a reader that is open already. */
+    DataFiles openingWith(Function<DataFile, Optional<FileReader>> ready) {
+        return new DataFiles(inputs, ready);
+    }
+
+    FileReader open(DataFile file, QueryContext context) {
         try {
             return switch (file.format()) {
                 case PARQUET ->

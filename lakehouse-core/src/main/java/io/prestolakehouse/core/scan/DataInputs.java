@@ -4,13 +4,17 @@ import com.facebook.presto.common.RuntimeUnit;
 import com.google.inject.Inject;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.cache.DiskCache;
 import io.prestolakehouse.core.cache.FooterCache;
+import io.prestolakehouse.core.cache.MetadataCacheConfig;
 import io.prestolakehouse.core.cache.PlanningScope;
+import io.prestolakehouse.core.cache.RecentLooks;
 import io.prestolakehouse.core.storage.ForwardingInput;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageInput;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Opens the files of a scan through the caches, and counts what is read above and below them. */
 public final class DataInputs {
@@ -19,22 +23,31 @@ public final class DataInputs {
     private final Storage storage;
     private final DiskCache disk;
     private final FooterCache footers;
+    private final RecentLooks looks;
 
     @Inject
-    public DataInputs(Storage storage, DiskCache disk, FooterCache footers) {
+    public DataInputs(Storage storage, DiskCache disk, FooterCache footers, MetadataCacheConfig config) {
+        this.looks = new RecentLooks(config);
         this.storage = storage;
         this.disk = disk;
         this.footers = footers;
     }
 
     StorageInput open(String location, QueryContext context) {
-        StorageInput stored = PlanningScope.call(context, () -> storage.open(location));
-        return new Consumed(disk.through(new Requested(stored, context), context), context);
+        return throughDisk(() -> storage.open(location), context);
     }
 
-    /** For a format whose reader starts by reading a footer. */
+    /** For a format whose reader starts by reading a footer. No writer appends to such a file. */
     <T> T openWithFooter(String location, QueryContext context, Function<StorageInput, T> opener) {
-        return footers.open(open(location, context), context, opener);
+        StorageInput input = context.isOn(Switch.FOOTER_CACHE)
+                ? throughDisk(() -> looks.open(storage, location, context), context)
+                : open(location, context);
+        return footers.open(input, context, opener);
+    }
+
+    private StorageInput throughDisk(Supplier<StorageInput> opener, QueryContext context) {
+        return new Consumed(
+                disk.through(new Requested(PlanningScope.call(context, opener), context), context), context);
     }
 
     private static final class Requested extends ForwardingInput {

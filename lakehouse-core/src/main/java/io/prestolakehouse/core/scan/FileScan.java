@@ -140,6 +140,9 @@ final class FileScan implements PageStream {
         Selection rows = Selection.all(batchRows);
         for (int index = 0; index < steps.size(); index++) {
             Step step = steps.get(index);
+            if (!step.filter().isNeeded()) {
+                continue;
+            }
             int count = step.filter().select(load(step.inputs(), reader, rows), kept);
             if (count == 0) {
                 return Optional.of(new Page(0));

@@ -11,4 +11,9 @@ public interface RowFilter {
 
     /** Writes the positions that stay to the front of {@code kept}, ascending, and returns how many there are. */
     int select(Page rows, int[] kept);
+
+    /** Asked before each batch. False if the rows may as well all stay. */
+    default boolean isNeeded() {
+        return true;
+    }
 }

@@ -3,6 +3,7 @@ package io.prestolakehouse.core.scan;
 import com.facebook.presto.common.Page;
 import io.prestolakehouse.core.Counter;
 import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.filter.EarlyTest;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.schema.Field;
@@ -29,6 +30,7 @@ public final class TaskScan implements PageStream {
     private final List<Field> columns;
     private final TableFilter filter;
     private final QueryContext context;
+    private List<EarlyTest> earlyTests = List.of();
     private Phase phase = Phase.LOADING;
     private Optional<PageStream> current = Optional.empty();
 
@@ -48,6 +50,12 @@ public final class TaskScan implements PageStream {
         this.columns = columns;
         this.filter = filter;
         this.context = context;
+    }
+
+    /** Lets the scan leave out the base file's rows that fail these. */
+    public TaskScan testingEarly(List<EarlyTest> tests) {
+        earlyTests = tests;
+        return this;
     }
 
     /** The columns that the scan takes from a task's added rows. */
@@ -98,8 +106,10 @@ public final class TaskScan implements PageStream {
 
     private PageStream readBaseFile(DataFile file) {
         context.count(Counter.DATA_FILES_OPENED, 1);
+        Stream<RowFilter> early = earlyTests.stream().flatMap(test -> EarlyFilter.of(test, columns, context).stream());
         ScanRequest request = request(changes.baseFileMapping())
-                .withRowFilters(changes.rowFilters())
+                .withRowFilters(
+                        Stream.concat(early, changes.rowFilters().stream()).toList())
                 .withDerivedColumns(changes::derivedColumn);
         return changes.openBaseFile()
                 .map(reader -> DataFiles.read(file, reader, request, context))

@@ -53,15 +53,25 @@ public final class StorageFileIO implements FileIO {
     private record Input(Storage storage, String location, String actual) implements InputFile {
         @Override
         public long getLength() {
-            return storage.stat(actual)
-                    .orElseThrow(() -> new NotFoundException("File %s does not exist", actual))
-                    .length();
+            if (LocalStorage.isLocal(actual)) {
+                return storage.stat(actual)
+                        .orElseThrow(() -> new NotFoundException("File %s does not exist", actual))
+                        .length();
+            }
+            // Opening is one request too, and a cache may answer it.
+            try (StorageInput file = open()) {
+                return file.length();
+            }
         }
 
         @Override
         public SeekableInputStream newStream() {
+            return new Reading(new StorageInputStream(open()));
+        }
+
+        private StorageInput open() {
             try {
-                return new Reading(new StorageInputStream(storage.open(actual)));
+                return storage.open(actual);
             } catch (PrestoException e) {
                 // The library knows a missing file by this type alone, and retries on any other.
                 if (StorageErrors.isMissing(e)) {

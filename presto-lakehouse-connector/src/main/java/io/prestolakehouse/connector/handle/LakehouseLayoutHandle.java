@@ -3,6 +3,7 @@ package io.prestolakehouse.connector.handle;
 import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.core.filter.EarlyTest;
 import io.prestolakehouse.core.filter.ExpressionCondition;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.table.Snapshot;
@@ -19,6 +20,7 @@ public record LakehouseLayoutHandle(
         @JsonProperty("format") String format,
         @JsonProperty("scanDetails") String scanDetails,
         @JsonProperty("filter") TableFilter filter,
+        @JsonProperty("earlyTests") List<EarlyTest> earlyTests,
         @JsonProperty("description") String description)
         implements ConnectorTableLayoutHandle {
     @JsonCreator
@@ -26,7 +28,11 @@ public record LakehouseLayoutHandle(
 
     public LakehouseLayoutHandle withExpressions(List<ExpressionCondition> expressions) {
         return new LakehouseLayoutHandle(
-                table, format, scanDetails, new TableFilter(filter.conditions(), expressions), description);
+                table, format, scanDetails, new TableFilter(filter.conditions(), expressions), earlyTests, description);
+    }
+
+    public LakehouseLayoutHandle withEarlyTests(List<EarlyTest> tests) {
+        return new LakehouseLayoutHandle(table, format, scanDetails, filter, tests, description);
     }
 
     @Override

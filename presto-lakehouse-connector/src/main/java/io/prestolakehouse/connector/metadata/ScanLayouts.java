@@ -69,8 +69,8 @@ public final class ScanLayouts {
                         shown.isEmpty() ? "" : ", filter " + String.join(" and ", shown));
         String details = TableErrors.reading(table.name(), snapshot::scanDetails);
         return new ConnectorTableLayoutResult(
-                new ConnectorTableLayout(
-                        new LakehouseLayoutHandle(table, format, details, new TableFilter(conditions), description)),
+                new ConnectorTableLayout(new LakehouseLayoutHandle(
+                        table, format, details, new TableFilter(conditions), List.of(), description)),
                 constraint.isNone() ? constraint : TupleDomain.withColumnDomains(leftToPresto));
     }
 

@@ -9,11 +9,9 @@ import com.facebook.presto.common.predicate.Range;
 import com.facebook.presto.common.predicate.ValueSet;
 import com.facebook.presto.spi.ConnectorPlanOptimizer;
 import com.facebook.presto.spi.ConnectorSession;
-import com.facebook.presto.spi.TableHandle;
 import com.facebook.presto.spi.VariableAllocator;
 import com.facebook.presto.spi.function.FunctionMetadataManager;
 import com.facebook.presto.spi.function.StandardFunctionResolution;
-import com.facebook.presto.spi.plan.FilterNode;
 import com.facebook.presto.spi.plan.PlanNode;
 import com.facebook.presto.spi.plan.PlanNodeIdAllocator;
 import com.facebook.presto.spi.plan.TableScanNode;
@@ -24,10 +22,8 @@ import com.facebook.presto.spi.relation.RowExpressionService;
 import com.facebook.presto.spi.relation.SpecialFormExpression;
 import com.facebook.presto.spi.relation.VariableReferenceExpression;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
-import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.metadata.Transactions;
 import io.prestolakehouse.connector.types.PushedFilter;
 import io.prestolakehouse.connector.types.SessionClock;
@@ -64,47 +60,18 @@ final class ExpressionConditions implements ConnectorPlanOptimizer {
     @Override
     public PlanNode optimize(
             PlanNode plan, ConnectorSession session, VariableAllocator variables, PlanNodeIdAllocator ids) {
-        if (plan instanceof FilterNode filter && filter.getSource() instanceof TableScanNode scan) {
-            return withConditions(scan, filter.getPredicate(), session)
-                    .map(told -> filter.replaceChildren(List.of(told)))
-                    .orElse(plan);
-        }
-        List<PlanNode> sources = Lists.newArrayList(plan.getSources());
-        sources.replaceAll(source -> optimize(source, session, variables, ids));
-        return sources.equals(plan.getSources()) ? plan : plan.replaceChildren(sources);
-    }
-
-    private Optional<PlanNode> withConditions(TableScanNode scan, RowExpression predicate, ConnectorSession session) {
-        TableHandle table = scan.getTable();
-        if (!(table.getLayout().orElse(null) instanceof LakehouseLayoutHandle layout)
-                || !transactions
-                        .get(table.getTransaction())
-                        .tables()
-                        .snapshot(layout.table())
-                        .indexesExpressions()) {
-            return Optional.empty();
-        }
-        List<ExpressionCondition> conditions = domains(predicate, session)
-                .flatMap(entry -> condition(scan, entry.getKey(), entry.getValue(), session).stream())
-                .toList();
-        if (conditions.isEmpty()) {
-            return Optional.empty();
-        }
-        return Optional.of(new TableScanNode(
-                scan.getSourceLocation(),
-                scan.getId(),
-                scan.getStatsEquivalentPlanNode(),
-                new TableHandle(
-                        table.getConnectorId(),
-                        table.getConnectorHandle(),
-                        table.getTransaction(),
-                        Optional.of(layout.withExpressions(conditions))),
-                scan.getOutputVariables(),
-                scan.getAssignments(),
-                scan.getTableConstraints(),
-                scan.getCurrentConstraint(),
-                scan.getEnforcedConstraint(),
-                scan.getCteMaterializationInfo()));
+        return FilteredScans.change(plan, (layout, scan, predicate) -> {
+            if (!transactions
+                    .get(scan.getTable().getTransaction())
+                    .tables()
+                    .snapshot(layout.table())
+                    .indexesExpressions()) {
+                return layout;
+            }
+            return layout.withExpressions(domains(predicate, session)
+                    .flatMap(entry -> condition(scan, entry.getKey(), entry.getValue(), session).stream())
+                    .toList());
+        });
     }
 
     /** Calls, each with the values that it has wherever the predicate is true. */

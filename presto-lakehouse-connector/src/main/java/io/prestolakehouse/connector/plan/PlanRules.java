@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 public final class PlanRules implements ConnectorPlanOptimizerProvider {
     private final List<ConnectorPlanOptimizer> inOrder;
     private final JoinKeys joinKeys;
-    private final ExpressionConditions expressionConditions;
+    private final List<ConnectorPlanOptimizer> onLastLayouts;
 
     @Inject
     PlanRules(
@@ -26,13 +26,14 @@ public final class PlanRules implements ConnectorPlanOptimizerProvider {
             DeletesAsJoins deletesAsJoins,
             JoinKeys joinKeys,
             ExpressionConditions expressionConditions,
+            EarlyTests earlyTests,
             ConnectorSystemConfig cluster) {
         // Only a Java worker can work out the keys of the delete joins.
         this.inOrder = Stream.of(aggregates, impliedRanges, deletesAsJoins)
                 .filter(rule -> !(rule instanceof DeletesAsJoins && cluster.isNativeExecution()))
                 .toList();
         this.joinKeys = joinKeys;
-        this.expressionConditions = expressionConditions;
+        this.onLastLayouts = List.of(expressionConditions, earlyTests);
     }
 
     public static void bindRules(Binder binder) {
@@ -40,28 +41,33 @@ public final class PlanRules implements ConnectorPlanOptimizerProvider {
         binder.bind(DeletesAsJoins.class);
         binder.bind(JoinKeys.class);
         binder.bind(ExpressionConditions.class);
+        binder.bind(EarlyTests.class);
         binder.bind(AggregatesFromMetadata.class);
     }
 
     @Override
     public Set<ConnectorPlanOptimizer> getLogicalPlanOptimizers() {
-        return Set.of((plan, session, variables, ids) -> PluginLoader.call(() -> {
-            if (RewritePlans.isRewrite(plan)) {
-                return plan;
-            }
-            PlanNode result = plan;
-            for (ConnectorPlanOptimizer rule : inOrder) {
-                result = rule.optimize(result, session, variables, ids);
-            }
-            return result;
-        }));
+        ConnectorPlanOptimizer rules = inTurn(inOrder);
+        return Set.of((plan, session, variables, ids) -> PluginLoader.call(
+                () -> RewritePlans.isRewrite(plan) ? plan : rules.optimize(plan, session, variables, ids)));
     }
 
     @Override
     public Set<ConnectorPlanOptimizer> getPhysicalPlanOptimizers() {
+        ConnectorPlanOptimizer rules = inTurn(onLastLayouts);
         return Set.of(
                 joinKeys,
                 (plan, session, variables, ids) ->
-                        PluginLoader.call(() -> expressionConditions.optimize(plan, session, variables, ids)));
+                        PluginLoader.call(() -> rules.optimize(plan, session, variables, ids)));
+    }
+
+    private static ConnectorPlanOptimizer inTurn(List<ConnectorPlanOptimizer> rules) {
+        return (plan, session, variables, ids) -> {
+            PlanNode result = plan;
+            for (ConnectorPlanOptimizer rule : rules) {
+                result = rule.optimize(result, session, variables, ids);
+            }
+            return result;
+        };
     }
 }

@@ -20,20 +20,26 @@ import java.util.Optional;
 record PrefixRanges(BuiltIns builtIns) {
     /** The strings that a LIKE can match. */
     Optional<Domain> ofLike(CallExpression like) {
-        Type type = like.getArguments().get(0).getType();
-        if (!(type instanceof VarcharType
+        return literalParts(like).stream()
+                .findFirst()
+                .flatMap(prefix -> startingWith(like.getArguments().get(0).getType(), prefix))
+                .map(range -> Domain.create(ValueSet.ofRanges(range), false));
+    }
+
+    /** What a LIKE's pattern has before, between and after its wildcards. */
+    List<String> literalParts(CallExpression like) {
+        if (!(like.getArguments().get(0).getType() instanceof VarcharType
                 && like.getArguments().size() == 2
                 && like.getArguments().get(1) instanceof CallExpression pattern
                 && (builtIns.isCast(pattern)
                         || builtIns.resolution().isLikePatternFunction(pattern.getFunctionHandle())))) {
-            return Optional.empty();
+            return List.of();
         }
         List<RowExpression> arguments = pattern.getArguments();
         Optional<String> escape = arguments.size() == 1 ? Optional.of("") : text(arguments.get(1));
         return escape.filter(character -> character.length() <= 1)
-                .flatMap(character -> text(arguments.get(0)).map(text -> literalStart(text, character)))
-                .flatMap(prefix -> startingWith(type, prefix))
-                .map(range -> Domain.create(ValueSet.ofRanges(range), false));
+                .flatMap(character -> text(arguments.get(0)).map(text -> literalParts(text, character)))
+                .orElse(List.of());
     }
 
     /** The strings whose {@code substr(string, 1, n)} is in the domain. Presto turns a plain {@code LIKE 'a%'} into that. */
@@ -59,21 +65,24 @@ record PrefixRanges(BuiltIns builtIns) {
         return Optional.of(Domain.create(ValueSet.copyOfRanges(type, ranges), false));
     }
 
-    private static String literalStart(String pattern, String escape) {
-        StringBuilder prefix = new StringBuilder();
+    private static List<String> literalParts(String pattern, String escape) {
+        List<String> parts = new ArrayList<>();
+        StringBuilder part = new StringBuilder();
         boolean escaped = false;
         for (int index = 0; index < pattern.length(); index++) {
             char character = pattern.charAt(index);
             if (!escaped && escape.indexOf(character) >= 0) {
                 escaped = true;
             } else if (!escaped && (character == '%' || character == '_')) {
-                break;
+                parts.add(part.toString());
+                part.setLength(0);
             } else {
-                prefix.append(character);
+                part.append(character);
                 escaped = false;
             }
         }
-        return prefix.toString();
+        parts.add(part.toString());
+        return parts;
     }
 
     /** UTF-8 sorts as code points do, so the range ends at the prefix with its last code point raised. */
@@ -94,13 +103,13 @@ record PrefixRanges(BuiltIns builtIns) {
         return Optional.of(Range.greaterThanOrEqual(type, low));
     }
 
-    private static Optional<String> text(RowExpression expression) {
+    static Optional<String> text(RowExpression expression) {
         return expression instanceof ConstantExpression constant && constant.getValue() instanceof Slice bytes
                 ? text(bytes)
                 : Optional.empty();
     }
 
-    private static Optional<String> text(Slice bytes) {
+    static Optional<String> text(Slice bytes) {
         return Utf8.isWellFormed(bytes.getBytes()) ? Optional.of(bytes.toStringUtf8()) : Optional.empty();
     }
 }

@@ -143,6 +143,7 @@ public class RewritingMetadata extends ClassLoaderSafeConnectorMetadata {
                         "",
                         "",
                         new TableFilter(conditions),
+                        List.of(),
                         "rewrite of %s.%s"
                                 .formatted(table.get().catalog(), table.get().name()))),
                 constraint.getSummary().isNone() ? TupleDomain.none() : TupleDomain.all());

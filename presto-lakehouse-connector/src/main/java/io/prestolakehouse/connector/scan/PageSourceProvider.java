@@ -26,9 +26,11 @@ import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.Switch;
 import io.prestolakehouse.core.changes.Difference;
 import io.prestolakehouse.core.changes.DifferenceScan;
+import io.prestolakehouse.core.filter.EarlyTest;
 import io.prestolakehouse.core.filter.TableFilter;
 import io.prestolakehouse.core.reader.ByteRange;
 import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.scan.FilesAhead;
 import io.prestolakehouse.core.scan.PageStream;
 import io.prestolakehouse.core.scan.RowChanges;
 import io.prestolakehouse.core.scan.ScanTask;
@@ -105,9 +107,15 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
                 .toList();
         context.count(Counter.FILES_SKIPPED_BY_DYNAMIC_FILTER, split.parts().size() - parts.size());
         TableFilter filter = dynamic.narrow(layout.filter());
+        FilesAhead ahead = new FilesAhead(
+                files,
+                parts.stream().flatMap(part -> part.task().baseFile().stream()).toList(),
+                context);
+        Reading reading =
+                new Reading(layout, ahead.files(), rowId.isEmpty() ? layout.earlyTests() : List.of(), context);
         PageSource scan = new PageSource(
                 table,
-                new PartsScan(parts, part -> open(layout, part, columns.fields(), filter, context)),
+                new PartsScan(parts, ahead, part -> open(reading, part, columns.fields(), filter)),
                 columns::toEngine,
                 context,
                 statistics);
@@ -125,17 +133,20 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
                 statistics);
     }
 
-    private PageStream open(
-            LakehouseLayoutHandle layout,
-            LakehouseSplit.Part part,
-            List<Field> columns,
-            TableFilter filter,
-            QueryContext context) {
+    /** What the parts of a split share. */
+    private record Reading(
+            LakehouseLayoutHandle layout, DataFiles files, List<EarlyTest> earlyTests, QueryContext context) {}
+
+    private PageStream open(Reading reading, LakehouseSplit.Part part, List<Field> columns, TableFilter filter) {
+        LakehouseLayoutHandle layout = reading.layout();
+        QueryContext context = reading.context();
         ScanTask task = part.task();
         Optional<Difference> difference = Difference.of(task);
         if (difference.isPresent()) {
+            // A row that one side left out would count as changed.
+            Reading whole = new Reading(layout, files, List.of(), context);
             DifferenceScan.Opener sides = (side, fields, early) ->
-                    open(layout, new LakehouseSplit.Part(side, ByteRange.WHOLE_FILE, 0), fields, early, context);
+                    open(whole, new LakehouseSplit.Part(side, ByteRange.WHOLE_FILE, 0), fields, early);
             return new DifferenceScan(difference.get(), task, columns, filter, sides, sorting, context);
         }
         RowChanges changes = formats.named(layout.format())
@@ -145,6 +156,7 @@ public final class PageSourceProvider implements ConnectorPageSourceProvider {
                         task,
                         TaskScan.columnsToAdd(task, columns, filter),
                         context));
-        return new TaskScan(files, task, part.range(), changes, columns, filter, context);
+        return new TaskScan(reading.files(), task, part.range(), changes, columns, filter, context)
+                .testingEarly(reading.earlyTests());
     }
 }

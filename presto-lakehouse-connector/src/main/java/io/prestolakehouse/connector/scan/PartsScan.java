@@ -2,19 +2,22 @@ package io.prestolakehouse.connector.scan;
 
 import com.facebook.presto.common.Page;
 import io.prestolakehouse.connector.handle.LakehouseSplit;
+import io.prestolakehouse.core.scan.FilesAhead;
 import io.prestolakehouse.core.scan.PageStream;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Reads a split's parts one after another, with one of them open at a time. */
+/** Reads a split's parts one after another. */
 final class PartsScan implements PageStream {
     private final Iterator<LakehouseSplit.Part> parts;
     private final Function<LakehouseSplit.Part, PageStream> opener;
+    private final FilesAhead ahead;
     private Optional<PageStream> current = Optional.empty();
 
-    PartsScan(List<LakehouseSplit.Part> parts, Function<LakehouseSplit.Part, PageStream> opener) {
+    PartsScan(List<LakehouseSplit.Part> parts, FilesAhead ahead, Function<LakehouseSplit.Part, PageStream> opener) {
+        this.ahead = ahead;
         this.parts = parts.iterator();
         this.opener = opener;
     }
@@ -28,17 +31,23 @@ final class PartsScan implements PageStream {
         if (page.isPresent()) {
             return page;
         }
-        close();
+        closeCurrent();
         return parts.hasNext() ? Optional.of(new Page(0)) : Optional.empty();
     }
 
     @Override
     public long retainedBytes() {
-        return current.map(PageStream::retainedBytes).orElse(0L);
+        return ahead.retainedBytes() + current.map(PageStream::retainedBytes).orElse(0L);
     }
 
     @Override
     public void close() {
+        try (ahead) {
+            closeCurrent();
+        }
+    }
+
+    private void closeCurrent() {
         Optional<PageStream> closing = current;
         current = Optional.empty();
         closing.ifPresent(PageStream::close);

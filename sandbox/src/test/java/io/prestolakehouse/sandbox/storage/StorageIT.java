@@ -1,5 +1,9 @@
 package io.prestolakehouse.sandbox.storage;
 
+import io.prestolakehouse.sandbox.storage.GcsStandIn;
+import io.prestolakehouse.sandbox.storage.HdfsService;
+import io.prestolakehouse.sandbox.storage.AzureService;
+import io.prestolakehouse.sandbox.storage.FaultyProxy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -66,6 +70,9 @@ class StorageIT {
                         iceberg.split-manager-threads=4
                         cache.base-directory=file://%s
                         """.formatted(Sandbox.newDirectory("cache"))).replace("\n", "\r\n"),
+                        "trusting",
+                        common + "lakehouse.cache-recheck-interval=1h\ncache.enabled=true\ncache.base-directory="
+                                + Sandbox.newDirectory("cache"),
                         "broken",
                         common + "cache.enabled=true\ncache.base-directory=" + notADirectory,
                         "denied",
@@ -187,6 +194,83 @@ class StorageIT {
     }
 
     @Test
+    void withARecheckIntervalAUserAsksTheStoreNothingAgainAndAnotherUserDoes() {
+        Client trusting = plain.withCatalog("trusting");
+        trusting.query(TOTALS + "orders");
+        PROXY.reset();
+
+        assertThat(trusting.query(TOTALS + "orders").rows()).isEqualTo(totals);
+        assertThat(PROXY.requests()).isEmpty();
+        assertThat(trusting.withUser("another").query(TOTALS + "orders").rows()).isEqualTo(totals);
+        assertThat(PROXY.requests())
+                .filteredOn(request -> request.target().endsWith(".parquet"))
+                .hasSize(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"type = 'iceberg'", "type = 'hudi', table_type = 'mor', primary_key = ARRAY['id']"})
+    void aRecheckIntervalHidesNoCommit(String properties) {
+        Client trusting = plain.withCatalog("trusting");
+        String table = Sandbox.uniqueName("trusted");
+        plain.query("CREATE TABLE %s WITH (%s) AS SELECT 1 AS id, 'a' AS name".formatted(table, properties));
+        String sql = "SELECT id FROM %s WHERE name > ''".formatted(table);
+        trusting.query(sql);
+        PROXY.reset();
+        assertThat(trusting.query(sql).column()).containsExactly(1L);
+        assertThat(PROXY.requests()).noneMatch(request -> request.target().matches(".*(parquet|hfile|avro|log\\..*)"));
+
+        plain.query("INSERT INTO %s VALUES (2, 'b')".formatted(table));
+        assertThat(trusting.query(sql).column()).containsExactlyInAnyOrder(1L, 2L);
+        plain.query("DELETE FROM %s WHERE id = 1".formatted(table));
+        Result last = trusting.query(sql);
+        assertThat(last.column()).containsExactly(2L);
+        assertThat(last.warnings()).isEmpty();
+    }
+
+    @Test
+    void aHudiTablesMetadataFilesAreFetchedOnce() {
+        plain.query("CREATE TABLE once WITH (type = 'hudi', primary_key = ARRAY['id']) AS SELECT 1 AS id");
+        plain.query("INSERT INTO once VALUES 2");
+        plain.query("CALL system.invalidate_manifest_file_cache()");
+        String sql = "SELECT sum(id) FROM once WHERE id > 0";
+
+        PROXY.reset();
+        assertThat(plain.query(sql).value()).isEqualTo(3L);
+        assertThat(metadataFetches()).isNotEmpty().doesNotHaveDuplicates();
+
+        PROXY.reset();
+        assertThat(plain.query(sql).value()).isEqualTo(3L);
+        assertThat(metadataFetches()).allMatch(file -> file.endsWith("hoodie.properties"));
+
+        PROXY.reset();
+        assertThat(plain.withSession("plain.hudi_listed_metadata_enabled", false)
+                        .query(sql)
+                        .value())
+                .isEqualTo(3L);
+        assertThat(metadataFetches())
+                .hasSizeGreaterThan(Set.copyOf(metadataFetches()).size());
+    }
+
+    @Test
+    void smallFilesAndDirectoriesAreOpenedAhead() {
+        plain.query(
+                "CREATE TABLE small WITH (type = 'hudi', primary_key = ARRAY['id'], partitioning = ARRAY['part']) AS SELECT id, id AS part FROM UNNEST(sequence(1, 60)) t (id)");
+        Client listing = plain.withSession("plain.hudi_metadata_table_enabled", false);
+
+        Result on = listing.query("SELECT sum(id) FROM small");
+        Result off = listing.withSession("plain.read_ahead_enabled", false).query("SELECT sum(id) FROM small");
+
+        assertThat(on.value()).isEqualTo(60L * 61 / 2).isEqualTo(off.value());
+        // The first 32 splits have one file each, and the next ones two.
+        assertThat(on.metric("lakehouse.filesOpenedAhead")).isEqualTo((60 - 32) / 2);
+        assertThat(on.metric("lakehouse.hudiDirectoriesListedAhead")).isGreaterThan(50);
+        assertThat(on.metric("lakehouse.hudiDirectoriesListed"))
+                .isEqualTo(off.metric("lakehouse.hudiDirectoriesListed"));
+        assertThat(off.metric("lakehouse.filesOpenedAhead") + off.metric("lakehouse.hudiDirectoriesListedAhead"))
+                .isZero();
+    }
+
+    @Test
     void aCacheWithoutADiskFailsNoQuery() throws IOException {
         assertThat(plain.withCatalog("broken").query(TOTALS + "orders").rows()).isEqualTo(totals);
         assertThat(logs()).contains("for the cache, so queries read from storage");
@@ -282,6 +366,15 @@ class StorageIT {
     private static String dataKey(String table) {
         return ((String) plain.query("SELECT \"$path\" FROM " + table).value())
                 .substring(("s3://" + BUCKET + "/").length());
+    }
+
+    private static List<String> metadataFetches() {
+        return PROXY.requests().stream()
+                .filter(request ->
+                        request.method().equals("GET") && request.target().contains("/.hoodie/"))
+                .map(FaultyProxy.Request::target)
+                .filter(file -> !file.endsWith(".json"))
+                .toList();
     }
 
     private static long dataRequests() {

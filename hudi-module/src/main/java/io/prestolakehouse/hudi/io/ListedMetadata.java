@@ -1,0 +1,196 @@
+package io.prestolakehouse.hudi.io;
+
+import static java.lang.Math.toIntExact;
+
+import com.facebook.presto.spi.PrestoException;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import io.prestolakehouse.core.QueryContext;
+import io.prestolakehouse.core.Switch;
+import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.core.cache.PlanningScope;
+import io.prestolakehouse.core.catalog.Caller;
+import io.prestolakehouse.core.storage.ForwardingStorage;
+import io.prestolakehouse.core.storage.InMemoryInput;
+import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.Locations;
+import io.prestolakehouse.core.storage.ReadAhead;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.storage.StorageEntry;
+import io.prestolakehouse.core.storage.StorageInput;
+import io.prestolakehouse.hudi.timeline.TimelineFiles;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.hudi.common.table.HoodieTableConfig;
+
+/**
+ * Storage for one opening of a remote table. Hudi's libraries open the properties and the metadata table's files anew for
+ * each look-up, at two requests a time. Here each of those is fetched once. Commits and the metadata table's files are not fetched
+ * at all if the cache has them as a listing of their directory shows them. The table's timeline is always listed in storage, so no commit is missed.
+ */
+public final class ListedMetadata extends ForwardingStorage {
+    public static final Switch SWITCH = new Switch(
+            "hudi_listed_metadata_enabled",
+            "Fetch the commits and indexes of a remote Hudi table once, and check cached ones by a listing");
+
+    /** Of a larger base file, a look-up reads only some blocks. */
+    private static final long MOST_BASE_FILE_BYTES = 1 << 20;
+
+    private static final long MOST_HELD_BYTES = 32 << 20;
+    private static final Pattern FILE_GROUP_MEMBER = Pattern.compile("(?!\\.hoodie/)[^/]+/[^/]+\\.(hfile|log\\.[^/]+)");
+
+    private final Storage storage;
+    private final MetadataCache cache;
+    private final String meta;
+    private final String metadataTable;
+    /** The table's timeline as it was at first, by directory. Up to table version 6 it lies in the meta directory itself. */
+    private final Map<String, List<StorageEntry>> timeline;
+    /** Each serves once: whoever lists a directory again wants to know what has happened since. */
+    private final Map<String, List<StorageEntry>> unusedListings = new ConcurrentHashMap<>();
+
+    private final Map<String, StorageEntry> listed = new ConcurrentHashMap<>();
+    private final Cache<StorageEntry, Slice> held = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumWeight(MOST_HELD_BYTES)
+            .weigher((StorageEntry file, Slice bytes) -> bytes.length())
+            .softValues()
+            .build();
+    /** They are rewritten in place, so they never come from the cache. */
+    private final Map<String, Supplier<Optional<Slice>>> properties = new HashMap<>();
+
+    private final String state;
+    private volatile boolean movedOn;
+
+    private ListedMetadata(Storage storage, MetadataCache cache, String root) {
+        this.storage = storage;
+        this.cache = cache;
+        this.meta = Locations.child(root, Mount.META_DIRECTORY);
+        this.metadataTable = Locations.child(meta, "metadata");
+
+        String instants = Locations.child(meta, "timeline");
+        Supplier<List<StorageEntry>> coming = start(() -> storage.list(instants));
+        for (String directory : List.of(meta, Locations.child(metadataTable, Mount.META_DIRECTORY))) {
+            String file = Locations.child(directory, HoodieTableConfig.HOODIE_PROPERTIES_FILE);
+            properties.put(file, start(() -> readProperties(file)));
+        }
+        this.timeline = Map.of(meta, storage.list(meta), instants, coming.get());
+        unusedListings.putAll(timeline);
+        timeline.values().forEach(this::note);
+
+        Hasher hasher = Hashing.sha256().newHasher();
+        timeline.values().stream()
+                .flatMap(List::stream)
+                .map(StorageEntry::toString)
+                .sorted()
+                .forEach(hasher::putUnencodedChars);
+        this.state = hasher.hash().toString();
+    }
+
+    public static Storage over(Storage storage, MetadataCache cache, String root) {
+        return LocalStorage.isLocal(root) || !PlanningScope.current().isOn(SWITCH)
+                ? storage
+                : new ListedMetadata(storage, cache, root);
+    }
+
+    @Override
+    protected Storage storageOf(String location) {
+        return storage;
+    }
+
+    @Override
+    public List<StorageEntry> list(String directory) {
+        List<StorageEntry> unused = unusedListings.remove(directory);
+        if (unused != null) {
+            return unused;
+        }
+        boolean ofMetadataTable = directory.startsWith(metadataTable + "/");
+        List<StorageEntry> entries =
+                ofMetadataTable && !movedOn ? cache.listUnchangedIn(state, directory) : storage.list(directory);
+        if (timeline.containsKey(directory) && !Set.copyOf(entries).equals(Set.copyOf(timeline.get(directory)))) {
+            movedOn = true;
+        }
+        if (ofMetadataTable || timeline.containsKey(directory)) {
+            note(entries);
+        }
+        return entries;
+    }
+
+    @Override
+    public Optional<StorageEntry> stat(String location) {
+        return propertiesAt(location)
+                .map(bytes -> new StorageEntry(location, false, bytes.length(), Instant.EPOCH))
+                .or(() -> Optional.ofNullable(listed.get(location)))
+                .or(() -> super.stat(location));
+    }
+
+    @Override
+    public StorageInput open(String location) {
+        return propertiesAt(location)
+                .or(() -> Optional.ofNullable(listed.get(location)).flatMap(this::contentOf))
+                .<StorageInput>map(bytes -> new InMemoryInput(location, bytes))
+                .orElseGet(() -> super.open(location));
+    }
+
+    private static <T> Supplier<T> start(Supplier<T> request) {
+        QueryContext scope = PlanningScope.current();
+        return new ReadAhead().start(Caller.bound(() -> PlanningScope.call(scope, request)));
+    }
+
+    private Optional<Slice> propertiesAt(String location) {
+        return Optional.ofNullable(properties.get(location)).flatMap(Supplier::get);
+    }
+
+    /** Empty if they are missing or half written. Hudi then asks storage itself, and knows how to wait for a writer. */
+    private Optional<Slice> readProperties(String location) {
+        try (StorageInput file = storage.open(location)) {
+            byte[] bytes = new byte[toIntExact(Math.min(file.length(), MOST_BASE_FILE_BYTES))];
+            file.readFully(0, bytes, 0, bytes.length);
+            Properties parsed = new Properties();
+            parsed.load(new ByteArrayInputStream(bytes));
+            boolean whole = bytes.length == file.length()
+                    && parsed.containsKey(HoodieTableConfig.TABLE_CHECKSUM.key())
+                    && HoodieTableConfig.validateChecksum(parsed);
+            return whole ? Optional.of(Slices.wrappedBuffer(bytes)) : Optional.empty();
+        } catch (PrestoException | IOException | IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Slice> contentOf(StorageEntry file) {
+        return Optional.ofNullable(held.getIfPresent(file)).or(() -> {
+            Optional<Slice> bytes = cache.contentOf(file);
+            bytes.ifPresent(content -> held.put(file, content));
+            return bytes;
+        });
+    }
+
+    private void note(List<StorageEntry> entries) {
+        entries.stream().filter(this::isSettled).forEach(entry -> listed.put(entry.location(), entry));
+    }
+
+    /** Whether the file has other content only under another length or time. */
+    private boolean isSettled(StorageEntry file) {
+        String location = file.location();
+        return !file.directory()
+                && (TimelineFiles.isCompleted(location)
+                        || (location.startsWith(metadataTable + "/")
+                                && FILE_GROUP_MEMBER
+                                        .matcher(location.substring(metadataTable.length() + 1))
+                                        .matches()
+                                && (!location.endsWith(".hfile") || file.length() <= MOST_BASE_FILE_BYTES)));
+    }
+}

@@ -1,0 +1,22 @@
+package io.prestolakehouse.core.storage;
+
+import static java.lang.Math.toIntExact;
+
+import io.airlift.slice.Slice;
+
+/** A file that lies in memory. */
+public record InMemoryInput(String location, Slice bytes) implements StorageInput {
+    @Override
+    public long length() {
+        return bytes.length();
+    }
+
+    @Override
+    public void readFully(long position, byte[] buffer, int offset, int length) {
+        StorageErrors.checkRange(this, position, length);
+        bytes.getBytes(toIntExact(position), buffer, offset, length);
+    }
+
+    @Override
+    public void close() {}
+}
