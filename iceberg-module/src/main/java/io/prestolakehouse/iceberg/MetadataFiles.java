@@ -27,6 +27,8 @@ public final class MetadataFiles {
     /** Not a name that is only a UUID, even if its first group happens to be all digits. */
     private static final Pattern NUMBERED = Pattern.compile("v(\\d{1,18})\\..*|(\\d{1,18})-(?![0-9a-fA-F]{4}-).*");
 
+    private static final Pattern VERSION_FILE = Pattern.compile("v\\d{1,9}(\\.gz)?\\.metadata\\.json(\\.gz)?");
+
     private final Storage storage;
 
     MetadataFiles(Storage storage) {
@@ -89,6 +91,11 @@ public final class MetadataFiles {
 
     private static boolean isMetadataFile(StorageEntry entry) {
         return !entry.directory() && ANY.matcher(entry.name()).matches();
+    }
+
+    /** Whether a hadoop catalog takes a file of this name for a version of the table. */
+    public static boolean isVersionFile(String fileName) {
+        return VERSION_FILE.matcher(fileName).matches();
     }
 
     /** The number in a metadata file's name, or -1. */

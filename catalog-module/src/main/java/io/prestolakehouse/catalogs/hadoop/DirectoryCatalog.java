@@ -85,7 +85,7 @@ public final class DirectoryCatalog extends NamespaceCatalog implements ViewPoin
         long number = base.map(metadata -> VersionFiles.number(metadata.metadataFileLocation()))
                         .orElse(0L)
                 + 1;
-        return versions(id).prepare(number, base, next);
+        return versions(id).prepare(name, number, base, next);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Longs;
 import io.prestolakehouse.core.catalog.SwapOutcome;
@@ -14,25 +15,26 @@ import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.storage.StorageFileIO;
 import io.prestolakehouse.iceberg.MetadataFiles;
 import io.prestolakehouse.iceberg.commit.CommitProtocol;
+import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.commit.PointerSwap;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.inmemory.InMemoryOutputFile;
 
 /** The metadata of an Iceberg table that is its own catalog entry: {@code metadata/v<number>.metadata.json}. */
 record VersionFiles(Storage storage, String root) {
 
     private static final String HINT = "version-hint.text";
-    private static final Pattern NAME = Pattern.compile("v\\d{1,9}(\\.gz)?\\.metadata\\.json(\\.gz)?");
     private static final ImmutableList<String> EXTENSIONS =
             ImmutableList.of(".metadata.json", ".gz.metadata.json", ".metadata.json.gz");
 
@@ -51,13 +53,15 @@ record VersionFiles(Storage storage, String root) {
     }
 
     /** Commits by making the next version's file, which only one writer can. */
-    CommitProtocol.Attempt prepare(long number, Optional<TableMetadata> base, TableMetadata next) {
+    CommitProtocol.Attempt prepare(
+            SchemaTableName name, long number, Optional<TableMetadata> base, TableMetadata next) {
         if (next.properties().containsKey(TableProperties.WRITE_METADATA_LOCATION)) {
             throw new PrestoException(
                     NOT_SUPPORTED,
                     "A table of a hadoop catalog cannot have " + TableProperties.WRITE_METADATA_LOCATION);
         }
-        String location = file("v" + number + PointerSwap.extension(next));
+        // Rivals must want the same name, even if one of them changes the compression.
+        String location = file("v" + number + PointerSwap.extension(base.orElse(next)));
         InMemoryOutputFile draft = new InMemoryOutputFile(location);
         TableMetadataParser.write(next, draft);
         byte[] content = draft.toByteArray();
@@ -65,7 +69,11 @@ record VersionFiles(Storage storage, String root) {
             @Override
             public boolean send(BooleanSupplier stillWanted) {
                 // Old versions are deleted, so a free number alone does not show that the base is the latest.
-                boolean current = latest().map(VersionFiles::number).orElse(0L) == (base.isPresent() ? number - 1 : 0);
+                Optional<String> latest = latest();
+                boolean current = base.isEmpty()
+                        ? latest.isEmpty()
+                        : latest.filter(file -> number(file) == number - 1 && isStillThere(name, file, base.get()))
+                                .isPresent();
                 if (!stillWanted.getAsBoolean()) {
                     return false;
                 }
@@ -109,9 +117,20 @@ record VersionFiles(Storage storage, String root) {
         return MetadataFiles.version(Locations.name(location));
     }
 
+    /** A table that is dropped and created again goes through the same file names. */
+    private boolean isStillThere(SchemaTableName name, String location, TableMetadata base) {
+        Optional<TableMetadata> found = storage.readSmall(location)
+                .map(file -> TableMetadataParser.read(
+                        new InMemoryInputFile(location, file.content().getBytes())));
+        if (found.isPresent() && !Objects.equals(found.get().uuid(), base.uuid())) {
+            throw Commits.nameReused(name);
+        }
+        return found.isPresent();
+    }
+
     private List<String> all() {
         return storage.list(Locations.child(root, MetadataFiles.DIRECTORY)).stream()
-                .filter(entry -> NAME.matcher(entry.name()).matches())
+                .filter(entry -> MetadataFiles.isVersionFile(entry.name()))
                 .map(StorageEntry::location)
                 .sorted(Comparator.comparingLong(VersionFiles::number))
                 .toList();

@@ -78,7 +78,7 @@ final class CatalogOperations implements TableOperations {
         if (known.uuid() == null
                 ? !known.location().equals(latest.location())
                 : !known.uuid().equals(latest.uuid())) {
-            throw Commits.conflict(name, "Its name now belongs to another table");
+            throw Commits.nameReused(name);
         }
         known = latest;
         stale = false;

@@ -75,6 +75,10 @@ public final class Commits {
                         .formatted(table, reason));
     }
 
+    public static PrestoException nameReused(SchemaTableName table) {
+        return conflict(table, "Its name now belongs to another table");
+    }
+
     private static void translating(SchemaTableName name, Runnable commit) {
         try {
             commit.run();

@@ -2,8 +2,10 @@ package io.prestolakehouse.iceberg.files;
 
 import com.facebook.airlift.log.Logger;
 import io.prestolakehouse.core.catalog.TableCatalog;
+import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.MetadataFiles;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -26,9 +28,9 @@ public final class DroppedTable {
         TableMetadata metadata = table.metadata();
         Storage storage = table.services().storage();
         TableCatalog catalog = table.services().catalog();
+        boolean namedByFiles = catalog.isNamedBy(table.name(), metadata.location());
         if (table.isMoved()
-                || !(catalog.identity().equals(metadata.properties().get(OWNER))
-                        || catalog.isNamedBy(table.name(), metadata.location()))
+                || !(catalog.identity().equals(metadata.properties().get(OWNER)) || namedByFiles)
                 || !metadata.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)) {
             return;
         }
@@ -38,7 +40,9 @@ public final class DroppedTable {
                 table,
                 file -> {
                     String canonical = storage.canonical(file);
-                    if (isOwn.test(canonical)) {
+                    // The catalog has deleted those. One that is there again belongs to a new table.
+                    boolean gone = namedByFiles && MetadataFiles.isVersionFile(Locations.name(file));
+                    if (!gone && isOwn.test(canonical)) {
                         files.put(canonical, file);
                     }
                 },

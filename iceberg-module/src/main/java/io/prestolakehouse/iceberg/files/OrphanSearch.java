@@ -63,7 +63,7 @@ public final class OrphanSearch {
         IcebergTable latest = tables.open(table.name());
         if (!Objects.equals(latest.metadata().uuid(), table.metadata().uuid())
                 || !latest.location().equals(table.location())) {
-            throw Commits.conflict(table.name(), "Its name now belongs to another table");
+            throw Commits.nameReused(table.name());
         }
         Garbage.checkAllowed(latest);
         garbage.keepUsedBy(latest);

@@ -1,0 +1,120 @@
+package io.prestolakehouse.catalogs.hadoop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.core.cache.MetadataCache;
+import io.prestolakehouse.core.cache.MetadataCacheConfig;
+import io.prestolakehouse.core.catalog.SharingConfig;
+import io.prestolakehouse.core.scan.DataFiles;
+import io.prestolakehouse.core.schema.DataType;
+import io.prestolakehouse.core.schema.Field;
+import io.prestolakehouse.core.storage.LocalStorage;
+import io.prestolakehouse.core.storage.Storage;
+import io.prestolakehouse.core.write.CommitGate;
+import io.prestolakehouse.core.write.NewTable;
+import io.prestolakehouse.core.writer.Codec;
+import io.prestolakehouse.core.writer.WriterConfig;
+import io.prestolakehouse.iceberg.IcebergConfig;
+import io.prestolakehouse.iceberg.IcebergServices;
+import io.prestolakehouse.iceberg.IcebergTable;
+import io.prestolakehouse.iceberg.IcebergTables;
+import io.prestolakehouse.iceberg.commit.CommitProtocol;
+import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.commit.TableLocks;
+import io.prestolakehouse.iceberg.data.DataSinks;
+import io.prestolakehouse.iceberg.ddl.NewMetadata;
+import io.prestolakehouse.iceberg.deletes.SharedDeletes;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** In a hadoop catalog a metadata file's name says only which version it is, so several writers can want the same one. */
+class VersionRacesTest {
+    private static final SchemaTableName NAME = new SchemaTableName("s", "t");
+
+    private DirectoryCatalog catalog;
+    private IcebergServices services;
+
+    @BeforeEach
+    void openCatalog(@TempDir Path warehouse) {
+        Storage storage = new LocalStorage();
+        catalog = new DirectoryCatalog(warehouse.toString(), Optional.empty(), storage);
+        services = new IcebergServices(
+                new IcebergConfig(),
+                storage,
+                new MetadataCache(storage, new MetadataCacheConfig()),
+                catalog,
+                new DataFiles(storage),
+                new DataSinks(storage, new WriterConfig()),
+                new TableLocks(),
+                new SharedDeletes(),
+                // So a DROP sees no other table, as when one is created after its search.
+                new SharingConfig().setScope(SharingConfig.Scope.NONE));
+        catalog.createSchema("s", Optional.empty());
+    }
+
+    @Test
+    void aCommitToADroppedTableDoesNotReplaceItsSuccessor() {
+        IcebergTable dropped = create("old");
+        catalog.drop(NAME);
+        dropped.deleteFiles();
+        IcebergTable successor = create("successor");
+
+        assertThatThrownBy(() -> dropped.change(table -> table.newAppend().commit()))
+                .hasMessageContaining("belongs to another table");
+
+        assertThat(open().metadata().uuid()).isEqualTo(successor.metadata().uuid());
+    }
+
+    @Test
+    void aSlowDropLeavesTheFilesOfItsSuccessor() {
+        IcebergTable dropped = create("old");
+        catalog.drop(NAME);
+        IcebergTable successor = create("successor");
+
+        dropped.deleteFiles();
+
+        assertThat(open().metadata().uuid()).isEqualTo(successor.metadata().uuid());
+    }
+
+    @Test
+    void aCommitThatChangesTheCompressionOfMetadataExcludesItsRival() {
+        TableMetadata base = create("id").metadata();
+        CommitProtocol.Attempt compressing = setting(base, TableProperties.METADATA_COMPRESSION, "gzip");
+        CommitProtocol.Attempt rival = setting(base, "owner", "rival");
+
+        boolean rivalCommitted = rival.send(() -> compressing.send(() -> true));
+
+        assertThat(rivalCommitted).isFalse();
+        assertThat(open().metadata().properties()).containsEntry(TableProperties.METADATA_COMPRESSION, "gzip");
+        open().change(table -> table.newAppend().commit());
+        assertThat(open().metadata().metadataFileLocation()).endsWith("/v3.gz.metadata.json");
+    }
+
+    private CommitProtocol.Attempt setting(TableMetadata base, String key, String value) {
+        return catalog.prepare(
+                NAME,
+                Optional.of(base),
+                TableMetadata.buildFrom(base).setProperties(Map.of(key, value)).build());
+    }
+
+    private IcebergTable create(String column) {
+        DataType.Struct columns = new DataType.Struct(List.of(Field.optional(1, column, DataType.LONG)));
+        NewTable table = new NewTable(NAME, catalog.newLocation(NAME), columns, Optional.empty(), Map.of());
+        TableMetadata first = catalog.stage(NAME, NewMetadata.of(table, Codec.ZSTD, services));
+        Commits.create(NAME, first, services, CommitGate.UNLESS_INTERRUPTED, transaction -> {});
+        return open();
+    }
+
+    private IcebergTable open() {
+        return new IcebergTables(services).open(NAME);
+    }
+}
