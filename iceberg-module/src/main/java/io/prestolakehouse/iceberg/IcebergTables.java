@@ -29,10 +29,10 @@ public final class IcebergTables {
 
     /** The table that has this name now. Fails if there is none, or if it has another format. */
     public IcebergTable open(SchemaTableName name) {
-        TableEntry entry = services.catalog().findTable(name).orElseThrow(() -> new TableNotFoundException(name));
-        if (entry instanceof TableEntry.OtherKind other) {
-            throw other.refusal(name);
-        }
+        TableEntry entry = services.catalog()
+                .findTable(name)
+                .orElseThrow(() -> new TableNotFoundException(name))
+                .requireReadable(name);
         if (!entry.format().equals(EmbeddedCatalog.NATIVE_FORMAT)) {
             throw new PrestoException(
                     NOT_SUPPORTED,

@@ -18,10 +18,9 @@ record WritableTables(TableCatalog catalog, TableFormats formats) {
 
     /** Fails if there is no such table, or if it cannot be changed. */
     WritableTable open(SchemaTableName name) {
-        TableEntry entry = catalog.findTable(name).orElseThrow(() -> new TableNotFoundException(name));
-        if (entry instanceof TableEntry.OtherKind other) {
-            throw other.refusal(name);
-        }
+        TableEntry entry = catalog.findTable(name)
+                .orElseThrow(() -> new TableNotFoundException(name))
+                .requireReadable(name);
         Table table =
                 TableErrors.reading(name, () -> formats.named(entry.format()).open(name, entry));
         return TableErrors.writing(name, () -> table.writable(name, TableView.CURRENT));

@@ -238,11 +238,7 @@ public final class MetastoreCatalog extends NamespaceCatalog implements Views.So
     }
 
     private Optional<TableEntry> unlessOtherKind(TableIdentifier id) {
-        Optional<TableEntry> table = table(id);
-        if (table.orElse(null) instanceof TableEntry.OtherKind other) {
-            throw other.refusal(name(id));
-        }
-        return table;
+        return table(id).map(table -> table.requireReadable(name(id)));
     }
 
     private Optional<String> location(Namespace namespace, Map<String, String> properties) {

@@ -13,6 +13,11 @@ public interface TableEntry {
     /** From {@link TableFormat#locate}. */
     String location();
 
+    /** This entry, unless no format reads the table. */
+    default TableEntry requireReadable(SchemaTableName name) {
+        return this;
+    }
+
     record Located(String format, String location) implements TableEntry {
         /** A stored format. */
         public static String text(TableEntry table) {
@@ -39,8 +44,9 @@ public interface TableEntry {
      * @param location its directory, or the empty string
      */
     record OtherKind(String format, String location) implements TableEntry {
-        public PrestoException refusal(SchemaTableName name) {
-            return new PrestoException(
+        @Override
+        public TableEntry requireReadable(SchemaTableName name) {
+            throw new PrestoException(
                     NOT_SUPPORTED,
                     "%s is a %s, and this connector handles only Iceberg and Hudi tables. Use a catalog with the connector for it"
                             .formatted(name, format));

@@ -106,11 +106,9 @@ public final class OpenTables {
     }
 
     TableEntry entry(SchemaTableName name) {
-        TableEntry entry = findEntry(name).orElseThrow(() -> new TableNotFoundException(name));
-        if (entry instanceof TableEntry.OtherKind other) {
-            throw other.refusal(name);
-        }
-        return entry;
+        return findEntry(name)
+                .orElseThrow(() -> new TableNotFoundException(name))
+                .requireReadable(name);
     }
 
     /** A table that a view's owner has opened is not thereby open to the user who queries the view. */

@@ -95,7 +95,8 @@ public final class Rewrites {
     Upkeep open(ConnectorSession session, SchemaTableName name) {
         TableEntry entry = catalog.findTable(name)
                 .orElseThrow(() ->
-                        new TableNotFoundException(name, "Table %s.%s does not exist".formatted(catalogName, name)));
+                        new TableNotFoundException(name, "Table %s.%s does not exist".formatted(catalogName, name)))
+                .requireReadable(name);
         return TableErrors.reading(
                 name,
                 () -> SessionProperties.planning(

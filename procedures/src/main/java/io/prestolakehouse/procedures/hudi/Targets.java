@@ -18,7 +18,9 @@ record Targets(TableCatalog catalog, TableFormats formats) {
 
     /** Fails if there is no such table, or if it has another format. */
     Target open(SchemaTableName name) {
-        TableEntry entry = catalog.findTable(name).orElseThrow(() -> new TableNotFoundException(name));
+        TableEntry entry = catalog.findTable(name)
+                .orElseThrow(() -> new TableNotFoundException(name))
+                .requireReadable(name);
         if (formats.named(entry.format()) instanceof HudiFormat hudi) {
             return hudi.target(name, entry.location());
         }

@@ -82,6 +82,8 @@ abstract class MetastoreContract extends SharedCatalogContract {
                 "SELECT * FROM plain",
                 "DROP TABLE plain",
                 "ALTER TABLE plain RENAME TO other",
+                call(client(), "compact_table", "plain"),
+                call(client(), "drop_index", "plain", "by_id"),
                 call(client(), "unregister_table", "plain"))) {
             assertThat(failure(client(), sql)).hasMessageContaining(".plain is a Hive table (OrcInputFormat)");
         }
