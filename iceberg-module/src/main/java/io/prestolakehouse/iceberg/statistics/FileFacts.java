@@ -43,11 +43,7 @@ final class FileFacts {
 
     private ColumnFacts of(Field column) {
         DataType type = column.type();
-        if (column.id() < 0
-                || !(type instanceof DataType.Scalar)
-                || type instanceof DataType.Unsupported
-                || type.equals(DataType.VARIANT)
-                || type.equals(DataType.UNKNOWN)) {
+        if (column.id() < 0 || !DataType.isOrdered(type)) {
             return ColumnFacts.UNKNOWN;
         }
         for (int index = 0; index < spec.fields().size(); index++) {

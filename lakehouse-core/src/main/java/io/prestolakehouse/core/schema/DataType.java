@@ -55,6 +55,14 @@ public sealed interface DataType {
                         .findFirst();
     }
 
+    /** Whether values of this type have an order, so that a range can describe them. */
+    static boolean isOrdered(DataType type) {
+        return type instanceof Scalar
+                && !(type instanceof Unsupported)
+                && !type.equals(VARIANT)
+                && !type.equals(UNKNOWN);
+    }
+
     enum Kind {
         BOOLEAN,
         INTEGER,

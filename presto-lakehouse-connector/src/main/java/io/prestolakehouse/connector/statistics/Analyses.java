@@ -86,10 +86,7 @@ public final class Analyses {
     }
 
     private static Stream<Field> measured(Snapshot snapshot) {
-        return snapshot.schema().fields().stream()
-                .filter(column -> column.type() instanceof DataType.Scalar
-                        && !(column.type() instanceof DataType.Unsupported)
-                        && !List.of(DataType.VARIANT, DataType.UNKNOWN).contains(column.type()));
+        return snapshot.schema().fields().stream().filter(column -> DataType.isOrdered(column.type()));
     }
 
     private static Stream<ColumnStatisticType> measures(DataType type) {

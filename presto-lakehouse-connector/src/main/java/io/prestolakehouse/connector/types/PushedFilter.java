@@ -29,7 +29,7 @@ public record PushedFilter(ColumnFilter filter, boolean exact) {
 
     /** Empty where the scan cannot help. */
     public static Optional<PushedFilter> of(DataType type, Domain domain, SessionClock clock) {
-        if (!(domain.getValues() instanceof SortedRangeSet values) || !isFilterable(type)) {
+        if (!(domain.getValues() instanceof SortedRangeSet values) || !DataType.isOrdered(type)) {
             return Optional.empty();
         }
         if (type instanceof DataType.Temporal temporal) {
@@ -57,13 +57,6 @@ public record PushedFilter(ColumnFilter filter, boolean exact) {
         // A server setting decides how Presto compares NaN; the filter lets through all that either way wants.
         boolean floatingPoint = type.equals(DataType.FLOAT) || type.equals(DataType.DOUBLE);
         return Optional.of(new PushedFilter(new ColumnFilter(ranges, domain.isNullAllowed()), !floatingPoint));
-    }
-
-    private static boolean isFilterable(DataType type) {
-        return type instanceof DataType.Scalar
-                && !(type instanceof DataType.Unsupported)
-                && !type.equals(DataType.VARIANT)
-                && !type.equals(DataType.UNKNOWN);
     }
 
     private static Value value(DataType type, Object value) {

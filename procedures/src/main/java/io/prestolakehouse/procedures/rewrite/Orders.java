@@ -69,10 +69,7 @@ record Orders(Arguments arguments, DataType.Struct columns) {
 
     private Field sortable(Field column) {
         DataType type = column.type();
-        if (!(type instanceof DataType.Scalar)
-                || type instanceof DataType.Unsupported
-                || type.equals(DataType.VARIANT)
-                || type.equals(DataType.UNKNOWN)) {
+        if (!DataType.isOrdered(type)) {
             throw arguments.invalid(
                     "files keep no range of column %s of table %s, so ordering by it would not help. Choose a column of a simple type"
                             .formatted(column.sqlName(), arguments.table()));
