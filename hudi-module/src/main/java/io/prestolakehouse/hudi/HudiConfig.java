@@ -23,7 +23,7 @@ public final class HudiConfig {
     }
 
     @Config("hudi.metadata-table-enabled")
-    @ConfigDescription("List files from Hudi's metadata table where it is up to date")
+    @ConfigDescription("List files from Hudi's metadata table where it is up to date, and use its indexes")
     public HudiConfig setMetadataTableEnabled(boolean enabled) {
         this.metadataTableEnabled = enabled;
         return this;
