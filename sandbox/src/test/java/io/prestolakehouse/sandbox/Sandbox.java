@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The server that all SQL tests share: {@code bin/lakehouse server --workers 1}, started on first use and stopped when
@@ -88,22 +89,26 @@ public final class Sandbox {
                 .toList();
     }
 
-    /** The client with every optimisation off: the connector's switches, subfield pushdown and dynamic filtering. */
+    /** The client with every optimisation off. */
     public static Client withoutOptimizations(Client client) {
-        List<String> switches = SWITCHES.computeIfAbsent(
+        Client plain = client;
+        for (String name : switches(client)) {
+            plain = plain.withSession(name, false);
+        }
+        return plain;
+    }
+
+    /** The session properties of the connector's switches, subfield pushdown and dynamic filtering. */
+    public static List<String> switches(Client client) {
+        List<String> own = SWITCHES.computeIfAbsent(
                 client.server(),
                 server -> client.query("SHOW SESSION").rows().stream()
                         .filter(property -> property.get(3).equals("boolean"))
                         .map(property -> (String) property.get(0))
                         .filter(name -> name.matches("lakehouse\\..*_enabled"))
                         .toList());
-        assertThat(switches).as("the connector's switches").isNotEmpty();
-        Client plain =
-                client.withSession("pushdown_subfields_enabled", false).withSession("enable_dynamic_filtering", false);
-        for (String name : switches) {
-            plain = plain.withSession(name, false);
-        }
-        return plain;
+        assertThat(own).as("the connector's switches").isNotEmpty();
+        return Stream.concat(own.stream(), Stream.of("pushdown_subfields_enabled", "enable_dynamic_filtering")).toList();
     }
 
     /** A new directory with a space in its path, under {@code sandbox/target}. It stays until the next test run. */
@@ -134,8 +139,12 @@ public final class Sandbox {
                 "server", "--port", "0", "--workers", String.valueOf(workers), "--catalog-dir", directory.toString());
     }
 
-    /** The shared server's warehouse, which holds {@code catalog.db}. Skips the test under {@code sandbox.url}. */
+    /** The shared server's warehouse, which holds {@code catalog.db}. Under {@code sandbox.url}, skips the test unless {@code sandbox.warehouse} names it. */
     public static Path warehouse() {
+        String named = System.getProperty("sandbox.warehouse");
+        if (RUNNING.isPresent() && named != null) {
+            return Path.of(named);
+        }
         server();
         return WAREHOUSE.get();
     }

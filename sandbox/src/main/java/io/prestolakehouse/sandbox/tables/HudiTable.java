@@ -20,7 +20,9 @@ import org.apache.hudi.client.HoodieJavaWriteClient;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.common.config.TypedProperties;
 import org.apache.hudi.common.model.HoodieAvroIndexedRecord;
+import org.apache.hudi.common.model.HoodieEmptyRecord;
 import org.apache.hudi.common.model.HoodieKey;
+import org.apache.hudi.common.model.HoodieOperation;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.keygen.KeyGenerator;
@@ -42,7 +44,7 @@ public final class HudiTable implements AutoCloseable {
     private final KeyGenerator keys;
     private final HoodieJavaWriteClient<IndexedRecord> client;
 
-    /** Creates the table. The properties, of the table or of its writer, go over this class's defaults. */
+    /** Creates the table if there is none. The properties, of the table or of its writer, go over this class's defaults. */
     public HudiTable(
             Path root,
             HoodieTableType type,
@@ -67,6 +69,10 @@ public final class HudiTable implements AutoCloseable {
         this.client = HudiClients.writer(root, all, schema);
     }
 
+    public Schema schema() {
+        return schema;
+    }
+
     /** For compaction, clustering, cleaning and the like. */
     public HoodieJavaWriteClient<IndexedRecord> client() {
         return client;
@@ -84,6 +90,15 @@ public final class HudiTable implements AutoCloseable {
     public String delete(List<? extends List<?>> rows) {
         List<HoodieKey> deleted = new ArrayList<>(Lists.transform(records(rows), HoodieRecord::getKey));
         return commit(instant -> client.delete(deleted, instant));
+    }
+
+    /** The same, except for records with a greater ordering value. */
+    public String delete(List<? extends List<?>> rows, long orderingValue) {
+        List<HoodieRecord<IndexedRecord>> deletes = new ArrayList<>();
+        for (HoodieRecord<IndexedRecord> record : records(rows)) {
+            deletes.add(new HoodieEmptyRecord<>(record.getKey(), HoodieOperation.DELETE, orderingValue, HoodieRecord.HoodieRecordType.AVRO));
+        }
+        return commit(instant -> client.upsert(deletes, instant));
     }
 
     @Override

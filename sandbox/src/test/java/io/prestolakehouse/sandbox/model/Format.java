@@ -1,0 +1,6 @@
+package io.prestolakehouse.sandbox.model;
+
+enum Format {
+    ICEBERG,
+    HUDI
+}
