@@ -66,7 +66,10 @@ public final class Launch implements AutoCloseable {
         command.environment().put("AWS_CONFIG_FILE", "no such file");
         command.environment().put("NO_GCE_CHECK", "true");
         command.environment()
-                .put("LAKEHOUSE_JAVA_OPTS", System.getProperty("sandbox.jvm", "-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"));
+                .put(
+                        "LAKEHOUSE_JAVA_OPTS",
+                        System.getProperty(
+                                "sandbox.jvm", "-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"));
         return command;
     }
 

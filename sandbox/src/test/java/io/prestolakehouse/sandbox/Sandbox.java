@@ -108,7 +108,8 @@ public final class Sandbox {
                         .filter(name -> name.matches("lakehouse\\..*_enabled"))
                         .toList());
         assertThat(own).as("the connector's switches").isNotEmpty();
-        return Stream.concat(own.stream(), Stream.of("pushdown_subfields_enabled", "enable_dynamic_filtering")).toList();
+        return Stream.concat(own.stream(), Stream.of("pushdown_subfields_enabled", "enable_dynamic_filtering"))
+                .toList();
     }
 
     /** A new directory with a space in its path, under {@code sandbox/target}. It stays until the next test run. */

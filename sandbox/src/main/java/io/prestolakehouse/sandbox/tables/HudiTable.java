@@ -96,7 +96,8 @@ public final class HudiTable implements AutoCloseable {
     public String delete(List<? extends List<?>> rows, long orderingValue) {
         List<HoodieRecord<IndexedRecord>> deletes = new ArrayList<>();
         for (HoodieRecord<IndexedRecord> record : records(rows)) {
-            deletes.add(new HoodieEmptyRecord<>(record.getKey(), HoodieOperation.DELETE, orderingValue, HoodieRecord.HoodieRecordType.AVRO));
+            deletes.add(new HoodieEmptyRecord<>(
+                    record.getKey(), HoodieOperation.DELETE, orderingValue, HoodieRecord.HoodieRecordType.AVRO));
         }
         return commit(instant -> client.upsert(deletes, instant));
     }

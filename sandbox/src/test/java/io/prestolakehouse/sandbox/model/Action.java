@@ -48,7 +48,9 @@ enum Action {
 
     static Action random(Format format, Dice dice) {
         List<Action> lots = Stream.of(values())
-                .flatMap(action -> Collections.nCopies(format == Format.ICEBERG ? action.icebergWeight : action.hudiWeight, action).stream())
+                .flatMap(action ->
+                        Collections.nCopies(format == Format.ICEBERG ? action.icebergWeight : action.hudiWeight, action)
+                                .stream())
                 .toList();
         return lots.get(dice.below(lots.size()));
     }

@@ -45,7 +45,8 @@ final class Campaign {
     List<String> play(List<History> histories, int threads) throws InterruptedException, ExecutionException {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
-            for (Future<Object> done : pool.invokeAll(Lists.transform(histories, history -> Executors.callable(() -> play(history))))) {
+            for (Future<Object> done :
+                    pool.invokeAll(Lists.transform(histories, history -> Executors.callable(() -> play(history))))) {
                 done.get();
             }
         } finally {
@@ -61,29 +62,35 @@ final class Campaign {
             passed(run);
             return;
         }
-        print("seed %d FAILED after %d steps".formatted(history.seed(), run.reached().steps().size()));
+        print("seed %d FAILED after %d steps"
+                .formatted(history.seed(), run.reached().steps().size()));
         Map<History, Run> runs = new HashMap<>(Map.of(run.reached(), run));
         History shortest = Shrinker.shrink(
-                run.reached(), shorter -> runs.computeIfAbsent(shorter, key -> Run.of(key, client)).failsLike(run), shrinkAttempts);
+                run.reached(),
+                shorter -> runs.computeIfAbsent(shorter, key -> Run.of(key, client))
+                        .failsLike(run),
+                shrinkAttempts);
         failed(requireNonNull(runs.get(shortest)));
     }
 
     private synchronized void passed(Run run) {
         counts.addAll(run.counts());
-        print("seed %d passed (%d so far, %d s)".formatted(run.reached().seed(), ++passed, clock.elapsed().toSeconds()));
+        print("seed %d passed (%d so far, %d s)"
+                .formatted(run.reached().seed(), ++passed, clock.elapsed().toSeconds()));
         if (passed % TOTALS_EVERY == 0) {
             printTotals();
         }
     }
 
     private synchronized void failed(Run run) {
-        String report = "Seed %d fails. Its shortest history found: -Dmodel.first=%<d -Dmodel.count=1 -Dmodel.keep=%s\nThe table is in %s\n  %s\n%s"
-                .formatted(
-                        run.reached().seed(),
-                        run.reached().stepNumbers(),
-                        run.root(),
-                        String.join("\n  ", run.transcript()),
-                        Throwables.getStackTraceAsString(run.failure().orElseThrow()));
+        String report =
+                "Seed %d fails. Its shortest history found: -Dmodel.first=%<d -Dmodel.count=1 -Dmodel.keep=%s\nThe table is in %s\n  %s\n%s"
+                        .formatted(
+                                run.reached().seed(),
+                                run.reached().stepNumbers(),
+                                run.root(),
+                                String.join("\n  ", run.transcript()),
+                                Throwables.getStackTraceAsString(run.failure().orElseThrow()));
         failures.add(report);
         print(report);
     }
@@ -91,7 +98,9 @@ final class Campaign {
     /** Of the histories that passed. */
     private synchronized void printTotals() {
         print("Totals: %d histories passed, %d failed".formatted(passed, failures.size())
-                + counts.entrySet().stream().map(count -> "\n%8d %s".formatted(count.getCount(), count.getElement())).collect(joining()));
+                + counts.entrySet().stream()
+                        .map(count -> "\n%8d %s".formatted(count.getCount(), count.getElement()))
+                        .collect(joining()));
     }
 
     private synchronized void print(String text) {

@@ -21,15 +21,21 @@ record Checks(Subject table, Model model, Format format, Multiset<String> counts
         List<Column> columns = model.columns();
         Source present = new Source("{t}", columns, model.rows());
         List<Probe> probes = new ArrayList<>(List.of(Probe.all(present, columns)));
-        List<Version> retained = model.versions().stream().filter(model::isRetained).toList();
-        List<Version> past = retained.stream().filter(version -> !model.current().orElseThrow().id().equals(version.id())).toList();
+        List<Version> retained =
+                model.versions().stream().filter(model::isRetained).toList();
+        List<Version> past = retained.stream()
+                .filter(version -> !model.current().orElseThrow().id().equals(version.id()))
+                .toList();
         Optional<Source> earlier = retained.isEmpty()
                 ? Optional.empty()
-                : Optional.of(source(dice.named("version").pick(past.isEmpty() ? retained : past), dice.named("clause")));
-        probes.add(earlier.isPresent() && dice.percent(10)
-                ? Probe.join(present, earlier.get(), columns, dice.named("join"))
-                : probe(present, dice.named("present")));
-        earlier.ifPresent(source -> probes.add(dice.named("whole").percent(35) ? Probe.all(source, columns) : probe(source, dice.named("past"))));
+                : Optional.of(
+                        source(dice.named("version").pick(past.isEmpty() ? retained : past), dice.named("clause")));
+        probes.add(
+                earlier.isPresent() && dice.percent(10)
+                        ? Probe.join(present, earlier.get(), columns, dice.named("join"))
+                        : probe(present, dice.named("present")));
+        earlier.ifPresent(source -> probes.add(
+                dice.named("whole").percent(35) ? Probe.all(source, columns) : probe(source, dice.named("past"))));
         compare(probes, dice.named("switches"));
         counts.add("checks: the present", 2);
         counts.add(past.isEmpty() ? "checks: the only version by its id" : "checks: a past version", probes.size() - 2);
@@ -58,7 +64,11 @@ record Checks(Subject table, Model model, Format format, Multiset<String> counts
 
     /** Such a version is either refused or whole: never what is left of it. */
     private void checkExpired(Dice dice) {
-        for (Version version : dice.some(model.versions().stream().filter(version -> !model.isRetained(version)).toList(), 1)) {
+        for (Version version : dice.some(
+                model.versions().stream()
+                        .filter(version -> !model.isRetained(version))
+                        .toList(),
+                1)) {
             try {
                 compare(List.of(Probe.all(source(version, dice), model.columns())), dice);
             } catch (QueryFailure e) {
@@ -71,14 +81,18 @@ record Checks(Subject table, Model model, Format format, Multiset<String> counts
     }
 
     private Probe probe(Source source, Dice dice) {
-        return dice.percent(20) ? Probe.aggregate(source, model.columns(), dice) : Probe.filtered(source, model.columns(), dice);
+        return dice.percent(20)
+                ? Probe.aggregate(source, model.columns(), dice)
+                : Probe.filtered(source, model.columns(), dice);
     }
 
     private Source source(Version version, Dice dice) {
         if (dice.percent(30)) {
             return new Source("\"{t}@" + version.id() + '"', version.columns(), version.rows());
         }
-        String name = model.tagOf(version).map(Sql::literal).orElse(format == Format.HUDI ? Sql.literal(version.id()) : version.id());
+        String name = model.tagOf(version)
+                .map(Sql::literal)
+                .orElse(format == Format.HUDI ? Sql.literal(version.id()) : version.id());
         return new Source("{t} FOR VERSION AS OF " + name, model.columns(), version.rows());
     }
 
@@ -89,8 +103,11 @@ record Checks(Subject table, Model model, Format format, Multiset<String> counts
         for (Probe probe : probes) {
             long number = queries.size();
             queries.add("SELECT %d, %s".formatted(number, probe.sql()));
-            probe.rows().forEach(row -> expected.add(Lists.asList(number, row.shown(model.columns()).toArray())));
+            probe.rows()
+                    .forEach(row -> expected.add(
+                            Lists.asList(number, row.shown(model.columns()).toArray())));
         }
-        assertSame(table.query(String.join("\n    UNION ALL ", queries), switches).rows(), expected);
+        assertSame(
+                table.query(String.join("\n    UNION ALL ", queries), switches).rows(), expected);
     }
 }

@@ -52,16 +52,52 @@ enum ColumnType {
             parsed(BigDecimal::new, "-" + "9".repeat(27) + ".99", "-0.01", "0.00", "12.30", "92233720368547758.08")),
     VARCHAR(
             "varchar",
-            List.of("", "50% x=y+z", "Ab", "a", "a long common prefix 1", "a long common prefix 2", "a/b", "it's", "é", "\uFB01", "😀")),
+            List.of(
+                    "",
+                    "50% x=y+z",
+                    "Ab",
+                    "a",
+                    "a long common prefix 1",
+                    "a long common prefix 2",
+                    "a/b",
+                    "it's",
+                    "é",
+                    "\uFB01",
+                    "😀")),
     VARBINARY("varbinary", List.of("", "00", "00ff", "7f", "80", "ff".repeat(17))),
-    DATE("date", parsed(LocalDate::parse, "1901-01-01", "1969-12-31", "1970-01-01", "2024-02-29", "2024-03-01", "2025-01-01")),
+    DATE(
+            "date",
+            parsed(
+                    LocalDate::parse,
+                    "1901-01-01",
+                    "1969-12-31",
+                    "1970-01-01",
+                    "2024-02-29",
+                    "2024-03-01",
+                    "2025-01-01")),
     TIMESTAMP("timestamp", times()),
-    INSTANT("timestamp with time zone", times().stream().map(time -> time.atOffset(ZoneOffset.UTC)).toList()),
+    INSTANT(
+            "timestamp with time zone",
+            times().stream().map(time -> time.atOffset(ZoneOffset.UTC)).toList()),
     TIME("time", parsed(LocalTime::parse, "00:00", "00:00:00.001", "12:30", "23:59:59.999")),
-    UUID("uuid", Stream.of("1", "7", "8", "f").map(digit -> java.util.UUID.fromString(digit + "0000000-0000-4000-8000-00000000000" + digit)).toList()),
-    ARRAY("array(varchar)", List.of(List.of(), List.of("a"), Arrays.asList("é", null, ""), Arrays.asList((Object) null))),
-    MAP("map(varchar, bigint)", List.of(Map.of(), Map.of("k", 1L), Map.of("k", 10L, "l", -1L), Collections.singletonMap("k", null))),
-    ROW("row(a bigint, b varchar)", List.of(List.of(1L, "a"), List.of(10L, "a"), Arrays.asList(-1L, null), Arrays.asList(null, "é"), Arrays.asList(null, null)));
+    UUID(
+            "uuid",
+            Stream.of("1", "7", "8", "f")
+                    .map(digit -> java.util.UUID.fromString(digit + "0000000-0000-4000-8000-00000000000" + digit))
+                    .toList()),
+    ARRAY("array(varchar)", List.of(List.of(), List.of("a"), Arrays.asList("é", null, ""), Arrays.asList((Object)
+            null))),
+    MAP(
+            "map(varchar, bigint)",
+            List.of(Map.of(), Map.of("k", 1L), Map.of("k", 10L, "l", -1L), Collections.singletonMap("k", null))),
+    ROW(
+            "row(a bigint, b varchar)",
+            List.of(
+                    List.of(1L, "a"),
+                    List.of(10L, "a"),
+                    Arrays.asList(-1L, null),
+                    Arrays.asList(null, "é"),
+                    Arrays.asList(null, null)));
 
     static final Set<ColumnType> OF_ICEBERG = EnumSet.range(BOOLEAN, ROW);
     static final Set<ColumnType> OF_HUDI = Sets.difference(OF_ICEBERG, Set.of(INSTANT, TIME, UUID));
@@ -87,7 +123,8 @@ enum ColumnType {
     }
 
     Optional<ColumnType> widened() {
-        return Optional.ofNullable(Map.of(INTEGER, BIGINT, REAL, DOUBLE, DECIMAL, LONG_DECIMAL).get(this));
+        return Optional.ofNullable(
+                Map.of(INTEGER, BIGINT, REAL, DOUBLE, DECIMAL, LONG_DECIMAL).get(this));
     }
 
     String literal(@Nullable Object value) {

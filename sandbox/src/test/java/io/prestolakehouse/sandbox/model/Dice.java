@@ -55,6 +55,8 @@ final class Dice {
     }
 
     private static long hash(long number, Object name) {
-        return Hashing.farmHashFingerprint64().hashUnencodedChars(number + "/" + name).asLong();
+        return Hashing.farmHashFingerprint64()
+                .hashUnencodedChars(number + "/" + name)
+                .asLong();
     }
 }

@@ -32,12 +32,20 @@ record Filter(String sql, Predicate<Row> passes, Predicate<Row> fails) {
             return comparison(columns, dice);
         }
         // Presto merges two conditions on one UUID column in a wrong order, before any connector is asked.
-        List<Column> others = columns.stream().filter(column -> column.type() != ColumnType.UUID).toList();
+        List<Column> others = columns.stream()
+                .filter(column -> column.type() != ColumnType.UUID)
+                .toList();
         Filter left = comparison(others, dice.named("left"));
         Filter right = comparison(others, dice.named("right"));
         Filter both = dice.percent(55)
-                ? new Filter("(%s AND %s)".formatted(left.sql, right.sql), left.passes.and(right.passes), left.fails.or(right.fails))
-                : new Filter("(%s OR %s)".formatted(left.sql, right.sql), left.passes.or(right.passes), left.fails.and(right.fails));
+                ? new Filter(
+                        "(%s AND %s)".formatted(left.sql, right.sql),
+                        left.passes.and(right.passes),
+                        left.fails.or(right.fails))
+                : new Filter(
+                        "(%s OR %s)".formatted(left.sql, right.sql),
+                        left.passes.or(right.passes),
+                        left.fails.and(right.fails));
         return dice.percent(15) ? new Filter("NOT " + both.sql, both.fails, both.passes) : both;
     }
 
@@ -53,7 +61,11 @@ record Filter(String sql, Predicate<Row> passes, Predicate<Row> fails) {
         ToIntFunction<Object> toB = value -> type.compare(value, two);
         return switch (dice.below(type == ColumnType.UUID ? 7 : 16)) {
             case 0, 1, 2 -> strict(term, "= " + a, value -> toA.applyAsInt(value) == 0);
-            case 3, 4 -> strict(term, "IN (%s, %s)".formatted(a, b), value -> toA.applyAsInt(value) == 0 || toB.applyAsInt(value) == 0);
+            case 3, 4 ->
+                strict(
+                        term,
+                        "IN (%s, %s)".formatted(a, b),
+                        value -> toA.applyAsInt(value) == 0 || toB.applyAsInt(value) == 0);
             case 5 -> total(column.name() + " IS NULL", row -> row.get(column) == null);
             case 6 -> total(term.sql() + " IS NOT NULL", row -> term.value().apply(row) != null);
             case 7 -> strict(term, "<> " + a, value -> toA.applyAsInt(value) != 0);
@@ -61,9 +73,22 @@ record Filter(String sql, Predicate<Row> passes, Predicate<Row> fails) {
             case 9 -> strict(term, "<= " + a, value -> toA.applyAsInt(value) <= 0);
             case 10 -> strict(term, "> " + a, value -> toA.applyAsInt(value) > 0);
             case 11 -> strict(term, ">= " + a, value -> toA.applyAsInt(value) >= 0);
-            case 12 -> strict(term, "BETWEEN %s AND %s".formatted(a, b), value -> toA.applyAsInt(value) >= 0 && toB.applyAsInt(value) <= 0);
-            case 13 -> strict(term, "NOT IN (%s, %s)".formatted(a, b), value -> toA.applyAsInt(value) != 0 && toB.applyAsInt(value) != 0);
-            case 14 -> total(term.sql() + " IS DISTINCT FROM " + a, strict(term, "", value -> toA.applyAsInt(value) == 0).passes.negate());
+            case 12 ->
+                strict(
+                        term,
+                        "BETWEEN %s AND %s".formatted(a, b),
+                        value -> toA.applyAsInt(value) >= 0 && toB.applyAsInt(value) <= 0);
+            case 13 ->
+                strict(
+                        term,
+                        "NOT IN (%s, %s)".formatted(a, b),
+                        value -> toA.applyAsInt(value) != 0 && toB.applyAsInt(value) != 0);
+            case 14 ->
+                total(
+                        term.sql() + " IS DISTINCT FROM " + a,
+                        strict(term, "", value -> toA.applyAsInt(value) == 0)
+                                .passes
+                                .negate());
             default -> {
                 if (!type.sql.equals("varchar")) {
                     yield total(term.sql() + " IS NULL", row -> term.value().apply(row) == null);
@@ -76,8 +101,12 @@ record Filter(String sql, Predicate<Row> passes, Predicate<Row> fails) {
 
     /** NULL for a NULL. */
     private static Filter strict(Term term, String rest, Predicate<Object> test) {
-        Function<Row, Optional<Boolean>> result = row -> Optional.ofNullable(term.value().apply(row)).map(test::test);
-        return new Filter(term.sql() + " " + rest, row -> result.apply(row).orElse(false), row -> !result.apply(row).orElse(true));
+        Function<Row, Optional<Boolean>> result =
+                row -> Optional.ofNullable(term.value().apply(row)).map(test::test);
+        return new Filter(
+                term.sql() + " " + rest,
+                row -> result.apply(row).orElse(false),
+                row -> !result.apply(row).orElse(true));
     }
 
     private static Filter total(String sql, Predicate<Row> test) {

@@ -23,7 +23,9 @@ record History(long seed, List<Step> steps) {
         }
         return new History(
                 seed,
-                IntStream.range(0, actions.size()).mapToObj(number -> new Step(number, actions.get(number), seed)).toList());
+                IntStream.range(0, actions.size())
+                        .mapToObj(number -> new Step(number, actions.get(number), seed))
+                        .toList());
     }
 
     Format format() {

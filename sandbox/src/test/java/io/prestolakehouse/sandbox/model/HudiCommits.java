@@ -62,19 +62,39 @@ final class HudiCommits {
 
     void create(Dice dice) throws IOException {
         Map<String, String> table = new TreeMap<>(Map.of(
-                "hoodie.table.version", String.valueOf(design.version()),
-                "hoodie.table.keygenerator.type", design.partitioning().isEmpty() ? "NON_PARTITION_AVRO" : "SIMPLE_AVRO",
-                "hoodie.datasource.write.hive_style_partitioning", String.valueOf(dice.percent(60)),
-                "hoodie.datasource.write.partitionpath.urlencode", "true",
-                "hoodie.record.merge.mode", design.ordered() ? "EVENT_TIME_ORDERING" : "COMMIT_TIME_ORDERING"));
+                "hoodie.table.version",
+                String.valueOf(design.version()),
+                "hoodie.table.keygenerator.type",
+                design.partitioning().isEmpty() ? "NON_PARTITION_AVRO" : "SIMPLE_AVRO",
+                "hoodie.datasource.write.hive_style_partitioning",
+                String.valueOf(dice.percent(60)),
+                "hoodie.datasource.write.partitionpath.urlencode",
+                "true",
+                "hoodie.record.merge.mode",
+                design.ordered() ? "EVENT_TIME_ORDERING" : "COMMIT_TIME_ORDERING"));
         if (design.ordered()) {
             table.put("hoodie.table.ordering.fields", Column.ORDERING.name());
         }
         settings.put("hoodie.metadata.enable", String.valueOf(dice.percent(50)));
         subject.note("library: create %s (%s) partitioned by (%s) with %s, metadata table %s"
-                .formatted(design.mergeOnRead() ? "mor" : "cow", Lists.transform(model.columns(), Column::definition), Column.names(design.partitioning()), table, settings.get("hoodie.metadata.enable")));
+                .formatted(
+                        design.mergeOnRead() ? "mor" : "cow",
+                        Lists.transform(model.columns(), Column::definition),
+                        Column.names(design.partitioning()),
+                        table,
+                        settings.get("hoodie.metadata.enable")));
         table.putAll(settings);
-        writer(Schema.createRecord("t", null, "model", false, model.columns().stream().map(LibraryValues::avroField).toList()), table).close();
+        writer(
+                        Schema.createRecord(
+                                "t",
+                                null,
+                                "model",
+                                false,
+                                model.columns().stream()
+                                        .map(LibraryValues::avroField)
+                                        .toList()),
+                        table)
+                .close();
     }
 
     /** The last commit to complete. */
@@ -93,7 +113,9 @@ final class HudiCommits {
 
     boolean take(Step step) throws IOException {
         // The Java client can keep no expression index, and makes up no keys.
-        if (indexes.hasExpressionIndex() || design.key().isEmpty() || (step.action() != Action.LIBRARY_UPSERT && model.current().isEmpty())) {
+        if (indexes.hasExpressionIndex()
+                || design.key().isEmpty()
+                || (step.action() != Action.LIBRARY_UPSERT && model.current().isEmpty())) {
             return false;
         }
         Dice dice = step.dice("step");
@@ -115,9 +137,12 @@ final class HudiCommits {
         if (model.current().isEmpty()) {
             return false;
         }
-        List<Column> columns = model.columns(column -> column.type().sql.matches("bigint|integer|varchar|boolean|double"));
+        List<Column> columns =
+                model.columns(column -> column.type().sql.matches("bigint|integer|varchar|boolean|double"));
         HudiLibrary library = new HudiLibrary(subject.root);
-        Checks.assertSame(library.rows(columns.stream().map(Column::name).toArray(String[]::new)), Lists.transform(model.rows(), row -> row.project(columns)));
+        Checks.assertSame(
+                library.rows(columns.stream().map(Column::name).toArray(String[]::new)),
+                Lists.transform(model.rows(), row -> row.project(columns)));
         if (plannedCompaction.isEmpty()) {
             library.assertSound();
         }
@@ -125,7 +150,8 @@ final class HudiCommits {
     }
 
     private boolean upsert(Step step) throws IOException {
-        Map<List<Object>, Row> live = Maps.uniqueIndex(model.rows(), row -> design.identity(row, indexes.hasRecordIndex()));
+        Map<List<Object>, Row> live =
+                Maps.uniqueIndex(model.rows(), row -> design.identity(row, indexes.hasRecordIndex()));
         List<Row> rows = new ArrayList<>();
         for (Row row : Rows.random(model.columns(), step)) {
             Row stored = live.get(design.identity(row, indexes.hasRecordIndex()));
@@ -145,12 +171,16 @@ final class HudiCommits {
     /** A write with a wider schema. */
     private boolean widen(Step step, Dice dice) throws IOException {
         List<Column> chosen = dice.some(
-                model.columns(column -> Set.of(ColumnType.INTEGER, ColumnType.REAL).contains(column.type())
-                        && !design.key().contains(column) && !design.partitioning().contains(column) && !indexes.names(column)),
+                model.columns(
+                        column -> Set.of(ColumnType.INTEGER, ColumnType.REAL).contains(column.type())
+                                && !design.key().contains(column)
+                                && !design.partitioning().contains(column)
+                                && !indexes.names(column)),
                 1);
         for (Column column : chosen) {
             subject.note("library: widen " + column.name());
-            model.redefine(new Column(column.id(), column.name(), column.type().widened().orElseThrow()));
+            model.redefine(new Column(
+                    column.id(), column.name(), column.type().widened().orElseThrow()));
         }
         return !chosen.isEmpty() && upsert(step);
     }
@@ -179,7 +209,8 @@ final class HudiCommits {
     private boolean planCompaction() throws IOException {
         if (design.mergeOnRead()) {
             subject.note("library: plan a compaction");
-            plannedCompaction = withClient(client -> client.scheduleCompaction(Option.empty()).toJavaOptional());
+            plannedCompaction = withClient(
+                    client -> client.scheduleCompaction(Option.empty()).toJavaOptional());
         }
         return plannedCompaction.isPresent();
     }
@@ -193,7 +224,9 @@ final class HudiCommits {
 
     private boolean cluster() throws IOException {
         subject.note("library: cluster");
-        return withClient(client -> client.scheduleClustering(Option.empty()).map(instant -> client.cluster(instant, true)).isPresent());
+        return withClient(client -> client.scheduleClustering(Option.empty())
+                .map(instant -> client.cluster(instant, true))
+                .isPresent());
     }
 
     private boolean expire(int last) throws IOException {
@@ -220,7 +253,9 @@ final class HudiCommits {
         }
         Version last = lineage.get(0);
         Version before = lineage.get(1);
-        if (settled.equals(Optional.of(last.id())) || last.rows().equals(before.rows()) || !last.columns().equals(before.columns())) {
+        if (settled.equals(Optional.of(last.id()))
+                || last.rows().equals(before.rows())
+                || !last.columns().equals(before.columns())) {
             return false;
         }
         subject.note("library: roll back the last commit");
@@ -256,24 +291,41 @@ final class HudiCommits {
         String key = String.join(",", Lists.transform(design.key(), Column::name));
         String partitioning = String.join(",", Lists.transform(design.partitioning(), Column::name));
         Map<String, String> all = new HashMap<>(properties);
-        all.put("hoodie.datasource.write.keygenerator.type", KeyGenUtils.inferKeyGeneratorType(Option.of(key), partitioning).name());
-        return new HudiTable(subject.root, design.mergeOnRead() ? HoodieTableType.MERGE_ON_READ : HoodieTableType.COPY_ON_WRITE, schema, key, partitioning, all);
+        all.put(
+                "hoodie.datasource.write.keygenerator.type",
+                KeyGenUtils.inferKeyGeneratorType(Option.of(key), partitioning).name());
+        return new HudiTable(
+                subject.root,
+                design.mergeOnRead() ? HoodieTableType.MERGE_ON_READ : HoodieTableType.COPY_ON_WRITE,
+                schema,
+                key,
+                partitioning,
+                all);
     }
 
     /** The table's own, but for a column that is being widened. */
     private Schema schema(HoodieTableMetaClient table) {
-        Schema stored = new TableSchemaResolver(table).getTableSchemaIfPresent(false).get().toAvroSchema();
+        Schema stored = new TableSchemaResolver(table)
+                .getTableSchemaIfPresent(false)
+                .get()
+                .toAvroSchema();
         List<Schema.Field> fields = model.columns().stream()
                 .map(column -> column.type() == ColumnType.BIGINT || column.type() == ColumnType.DOUBLE
                         ? LibraryValues.avroField(column)
-                        : new Schema.Field(stored.getField(column.name()), stored.getField(column.name()).schema()))
+                        : new Schema.Field(
+                                stored.getField(column.name()),
+                                stored.getField(column.name()).schema()))
                 .toList();
         return Schema.createRecord(stored.getName(), null, stored.getNamespace(), false, fields);
     }
 
     private List<List<@Nullable Object>> values(HudiTable writer, List<Row> rows) {
-        return Lists.transform(rows, row -> Lists.transform(
-                model.columns(), column -> LibraryValues.avro(writer.schema().getField(column.name()).schema(), row.get(column))));
+        return Lists.transform(
+                rows,
+                row -> Lists.transform(
+                        model.columns(),
+                        column -> LibraryValues.avro(
+                                writer.schema().getField(column.name()).schema(), row.get(column))));
     }
 
     private HoodieTableMetaClient metaClient() {

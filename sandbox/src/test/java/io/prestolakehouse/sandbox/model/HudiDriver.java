@@ -57,7 +57,8 @@ final class HudiDriver implements Driver {
     @Override
     public void insertIntoModel(List<Row> rows) {
         Map<List<Object>, Row> records = new LinkedHashMap<>(Maps.uniqueIndex(table.model.rows(), this::identity));
-        rows.forEach(row -> records.merge(identity(row), row, (stored, written) -> design.wins(written, stored) ? written : stored));
+        rows.forEach(row -> records.merge(
+                identity(row), row, (stored, written) -> design.wins(written, stored) ? written : stored));
         table.model.setRows(List.copyOf(records.values()));
     }
 

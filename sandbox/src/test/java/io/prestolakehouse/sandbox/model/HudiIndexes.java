@@ -55,12 +55,27 @@ final class HudiIndexes {
         }
         for (String type : dice.some(List.of(RECORD, SECONDARY, EXPRESSION, STATISTICS, "bloom_filters"), 5)) {
             List<Column> columns = switch (type) {
-                case SECONDARY -> dice.some(model.columns(column -> Set.of(ColumnType.VARCHAR, ColumnType.INTEGER, ColumnType.BIGINT, ColumnType.DATE, ColumnType.ORDERING).contains(column.type())), 1);
-                case EXPRESSION -> dice.some(model.columns(column -> Set.of(ColumnType.VARCHAR, ColumnType.DATE, ColumnType.TIMESTAMP).contains(column.type())), 1);
+                case SECONDARY ->
+                    dice.some(
+                            model.columns(column -> Set.of(
+                                            ColumnType.VARCHAR,
+                                            ColumnType.INTEGER,
+                                            ColumnType.BIGINT,
+                                            ColumnType.DATE,
+                                            ColumnType.ORDERING)
+                                    .contains(column.type())),
+                            1);
+                case EXPRESSION ->
+                    dice.some(
+                            model.columns(column -> Set.of(ColumnType.VARCHAR, ColumnType.DATE, ColumnType.TIMESTAMP)
+                                    .contains(column.type())),
+                            1);
                 default -> List.of();
             };
             boolean needsKeys = type.equals(RECORD) || type.equals(SECONDARY);
-            if (built.containsKey(type) || (type.equals(EXPRESSION) && columns.isEmpty()) || (needsKeys && hasRepeatedKeys())) {
+            if (built.containsKey(type)
+                    || (type.equals(EXPRESSION) && columns.isEmpty())
+                    || (needsKeys && hasRepeatedKeys())) {
                 continue;
             }
             if (type.equals(SECONDARY) && !hasRecordIndex()) {
@@ -73,7 +88,9 @@ final class HudiIndexes {
     }
 
     boolean drop(Step step) {
-        List<String> free = built.keySet().stream().filter(type -> !type.equals(RECORD) || !built.containsKey(SECONDARY)).toList();
+        List<String> free = built.keySet().stream()
+                .filter(type -> !type.equals(RECORD) || !built.containsKey(SECONDARY))
+                .toList();
         if (free.isEmpty()) {
             return false;
         }
@@ -96,7 +113,8 @@ final class HudiIndexes {
                 "index_name => " + Sql.literal(name(type)),
                 "type => " + Sql.literal(type),
                 "columns => " + (columns.isEmpty() ? "NULL" : Column.array(columns)),
-                "options => MAP(ARRAY[%s], ARRAY[%s])".formatted(literals(options.keySet()), literals(options.values())));
+                "options => MAP(ARRAY[%s], ARRAY[%s])"
+                        .formatted(literals(options.keySet()), literals(options.values())));
         built.put(type, columns);
     }
 

@@ -52,10 +52,13 @@ final class IcebergCommits {
 
         /** Equal for the files of one partition of one spec. */
         String partition() {
-            return task.spec().specId() + "/" + IntStream.range(0, task.partition().size())
-                    .mapToObj(field -> task.partition().get(field, Object.class))
-                    .map(value -> value instanceof ByteBuffer bytes ? Arrays.toString(ByteBuffers.toByteArray(bytes)) : value == null ? "" : "=" + value)
-                    .toList();
+            return task.spec().specId() + "/"
+                    + IntStream.range(0, task.partition().size())
+                            .mapToObj(field -> task.partition().get(field, Object.class))
+                            .map(value -> value instanceof ByteBuffer bytes
+                                    ? Arrays.toString(ByteBuffers.toByteArray(bytes))
+                                    : value == null ? "" : "=" + value)
+                            .toList();
         }
     }
 
@@ -81,7 +84,9 @@ final class IcebergCommits {
     /** Gives even small files several pages and row groups, and varies their statistics. */
     void tuneFiles(Dice dice) {
         Map<String, String> properties = new TreeMap<>();
-        properties.put(TableProperties.DEFAULT_WRITE_METRICS_MODE, dice.either("truncate(16)", "truncate(16)", "truncate(1)", "full", "counts", "none"));
+        properties.put(
+                TableProperties.DEFAULT_WRITE_METRICS_MODE,
+                dice.either("truncate(16)", "truncate(16)", "truncate(1)", "full", "counts", "none"));
         if (dice.percent(50)) {
             properties.put(TableProperties.PARQUET_PAGE_ROW_LIMIT, "2");
         }
@@ -93,7 +98,8 @@ final class IcebergCommits {
         if (dice.percent(30)) {
             properties.put(TableProperties.PARQUET_BLOOM_FILTER_MAX_BYTES, "64");
             model.columns(column -> column.type().isScalar())
-                    .forEach(column -> properties.put(TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + column.name(), "true"));
+                    .forEach(column -> properties.put(
+                            TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + column.name(), "true"));
         }
         if (dice.percent(30)) {
             properties.put(TableProperties.MANIFEST_MIN_MERGE_COUNT, "2");
@@ -107,11 +113,17 @@ final class IcebergCommits {
     boolean take(Step step) throws IOException {
         Dice dice = step.dice("step");
         IcebergTable writer = new IcebergTable(load());
-        boolean canDelete = TableUtil.formatVersion(writer.table()) > 1 && canRead() && !model.rows().isEmpty();
+        boolean canDelete = TableUtil.formatVersion(writer.table()) > 1
+                && canRead()
+                && !model.rows().isEmpty();
         if (step.action() == Action.LIBRARY_EXPIRE) {
             int last = dice.between(1, 3);
             subject.note("library: expire all but the last " + last);
-            writer.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(last).commit();
+            writer.table()
+                    .expireSnapshots()
+                    .expireOlderThan(Long.MAX_VALUE)
+                    .retainLast(last)
+                    .commit();
             model.expire(last);
         } else if (step.action() == Action.LIBRARY_APPEND || (step.action() == Action.LIBRARY_UPSERT && !canDelete)) {
             List<Row> rows = Rows.random(model.columns(), step);
@@ -140,7 +152,9 @@ final class IcebergCommits {
         }
         Checks.assertSame(
                 Library.rows(IcebergGenerics.read(load())).stream()
-                        .map(row -> row.stream().map(value -> value instanceof Float real ? (Object) real.doubleValue() : value).toList())
+                        .map(row -> row.stream()
+                                .map(value -> value instanceof Float real ? (Object) real.doubleValue() : value)
+                                .toList())
                         .toList(),
                 Lists.transform(model.rows(), row -> row.project(model.columns())));
         return true;
@@ -150,9 +164,11 @@ final class IcebergCommits {
     private void upsert(IcebergTable writer, Map<Long, Place> places, Step step) throws IOException {
         List<Row> rows = Rows.random(model.columns(), step);
         boolean retracted = step.dice("retraction").percent(50);
-        subject.note("library: upsert by id " + Rows.text(model.columns(), rows) + (retracted ? ", and delete the first by position" : ""));
+        subject.note("library: upsert by id " + Rows.text(model.columns(), rows)
+                + (retracted ? ", and delete the first by position" : ""));
         List<DataFile> files = writer.writeData(values(writer, model.columns(), rows));
-        List<DeleteFile> deletes = equalityDeletes(writer, places, places.values(), List.of(model.columns().get(Column.KEY)), rows);
+        List<DeleteFile> deletes = equalityDeletes(
+                writer, places, places.values(), List.of(model.columns().get(Column.KEY)), rows);
         if (retracted) {
             deletes.add(positionDeletes(writer, files.get(0), 0));
         }
@@ -165,29 +181,39 @@ final class IcebergCommits {
         // The specification does not say whether a field of a NULL struct equals NULL.
         List<Column> candidates = model.columns(column -> column.type() == ColumnType.ROW
                 ? keys.stream().allMatch(row -> keyOf(row, column) != null)
-                : column.id() >= Column.KEY && column.type().isScalar() && !column.type().isFloating());
+                : column.id() >= Column.KEY
+                        && column.type().isScalar()
+                        && !column.type().isFloating());
         List<Column> columns = model.columns(dice.some(candidates, dice.between(1, 2))::contains);
         boolean everywhere = dice.percent(50);
-        subject.note("library: equality delete %s of %s".formatted(everywhere ? "everywhere" : "in the partition of " + keys.get(0), Rows.text(columns, keys)));
+        subject.note("library: equality delete %s of %s"
+                .formatted(everywhere ? "everywhere" : "in the partition of " + keys.get(0), Rows.text(columns, keys)));
         Collection<Place> scope = everywhere ? places.values() : List.of(placeOf(keys.get(0), places));
         writer.commit(List.of(), equalityDeletes(writer, places, scope, columns, keys));
     }
 
     /** One file for each partition of the scope, or one for the table if a spec without fields is in it. Changes the model. */
-    private List<DeleteFile> equalityDeletes(IcebergTable writer, Map<Long, Place> places, Collection<Place> scope, List<Column> columns, List<Row> keys)
+    private List<DeleteFile> equalityDeletes(
+            IcebergTable writer, Map<Long, Place> places, Collection<Place> scope, List<Column> columns, List<Row> keys)
             throws IOException {
-        Optional<Place> global = scope.stream().filter(place -> place.task().spec().isUnpartitioned()).findFirst();
+        Optional<Place> global = scope.stream()
+                .filter(place -> place.task().spec().isUnpartitioned())
+                .findFirst();
         Map<String, Place> partitions = new TreeMap<>();
         global.map(List::of).orElse(List.copyOf(scope)).forEach(place -> partitions.put(place.partition(), place));
-        List<String> names = Lists.transform(columns, column -> column.name() + (column.type() == ColumnType.ROW ? ".a" : ""));
+        List<String> names =
+                Lists.transform(columns, column -> column.name() + (column.type() == ColumnType.ROW ? ".a" : ""));
         Schema schema = writer.table().schema().select(names);
         List<DeleteFile> files = new ArrayList<>();
         for (Place place : partitions.values()) {
             files.add(writer.writeEqualityDeletes(place.file(), names, values(schema, columns, keys)));
         }
         columns.forEach(column -> keyColumns.add(column.id()));
-        model.delete(row -> (global.isPresent() || partitions.containsKey(placeOf(row, places).partition()))
-                && keys.stream().anyMatch(key -> columns.stream().allMatch(column -> Objects.equals(keyOf(key, column), keyOf(row, column)))));
+        model.delete(row -> (global.isPresent()
+                        || partitions.containsKey(placeOf(row, places).partition()))
+                && keys.stream()
+                        .anyMatch(key -> columns.stream()
+                                .allMatch(column -> Objects.equals(keyOf(key, column), keyOf(row, column)))));
         return files;
     }
 
@@ -199,8 +225,12 @@ final class IcebergCommits {
         long[] positions = {place.position()};
         if (TableUtil.formatVersion(writer.table()) > 2) {
             // A file's vector stands for all its earlier position deletes.
-            Set<Long> live = rowsOf(place.file(), places).stream().map(other -> placeOf(other, places).position()).collect(toSet());
-            positions = LongStream.range(0, place.file().recordCount()).filter(position -> position == place.position() || !live.contains(position)).toArray();
+            Set<Long> live = rowsOf(place.file(), places).stream()
+                    .map(other -> placeOf(other, places).position())
+                    .collect(toSet());
+            positions = LongStream.range(0, place.file().recordCount())
+                    .filter(position -> position == place.position() || !live.contains(position))
+                    .toArray();
             place.task().deletes().stream().filter(ContentFileUtil::isDV).forEach(delta::removeDeletes);
         }
         delta.addDeletes(positionDeletes(writer, place.file(), positions)).commit();
@@ -217,31 +247,56 @@ final class IcebergCommits {
         // Under another spec the rows would leave the partition that the delete reaches.
         if (place.file().specId() == writer.table().spec().specId()) {
             subject.note("library: meanwhile, equality delete of id " + row.key());
-            writer.commit(List.of(), equalityDeletes(writer, places, List.of(place), List.of(model.columns().get(Column.KEY)), List.of(row)));
+            writer.commit(
+                    List.of(),
+                    equalityDeletes(
+                            writer,
+                            places,
+                            List.of(place),
+                            List.of(model.columns().get(Column.KEY)),
+                            List.of(row)));
             model.committed(step, String.valueOf(writer.snapshotId()));
         }
-        RewriteFiles rewrite = writer.table().newRewrite().validateFromSnapshot(start.snapshotId()).dataSequenceNumber(start.sequenceNumber()).deleteFile(place.file());
+        RewriteFiles rewrite = writer.table()
+                .newRewrite()
+                .validateFromSnapshot(start.snapshotId())
+                .dataSequenceNumber(start.sequenceNumber())
+                .deleteFile(place.file());
         files.forEach(rewrite::addFile);
         rewrite.commit();
     }
 
-    private static DeleteFile positionDeletes(IcebergTable writer, DataFile file, long... positions) throws IOException {
-        return TableUtil.formatVersion(writer.table()) > 2 ? writer.writeDeletionVector(file, positions) : writer.writePositionDeletes(file, positions);
+    private static DeleteFile positionDeletes(IcebergTable writer, DataFile file, long... positions)
+            throws IOException {
+        return TableUtil.formatVersion(writer.table()) > 2
+                ? writer.writeDeletionVector(file, positions)
+                : writer.writePositionDeletes(file, positions);
     }
 
     /** By serial number, as the library's reader finds them. */
     private Map<Long, Place> places(Table table) {
-        Map<String, FileScanTask> tasks = Maps.uniqueIndex(Library.tasks(subject.client, subject.name), task -> task.file().location());
-        Schema wanted = TypeUtil.join(table.schema(), new Schema(MetadataColumns.FILE_PATH, MetadataColumns.ROW_POSITION));
-        List<Record> records = ImmutableList.copyOf(IcebergGenerics.read(table).project(wanted).build());
-        Checks.assertSame(Lists.transform(records, record -> List.of(record.get(0))), Lists.transform(model.rows(), row -> List.of(row.serial())));
-        return records.stream().collect(toMap(
-                record -> (Long) record.get(0),
-                record -> new Place(requireNonNull(tasks.get(record.getField("_file").toString())), (Long) record.getField("_pos"))));
+        Map<String, FileScanTask> tasks = Maps.uniqueIndex(
+                Library.tasks(subject.client, subject.name), task -> task.file().location());
+        Schema wanted =
+                TypeUtil.join(table.schema(), new Schema(MetadataColumns.FILE_PATH, MetadataColumns.ROW_POSITION));
+        List<Record> records =
+                ImmutableList.copyOf(IcebergGenerics.read(table).project(wanted).build());
+        Checks.assertSame(
+                Lists.transform(records, record -> List.of(record.get(0))),
+                Lists.transform(model.rows(), row -> List.of(row.serial())));
+        return records.stream()
+                .collect(toMap(
+                        record -> (Long) record.get(0),
+                        record -> new Place(
+                                requireNonNull(
+                                        tasks.get(record.getField("_file").toString())),
+                                (Long) record.getField("_pos"))));
     }
 
     private List<Row> rowsOf(DataFile file, Map<Long, Place> places) {
-        return model.rows().stream().filter(row -> placeOf(row, places).file().location().equals(file.location())).toList();
+        return model.rows().stream()
+                .filter(row -> placeOf(row, places).file().location().equals(file.location()))
+                .toList();
     }
 
     private static Place placeOf(Row row, Map<Long, Place> places) {
@@ -257,7 +312,10 @@ final class IcebergCommits {
     }
 
     private static List<List<@Nullable Object>> values(Schema schema, List<Column> columns, List<Row> rows) {
-        return Lists.transform(rows, row -> Lists.transform(columns, column -> LibraryValues.iceberg(schema.findType(column.name()), row.get(column))));
+        return Lists.transform(
+                rows,
+                row -> Lists.transform(
+                        columns, column -> LibraryValues.iceberg(schema.findType(column.name()), row.get(column))));
     }
 
     /** The library's reader fails on an equality delete whose key column was dropped. */

@@ -44,7 +44,8 @@ final class IcebergDriver implements Driver {
     @Override
     public void create() {
         List<String> properties = new ArrayList<>(List.of(
-                "\"format-version\" = '%d'".formatted(firstVersion), "\"write.format.default\" = '%s'".formatted(firstFileFormat)));
+                "\"format-version\" = '%d'".formatted(firstVersion),
+                "\"write.format.default\" = '%s'".formatted(firstFileFormat)));
         if (firstVersion > 1) {
             properties.add(modes(design));
         }
@@ -77,7 +78,11 @@ final class IcebergDriver implements Driver {
             case WIDEN_COLUMN -> {
                 return withColumn(dice, column -> column.type().widened().isPresent(), column -> {
                     ColumnType type = column.type().widened().orElseThrow();
-                    table.call("widen_column", step, "column => " + Sql.literal(column.name()), "type => " + Sql.literal(type.sql));
+                    table.call(
+                            "widen_column",
+                            step,
+                            "column => " + Sql.literal(column.name()),
+                            "type => " + Sql.literal(type.sql));
                     model.redefine(new Column(column.id(), column.name(), type));
                 });
             }
@@ -93,15 +98,24 @@ final class IcebergDriver implements Driver {
             }
             case REWRITE_MANIFESTS -> table.call("rewrite_manifests", step);
             case ROLLBACK -> {
-                return withVersion(dice, version -> !version.id().equals(model.current().orElseThrow().id()), version -> {
-                    boolean ancestor = model.lineage().stream().anyMatch(other -> other.id().equals(version.id()));
-                    table.call(ancestor ? "rollback_to_snapshot" : "set_current_snapshot", step, "snapshot_id => " + version.id());
-                    model.goTo(version);
-                });
+                return withVersion(
+                        dice,
+                        version -> !version.id()
+                                .equals(model.current().orElseThrow().id()),
+                        version -> {
+                            boolean ancestor = model.lineage().stream()
+                                    .anyMatch(other -> other.id().equals(version.id()));
+                            table.call(
+                                    ancestor ? "rollback_to_snapshot" : "set_current_snapshot",
+                                    step,
+                                    "snapshot_id => " + version.id());
+                            model.goTo(version);
+                        });
             }
             case TAG -> {
                 return withVersion(dice, version -> true, version -> {
-                    table.call("create_tag", step, "name => 'tag" + step.number() + "'", "snapshot_id => " + version.id());
+                    table.call(
+                            "create_tag", step, "name => 'tag" + step.number() + "'", "snapshot_id => " + version.id());
                     model.tag(version, "tag" + step.number());
                 });
             }
@@ -144,7 +158,8 @@ final class IcebergDriver implements Driver {
     }
 
     private boolean withVersion(Dice dice, Predicate<Version> fits, Consumer<Version> action) {
-        List<Version> chosen = dice.some(model.versions().stream().filter(model::isRetained).filter(fits).toList(), 1);
+        List<Version> chosen = dice.some(
+                model.versions().stream().filter(model::isRetained).filter(fits).toList(), 1);
         chosen.forEach(action);
         return !chosen.isEmpty();
     }
@@ -171,22 +186,28 @@ final class IcebergDriver implements Driver {
 
     private static String modes(Dice dice) {
         return Stream.of("delete", "update", "merge")
-                .map(statement -> "\"write.%s.mode\" = '%s'".formatted(statement, dice.percent(70) ? "merge-on-read" : "copy-on-write"))
+                .map(statement -> "\"write.%s.mode\" = '%s'"
+                        .formatted(statement, dice.percent(70) ? "merge-on-read" : "copy-on-write"))
                 .collect(joining(", "));
     }
 
     private String sorting(Dice dice) {
-        return "sorted_by = ARRAY['%s%s']".formatted(pin(dice, 1).get(0).name(), dice.either("", " DESC", " ASC NULLS LAST"));
+        return "sorted_by = ARRAY['%s%s']"
+                .formatted(pin(dice, 1).get(0).name(), dice.either("", " DESC", " ASC NULLS LAST"));
     }
 
     private String partitioning(Dice dice) {
         return pin(dice, dice.between(1, 2)).stream()
-                .map(column -> Sql.literal(dice.either(transforms(column.type())).replace("#", column.name())))
+                .map(column ->
+                        Sql.literal(dice.either(transforms(column.type())).replace("#", column.name())))
                 .collect(joining(", ", "partitioning = ARRAY[", "]"));
     }
 
     private List<Column> pin(Dice dice, int count) {
-        List<Column> columns = dice.some(model.columns(column -> column.id() >= Column.KEY && column.type().isScalar()), count);
+        List<Column> columns = dice.some(
+                model.columns(
+                        column -> column.id() >= Column.KEY && column.type().isScalar()),
+                count);
         columns.forEach(column -> pinned.add(column.id()));
         return columns;
     }

@@ -50,7 +50,10 @@ final class LibraryValues {
         Schema type = withoutNull(nullable);
         return switch (type.getType()) {
             case INT -> (int) (value instanceof LocalDate day ? day.toEpochDay() : (Long) value);
-            case LONG -> value instanceof LocalDateTime time ? ChronoUnit.MICROS.between(Instant.EPOCH, time.toInstant(ZoneOffset.UTC)) : value;
+            case LONG ->
+                value instanceof LocalDateTime time
+                        ? ChronoUnit.MICROS.between(Instant.EPOCH, time.toInstant(ZoneOffset.UTC))
+                        : value;
             case FLOAT -> ((Double) value).floatValue();
             case BYTES -> bytes(value);
             case FIXED -> new Conversions.DecimalConversion().toFixed((BigDecimal) value, type, type.getLogicalType());
@@ -85,7 +88,12 @@ final class LibraryValues {
             case TIMESTAMP -> LogicalTypes.timestampMicros().addToSchema(number);
             case ARRAY -> Schema.createArray(orNull(text));
             case MAP -> Schema.createMap(orNull(number));
-            case ROW -> SchemaBuilder.record(name).fields().optionalLong("a").optionalString("b").endRecord();
+            case ROW ->
+                SchemaBuilder.record(name)
+                        .fields()
+                        .optionalLong("a")
+                        .optionalString("b")
+                        .endRecord();
             case INSTANT, TIME, UUID -> throw new IllegalArgumentException("Hudi has no " + column.type().sql);
         };
         return new Schema.Field(column.name(), orNull(type), null, Schema.Field.NULL_DEFAULT_VALUE);

@@ -56,7 +56,9 @@ final class Model {
 
     /** Of the column with that id. */
     void redefine(Column column) {
-        columns = columns.stream().map(old -> old.id() == column.id() ? column : old).toList();
+        columns = columns.stream()
+                .map(old -> old.id() == column.id() ? column : old)
+                .toList();
     }
 
     List<Row> rows() {
@@ -79,7 +81,9 @@ final class Model {
     void committed(Step step, String id) {
         if (!versions.containsKey(id)) {
             String prefix = step.number() + ".";
-            long earlier = versions.values().stream().filter(version -> version.place().startsWith(prefix)).count();
+            long earlier = versions.values().stream()
+                    .filter(version -> version.place().startsWith(prefix))
+                    .count();
             current = Optional.of(new Version(prefix + earlier, id, current, columns, rows));
             versions.put(id, current.get());
         }
@@ -109,13 +113,18 @@ final class Model {
 
     /** The current version and its ancestors, for as long as none has expired. */
     List<Version> lineage() {
-        return current.stream().flatMap(Version::ancestors).takeWhile(this::isRetained).toList();
+        return current.stream()
+                .flatMap(Version::ancestors)
+                .takeWhile(this::isRetained)
+                .toList();
     }
 
     /** All but the last ones and those with a tag. */
     void expire(int retainLast) {
         Set<String> kept = lineage().stream().limit(retainLast).map(Version::id).collect(toSet());
-        versions.keySet().stream().filter(id -> !kept.contains(id) && !tags.containsKey(id)).forEach(expired::add);
+        versions.keySet().stream()
+                .filter(id -> !kept.contains(id) && !tags.containsKey(id))
+                .forEach(expired::add);
     }
 
     void expire(Version version) {

@@ -23,14 +23,21 @@ class ModelIT {
     void everyVersionHasTheRowsOfTheModel() throws Exception {
         long first = Long.getLong("model.first", 0);
         Optional<Integer> count = Optional.ofNullable(Integer.getInteger("model.count"));
-        Optional<List<String>> kept = Optional.ofNullable(System.getProperty("model.keep")).map(Splitter.on(',')::splitToList);
+        Optional<List<String>> kept =
+                Optional.ofNullable(System.getProperty("model.keep")).map(Splitter.on(',')::splitToList);
         List<History> histories = LongStream.range(first, first + count.orElse(SHORT_RUN))
                 .mapToObj(seed -> History.random(seed, Integer.getInteger("model.steps", 12)))
-                .map(history -> history.keeping(step -> kept.map(numbers -> numbers.contains(String.valueOf(step.number()))).orElse(true)))
-                .map(history -> history.keeping(step -> count.isPresent() || history.format() == Format.HUDI || !CATALOG_WIDE.contains(step.action())))
+                .map(history ->
+                        history.keeping(step -> kept.map(numbers -> numbers.contains(String.valueOf(step.number())))
+                                .orElse(true)))
+                .map(history -> history.keeping(step ->
+                        count.isPresent() || history.format() == Format.HUDI || !CATALOG_WIDE.contains(step.action())))
                 .toList();
         Path log = Launch.PROJECT.resolve("sandbox/target/model-%d.log".formatted(first));
-        List<String> failures = new Campaign(Sandbox.newSchema("model").withSession("task_concurrency", 2), log, Integer.getInteger("model.shrink", 30))
+        List<String> failures = new Campaign(
+                        Sandbox.newSchema("model").withSession("task_concurrency", 2),
+                        log,
+                        Integer.getInteger("model.shrink", 30))
                 .play(histories, Integer.getInteger("model.threads", 2));
         assertThat(failures).as("histories that failed; see also %s", log).isEmpty();
     }

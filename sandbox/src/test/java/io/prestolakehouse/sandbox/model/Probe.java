@@ -40,16 +40,25 @@ record Probe(String sql, List<Row> rows) {
         List<Row> rows = filter.apply(source.rows());
         Map<Integer, String> outputs = new HashMap<>(Map.of(Column.SERIAL.id(), "count(*)"));
         Row result = Row.EMPTY.with(Column.SERIAL, (long) rows.size());
-        Column column = dice.pick(source.columns().subList(Column.KEY, source.columns().size()));
-        List<Object> values = rows.stream().map(row -> row.get(column)).filter(Objects::nonNull).toList();
+        Column column =
+                dice.pick(source.columns().subList(Column.KEY, source.columns().size()));
+        List<Object> values = rows.stream()
+                .map(row -> row.get(column))
+                .filter(Objects::nonNull)
+                .toList();
         outputs.put(Column.ORDERING.id(), "count(%s)".formatted(column.name()));
         result = result.with(Column.ORDERING, (long) values.size());
         // Which of the two zeros is the least is open.
-        if (present.contains(column) && column.type().isScalar() && !column.type().isFloating() && column.type() != ColumnType.UUID) {
+        if (present.contains(column)
+                && column.type().isScalar()
+                && !column.type().isFloating()
+                && column.type() != ColumnType.UUID) {
             boolean least = dice.percent(50);
             Comparator<Object> order = column.type()::compare;
             outputs.put(column.id(), "%s(%s)".formatted(least ? "min" : "max", column.name()));
-            result = result.with(column, values.stream().min(least ? order : order.reversed()).orElse(null));
+            result = result.with(
+                    column,
+                    values.stream().min(least ? order : order.reversed()).orElse(null));
         }
         return new Probe(select(present, outputs, source, filter.sql()), List.of(result));
     }
@@ -61,7 +70,8 @@ record Probe(String sql, List<Row> rows) {
         for (Row right : filter.apply(other.rows())) {
             source.rows().stream()
                     .filter(left -> left.key().equals(right.key()))
-                    .forEach(left -> rows.add(Row.EMPTY.with(Column.SERIAL, left.serial()).with(Column.ORDERING, right.serial())));
+                    .forEach(left -> rows.add(
+                            Row.EMPTY.with(Column.SERIAL, left.serial()).with(Column.ORDERING, right.serial())));
         }
         return new Probe(
                 select(
@@ -85,13 +95,18 @@ record Probe(String sql, List<Row> rows) {
         }
         return new Probe(
                 select(present, outputs, source, filter.sql()),
-                Lists.transform(filter.apply(source.rows()), row -> new Row(Maps.filterKeys(row.values(), outputs::containsKey))));
+                Lists.transform(
+                        filter.apply(source.rows()),
+                        row -> new Row(Maps.filterKeys(row.values(), outputs::containsKey))));
     }
 
     private static String select(List<Column> present, Map<Integer, String> outputs, Source source, String condition) {
         return "%s FROM %s WHERE %s"
                 .formatted(
-                        present.stream().map(column -> outputs.getOrDefault(column.id(), column.type().literal(null))).collect(joining(", ")),
+                        present.stream()
+                                .map(column -> outputs.getOrDefault(
+                                        column.id(), column.type().literal(null)))
+                                .collect(joining(", ")),
                         source.sql(),
                         condition);
     }

@@ -51,7 +51,9 @@ record Row(Map<Integer, Object> values) {
     }
 
     List<@Nullable Object> shown(List<Column> columns) {
-        return columns.stream().<@Nullable Object>map(column -> column.type().shown(get(column))).toList();
+        return columns.stream()
+                .<@Nullable Object>map(column -> column.type().shown(get(column)))
+                .toList();
     }
 
     /** What {@link Dice} knows it by. */

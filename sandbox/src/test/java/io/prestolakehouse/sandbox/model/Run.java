@@ -22,7 +22,8 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
     static Run of(History history, Client client) {
         Dice design = new Dice(history.seed()).named("table");
         Subject table = new Subject(client, columns(history.format(), design.named("columns")));
-        Driver driver = history.format() == Format.ICEBERG ? new IcebergDriver(table, design) : new HudiDriver(table, design);
+        Driver driver =
+                history.format() == Format.ICEBERG ? new IcebergDriver(table, design) : new HudiDriver(table, design);
         Multiset<String> counts = TreeMultiset.create();
         Checks checks = new Checks(table, table.model, history.format(), counts);
         SharedSteps steps = new SharedSteps(table, table.model, driver);
@@ -44,7 +45,9 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
             if (driver.checkWithLibrary()) {
                 counts.add("checks: reads by the format's library");
             }
-            if (table.model.hasWholeHistory() && table.model.current().isPresent() && design.named("changes").percent(60)) {
+            if (table.model.hasWholeHistory()
+                    && table.model.current().isPresent()
+                    && design.named("changes").percent(60)) {
                 checks.changes();
             }
             table.unregister();
@@ -62,7 +65,9 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
     }
 
     private static String kindOf(Throwable failure) {
-        return failure instanceof QueryFailure query ? query.errorName() : failure.getClass().getName();
+        return failure instanceof QueryFailure query
+                ? query.errorName()
+                : failure.getClass().getName();
     }
 
     /** The fixed ones, then one that either format can partition by, then a few of any type. */
@@ -72,7 +77,8 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
                 new Column(Column.KEY, "id", dice.percent(60) ? ColumnType.NUMBER_KEY : ColumnType.TEXT_KEY),
                 Column.ORDERING,
                 new Column(3, "p", dice.pick(HudiDesign.PARTITION_TYPES))));
-        for (ColumnType type : dice.some(format == Format.ICEBERG ? ColumnType.OF_ICEBERG : ColumnType.OF_HUDI, dice.between(2, 4))) {
+        for (ColumnType type :
+                dice.some(format == Format.ICEBERG ? ColumnType.OF_ICEBERG : ColumnType.OF_HUDI, dice.between(2, 4))) {
             columns.add(new Column(columns.size(), "c" + (columns.size() - 3), type));
         }
         return List.copyOf(columns);

@@ -49,7 +49,9 @@ record SharedSteps(Subject table, Model model, Driver driver) {
 
     private void insert(Step step) {
         List<Row> rows = Rows.visible(model.columns(), step);
-        Result result = table.run("INSERT INTO {t} (%s) %s".formatted(Column.names(model.columns()), Rows.sql(model.columns(), rows)), step);
+        Result result = table.run(
+                "INSERT INTO {t} (%s) %s".formatted(Column.names(model.columns()), Rows.sql(model.columns(), rows)),
+                step);
         assertThat(result.value()).as("rows inserted").isEqualTo((long) rows.size());
         driver.insertIntoModel(rows);
     }
@@ -60,7 +62,10 @@ record SharedSteps(Subject table, Model model, Driver driver) {
         Row values = Rows.visible(model.columns(), step).get(0);
         change(
                 step,
-                "UPDATE {t} SET %s WHERE %s".formatted(assignments(columns, column -> column.type().literal(values.get(column))), filter.sql()),
+                "UPDATE {t} SET %s WHERE %s"
+                        .formatted(
+                                assignments(columns, column -> column.type().literal(values.get(column))),
+                                filter.sql()),
                 Lists.transform(model.rows(), row -> filter.passes().test(row) ? row.updated(columns, values) : row),
                 filter.apply(model.rows()).size());
     }
@@ -70,7 +75,8 @@ record SharedSteps(Subject table, Model model, Driver driver) {
         Object count = table.run("DELETE FROM {t} WHERE " + filter.sql(), step).value();
         // One that only drops files may not know how many rows they had left.
         if (count != null) {
-            assertThat(count).as("rows deleted").isEqualTo((long) filter.apply(model.rows()).size());
+            assertThat(count).as("rows deleted").isEqualTo((long)
+                    filter.apply(model.rows()).size());
         }
         model.delete(filter.passes());
     }
@@ -90,18 +96,22 @@ record SharedSteps(Subject table, Model model, Driver driver) {
             count += match == null ? 0 : 1;
         }
         for (Row row : source) {
-            if (inserts && model.rows().stream().noneMatch(stored -> stored.key().equals(row.key()))) {
+            if (inserts
+                    && model.rows().stream().noneMatch(stored -> stored.key().equals(row.key()))) {
                 result.add(row);
                 count++;
             }
         }
-        String sql = "MERGE INTO {t} USING (%s) s (%s) ON {t}.id = s.id".formatted(Rows.sql(all, source), Column.names(all));
+        String sql =
+                "MERGE INTO {t} USING (%s) s (%s) ON {t}.id = s.id".formatted(Rows.sql(all, source), Column.names(all));
         if (updates) {
             sql += " WHEN MATCHED THEN UPDATE SET " + assignments(columns, column -> "s." + column.name());
         }
         if (inserts) {
             sql += " WHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)"
-                    .formatted(Column.names(all), all.stream().map(column -> "s." + column.name()).collect(joining(", ")));
+                    .formatted(
+                            Column.names(all),
+                            all.stream().map(column -> "s." + column.name()).collect(joining(", ")));
         }
         change(step, sql, result, count);
     }
@@ -120,7 +130,8 @@ record SharedSteps(Subject table, Model model, Driver driver) {
     private void addColumn(Step step, Dice dice) {
         String name = IntStream.iterate(1, number -> number + 1)
                 .mapToObj(number -> "c" + number)
-                .filter(candidate -> model.columns(column -> column.name().startsWith(candidate)).isEmpty())
+                .filter(candidate -> model.columns(column -> column.name().startsWith(candidate))
+                        .isEmpty())
                 .findFirst()
                 .orElseThrow();
         Column column = new Column(100 + step.number(), name, dice.pick(driver.types()));
@@ -141,6 +152,8 @@ record SharedSteps(Subject table, Model model, Driver driver) {
     }
 
     private static String assignments(List<Column> columns, Function<Column, String> value) {
-        return columns.stream().map(column -> column.name() + " = " + value.apply(column)).collect(joining(", "));
+        return columns.stream()
+                .map(column -> column.name() + " = " + value.apply(column))
+                .collect(joining(", "));
     }
 }

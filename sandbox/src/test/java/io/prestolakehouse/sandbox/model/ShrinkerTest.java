@@ -13,7 +13,9 @@ class ShrinkerTest {
     @Test
     void onlyTheStepsThatTheFailureNeedsAreLeft() {
         List<Step> needed = Stream.of(1, 7, 18).map(history.steps()::get).toList();
-        assertThat(Shrinker.shrink(history, shorter -> shorter.steps().containsAll(needed), 100).steps()).isEqualTo(needed);
+        assertThat(Shrinker.shrink(history, shorter -> shorter.steps().containsAll(needed), 100)
+                        .steps())
+                .isEqualTo(needed);
     }
 
     @Test

@@ -33,7 +33,8 @@ final class Subject {
         for (Map.Entry<String, String> property : session.entrySet()) {
             switched = switched.withSession(property.getKey(), property.getValue());
         }
-        note(sql.replace("{t}", "t") + (session.isEmpty() ? "" : "\n      with " + session.toString().replace("lakehouse.", "")));
+        note(sql.replace("{t}", "t")
+                + (session.isEmpty() ? "" : "\n      with " + session.toString().replace("lakehouse.", "")));
         return switched.query(sql.replace("{t}", name));
     }
 
@@ -43,15 +44,25 @@ final class Subject {
 
     /** The arguments follow the table's name, each as {@code name => value}. */
     void call(String procedure, Step step, String... arguments) {
-        run("CALL system.%s(schema => '%s', table_name => '{t}'%s)"
-                        .formatted(procedure, client.schema(), Stream.of(arguments).map(argument -> ", " + argument).collect(joining())),
+        run(
+                "CALL system.%s(schema => '%s', table_name => '{t}'%s)"
+                        .formatted(
+                                procedure,
+                                client.schema(),
+                                Stream.of(arguments)
+                                        .map(argument -> ", " + argument)
+                                        .collect(joining())),
                 step);
     }
 
     /** The properties follow the location. */
     void create(String properties) {
-        query("CREATE TABLE {t} (%s) WITH (location = %s, %s)"
-                        .formatted(model.columns().stream().map(Column::definition).collect(joining(", ")), Sql.literal(root), properties),
+        query(
+                "CREATE TABLE {t} (%s) WITH (location = %s, %s)"
+                        .formatted(
+                                model.columns().stream().map(Column::definition).collect(joining(", ")),
+                                Sql.literal(root),
+                                properties),
                 new Dice(0));
     }
 
