@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -18,10 +19,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * The server that all SQL tests share: {@code bin/lakehouse server --workers 1}, started on first use and stopped when
@@ -42,7 +43,7 @@ public final class Sandbox {
             "--warehouse",
             WAREHOUSE.get().toString()));
 
-    private static final Map<URI, List<String>> SWITCHES = new ConcurrentHashMap<>();
+    private static final Map<URI, Map<String, Boolean>> SWITCHES = new ConcurrentHashMap<>();
 
     private Sandbox() {}
 
@@ -92,24 +93,24 @@ public final class Sandbox {
     /** The client with every optimisation off. */
     public static Client withoutOptimizations(Client client) {
         Client plain = client;
-        for (String name : switches(client)) {
+        for (String name : switches(client).keySet()) {
             plain = plain.withSession(name, false);
         }
         return plain;
     }
 
-    /** The session properties of the connector's switches, subfield pushdown and dynamic filtering. */
-    public static List<String> switches(Client client) {
-        List<String> own = SWITCHES.computeIfAbsent(
+    /** The connector's switches, subfield pushdown and dynamic filtering, each with whether it is on by default. */
+    public static Map<String, Boolean> switches(Client client) {
+        Map<String, Boolean> all = new TreeMap<>(SWITCHES.computeIfAbsent(
                 client.server(),
                 server -> client.query("SHOW SESSION").rows().stream()
                         .filter(property -> property.get(3).equals("boolean"))
-                        .map(property -> (String) property.get(0))
-                        .filter(name -> name.matches("lakehouse\\..*_enabled"))
-                        .toList());
-        assertThat(own).as("the connector's switches").isNotEmpty();
-        return Stream.concat(own.stream(), Stream.of("pushdown_subfields_enabled", "enable_dynamic_filtering"))
-                .toList();
+                        .filter(property -> ((String) property.get(0)).matches("lakehouse\\..*_enabled"))
+                        .collect(toMap(property -> (String) property.get(0), property -> "true".equals(property.get(2))))));
+        assertThat(all).as("the connector's switches").isNotEmpty();
+        all.put("pushdown_subfields_enabled", true);
+        all.put("enable_dynamic_filtering", true);
+        return all;
     }
 
     /** A new directory with a space in its path, under {@code sandbox/target}. It stays until the next test run. */
@@ -140,7 +141,10 @@ public final class Sandbox {
                 "server", "--port", "0", "--workers", String.valueOf(workers), "--catalog-dir", directory.toString());
     }
 
-    /** The shared server's warehouse, which holds {@code catalog.db}. Under {@code sandbox.url}, skips the test unless {@code sandbox.warehouse} names it. */
+    /**
+     * The shared server's warehouse, which holds {@code catalog.db}. Under {@code sandbox.url}, skips the test unless
+     * {@code sandbox.warehouse} names it.
+     */
     public static Path warehouse() {
         String named = System.getProperty("sandbox.warehouse");
         if (RUNNING.isPresent() && named != null) {

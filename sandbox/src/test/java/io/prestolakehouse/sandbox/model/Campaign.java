@@ -14,10 +14,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -41,12 +43,14 @@ final class Campaign {
         this.shrinkAttempts = shrinkAttempts;
     }
 
-    /** Returns a report on each history that failed. */
-    List<String> play(List<History> histories, int threads) throws InterruptedException, ExecutionException {
+    /** Returns a report on each history that failed. None begins after the time limit. */
+    List<String> play(List<History> histories, int threads, Optional<Duration> limit)
+            throws InterruptedException, ExecutionException {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
             for (Future<Object> done :
-                    pool.invokeAll(Lists.transform(histories, history -> Executors.callable(() -> play(history))))) {
+                    pool.invokeAll(Lists.transform(histories, history -> Executors.callable(() -> {
+ if (limit.isEmpty() || clock.elapsed().compareTo(limit.get()) < 0) { play(history); } })))) {
                 done.get();
             }
         } finally {

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import io.prestolakehouse.sandbox.Launch;
 import io.prestolakehouse.sandbox.Sandbox;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,7 +39,7 @@ class ModelIT {
                         Sandbox.newSchema("model").withSession("task_concurrency", 2),
                         log,
                         Integer.getInteger("model.shrink", 30))
-                .play(histories, Integer.getInteger("model.threads", 2));
+                .play(histories, Integer.getInteger("model.threads", 2), Optional.ofNullable(Long.getLong("model.minutes")).map(Duration::ofMinutes));
         assertThat(failures).as("histories that failed; see also %s", log).isEmpty();
     }
 }

@@ -12,12 +12,12 @@ final class Switches {
 
     static Map<String, String> random(Client client, Dice dice) {
         Map<String, String> session = new TreeMap<>();
-        int off = dice.pick(List.of(0, 1, 10, 30, 100));
-        for (String name : Sandbox.switches(client)) {
-            if (dice.named(name).percent(off)) {
-                session.put(name, "false");
+        int flipped = dice.pick(List.of(0, 1, 10, 30, 100));
+        Sandbox.switches(client).forEach((name, on) -> {
+            if (dice.named(name).percent(flipped)) {
+                session.put(name, String.valueOf(!on));
             }
-        }
+        });
         Map.of(
                         "lakehouse.delete_strategy", List.of("join", "scan"),
                         "lakehouse.delete_join_threshold_rows", List.of("0", "2"),
