@@ -106,7 +106,8 @@ public final class Sandbox {
                 server -> client.query("SHOW SESSION").rows().stream()
                         .filter(property -> property.get(3).equals("boolean"))
                         .filter(property -> ((String) property.get(0)).matches("lakehouse\\..*_enabled"))
-                        .collect(toMap(property -> (String) property.get(0), property -> "true".equals(property.get(2))))));
+                        .collect(toMap(
+                                property -> (String) property.get(0), property -> "true".equals(property.get(2))))));
         assertThat(all).as("the connector's switches").isNotEmpty();
         all.put("pushdown_subfields_enabled", true);
         all.put("enable_dynamic_filtering", true);

@@ -31,15 +31,17 @@ final class Campaign {
 
     private final Client client;
     private final Path log;
+    private final int mostSteps;
     private final int shrinkAttempts;
     private final Multiset<String> counts = TreeMultiset.create();
     private final List<String> failures = new ArrayList<>();
     private final Stopwatch clock = Stopwatch.createStarted();
     private int passed;
 
-    Campaign(Client client, Path log, int shrinkAttempts) throws IOException {
+    Campaign(Client client, Path log, int mostSteps, int shrinkAttempts) throws IOException {
         this.client = client;
         this.log = Files.writeString(log, "");
+        this.mostSteps = mostSteps;
         this.shrinkAttempts = shrinkAttempts;
     }
 
@@ -48,9 +50,13 @@ final class Campaign {
             throws InterruptedException, ExecutionException {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {
-            for (Future<Object> done :
-                    pool.invokeAll(Lists.transform(histories, history -> Executors.callable(() -> {
- if (limit.isEmpty() || clock.elapsed().compareTo(limit.get()) < 0) { play(history); } })))) {
+            for (Future<Object> done : pool.invokeAll(Lists.transform(
+                    histories,
+                    history -> Executors.callable(() -> {
+                        if (limit.isEmpty() || clock.elapsed().compareTo(limit.get()) < 0) {
+                            play(history);
+                        }
+                    })))) {
                 done.get();
             }
         } finally {
@@ -88,9 +94,10 @@ final class Campaign {
 
     private synchronized void failed(Run run) {
         String report =
-                "Seed %d fails. Its shortest history found: -Dmodel.first=%<d -Dmodel.count=1 -Dmodel.keep=%s\nThe table is in %s\n  %s\n%s"
+                "Seed %d fails. Its shortest history found: -Dmodel.first=%<d -Dmodel.count=1 -Dmodel.steps=%d -Dmodel.keep=%s\nThe table is in %s\n  %s\n%s"
                         .formatted(
                                 run.reached().seed(),
+                                mostSteps,
                                 run.reached().stepNumbers(),
                                 run.root(),
                                 String.join("\n  ", run.transcript()),
