@@ -55,7 +55,7 @@ public final class HudiClients {
                 .build();
     }
 
-    /** Creates the table if there is none. */
+    /** Creates the table if there is none. Properties that begin with {@code parquet.} go to Parquet's writer. */
     public static HoodieJavaWriteClient<IndexedRecord> writer(Path root, Properties properties, Schema schema)
             throws IOException {
         if (!Files.exists(root.resolve(".hoodie"))) {
@@ -68,7 +68,11 @@ public final class HudiClients {
                 .withPath(location(root))
                 .withSchema(schema.toString())
                 .build();
-        return new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(storage()), config);
+        HadoopStorageConfiguration storage = storage();
+        properties.stringPropertyNames().stream()
+                .filter(name -> name.startsWith("parquet."))
+                .forEach(name -> storage.set(name, properties.getProperty(name)));
+        return new HoodieJavaWriteClient<>(new HoodieJavaEngineContext(storage), config);
     }
 
     private static HadoopStorageConfiguration storage() {

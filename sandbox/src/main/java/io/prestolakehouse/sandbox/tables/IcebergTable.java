@@ -65,6 +65,10 @@ public record IcebergTable(Table table) {
 
     public void commit(List<DataFile> data, List<DeleteFile> deletes) {
         RowDelta delta = table.newRowDelta();
+        // Otherwise the library checks the whole history, and fails if some of it has expired.
+        if (table.currentSnapshot() != null) {
+            delta.validateFromSnapshot(snapshotId());
+        }
         data.forEach(delta::addRows);
         deletes.forEach(delta::addDeletes);
         delta.commit();

@@ -108,6 +108,6 @@ record Checks(Subject table, Model model, Format format, Multiset<String> counts
                             Lists.asList(number, row.shown(model.columns()).toArray())));
         }
         assertSame(
-                table.query(String.join("\n    UNION ALL ", queries), switches).rows(), expected);
+                table.check(String.join("\n    UNION ALL ", queries), switches).rows(), expected);
     }
 }

@@ -44,7 +44,10 @@ final class HudiCommits {
             "hoodie.compact.inline.max.delta.commits", "1",
             "hoodie.clustering.inline.max.commits", "1",
             "hoodie.time.generator.max_expected_clock_skew_ms", "1",
-            "hoodie.memory.dfs.buffer.max.size", "4096"));
+            "hoodie.memory.dfs.buffer.max.size", "4096",
+            "hoodie.index.bloom.num_entries", "100",
+            // The old one cannot hold a NULL element.
+            "parquet.avro.write-old-list-structure", "false"));
 
     private Optional<String> plannedCompaction = Optional.empty();
 

@@ -28,7 +28,19 @@ final class Subject {
 
     /** With optimisations switched at random. {@code {t}} stands for the table's name. */
     Result query(String sql, Dice switches) {
+        return query(sql, Switches.random(client, switches));
+    }
+
+    /** The same for a SELECT. Most run as one task, which is cheaper. */
+    Result check(String sql, Dice switches) {
         Map<String, String> session = Switches.random(client, switches);
+        if (switches.named("one task").percent(80)) {
+            session.put("single_node_execution_enabled", "true");
+        }
+        return query(sql, session);
+    }
+
+    private Result query(String sql, Map<String, String> session) {
         Client switched = client;
         for (Map.Entry<String, String> property : session.entrySet()) {
             switched = switched.withSession(property.getKey(), property.getValue());
