@@ -2,6 +2,7 @@ package io.prestolakehouse.hudi.write;
 
 import com.facebook.presto.spi.PrestoException;
 import io.prestolakehouse.core.Cancellation;
+import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.QueryContext;
 import io.prestolakehouse.core.catalog.SwapOutcome;
 import io.prestolakehouse.core.filter.TableFilter;
@@ -96,15 +97,16 @@ public final class TableCreation implements TableWrite {
                     .register(table.name(), new TableEntry.Located(plan().format(), table.location()));
             outcome = SwapOutcome.APPLIED;
         } catch (PrestoException e) {
-            if (isRegistered()) {
+            if (isRegistered(e)) {
                 outcome = SwapOutcome.APPLIED;
                 return;
             }
             // After any other failure the catalog may still take the table.
             if (e.getErrorCode().getType() == com.facebook.presto.common.ErrorType.USER_ERROR) {
                 outcome = SwapOutcome.REJECTED;
+                throw e;
             }
-            throw e;
+            throw outcomeUnknown(e);
         } finally {
             gate.leave(outcome);
         }
@@ -123,12 +125,24 @@ public final class TableCreation implements TableWrite {
         rows.tidyUpAfterCommit();
     }
 
-    private boolean isRegistered() {
-        return target.services()
-                .catalog()
-                .findTable(table.name())
-                .filter(entry -> TableRemoval.isAt(target, entry))
-                .isPresent();
+    private boolean isRegistered(PrestoException failure) {
+        try {
+            return target.services()
+                    .catalog()
+                    .findTable(table.name())
+                    .filter(entry -> TableRemoval.isAt(target, entry))
+                    .isPresent();
+        } catch (PrestoException e) {
+            throw outcomeUnknown(failure);
+        }
+    }
+
+    private PrestoException outcomeUnknown(PrestoException failure) {
+        return new PrestoException(
+                LakehouseErrorCode.LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN,
+                "It is unknown whether the catalog took table %s, so its files were kept at %s. Look for the table before you run the statement again. (%s)"
+                        .formatted(table.name(), table.location(), failure.getMessage()),
+                failure);
     }
 
     private PrestoException occupied() {
