@@ -10,9 +10,21 @@ import io.prestolakehouse.core.table.TableFormat;
 import io.prestolakehouse.hudi.commit.WriteServices;
 import io.prestolakehouse.hudi.lock.LockConfig;
 import io.prestolakehouse.hudi.lock.Locks;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Adds Hudi to a catalog's table formats. */
 public final class HudiModule implements Module {
+    /** Java forgets the level of a logger that nothing refers to. */
+    private static final Logger LIBRARY_LOG = Logger.getLogger("org.apache.hudi");
+
+    static {
+        // Hudi logs some hundred lines for each commit. A level in the server's log.properties wins.
+        if (LIBRARY_LOG.getLevel() == null) {
+            LIBRARY_LOG.setLevel(Level.WARNING);
+        }
+    }
+
     @Override
     public void configure(Binder binder) {
         configBinder(binder).bindConfig(HudiConfig.class);
