@@ -4,6 +4,7 @@ import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.ViewNotFoundException;
+import io.prestolakehouse.core.LakehouseErrorCode;
 import io.prestolakehouse.core.catalog.RequestRefused;
 import io.prestolakehouse.core.catalog.View;
 import io.prestolakehouse.core.catalog.ViewPointers;
@@ -12,7 +13,9 @@ import io.prestolakehouse.core.storage.Locations;
 import io.prestolakehouse.core.storage.Storage;
 import io.prestolakehouse.core.storage.StorageEntry;
 import io.prestolakehouse.core.storage.StorageFileIO;
+import io.prestolakehouse.core.table.TableErrors;
 import io.prestolakehouse.iceberg.files.DroppedTable;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.view.ViewMetadata;
@@ -37,7 +40,14 @@ public record IcebergViews(ViewPointers catalog, Storage storage) implements Vie
                         .orElseGet(() -> first(name)),
                 view);
         String location = Locations.child(directory(metadata), MetadataFiles.nextName(existing) + ".metadata.json");
-        ViewMetadataParser.write(metadata, new StorageFileIO(storage).newOutputFile(location));
+        try {
+            ViewMetadataParser.write(metadata, new StorageFileIO(storage).newOutputFile(location));
+        } catch (UncheckedIOException e) {
+            throw new PrestoException(
+                    LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR,
+                    "Cannot write view %s: %s".formatted(name, TableErrors.describe(e)),
+                    e);
+        }
         try {
             if (!catalog.swapView(name, existing, location)) {
                 throw ViewVersions.conflict(name);
