@@ -120,6 +120,11 @@ public abstract class DatabaseCatalog extends NamespaceCatalog implements ViewPo
     }
 
     @Override
+    protected void moveRegistered(TableIdentifier from, TableIdentifier to, TableEntry table) {
+        database().moveRegistered(from, to);
+    }
+
+    @Override
     protected void remove(TableIdentifier id, Kind kind) {
         database().remove(id, kind);
     }

@@ -20,6 +20,7 @@ import org.apache.iceberg.ClientPool;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedInterruptedException;
@@ -37,6 +38,11 @@ public final class JdbcDatabase extends JdbcCatalog {
     private static final String ADD = """
             INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, iceberg_type, metadata_location)
             VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING
+            """;
+
+    private static final String MOVE_PROPERTY = """
+            UPDATE iceberg_namespace_properties SET namespace = ?, property_key = ?
+            WHERE catalog_name = ? AND namespace = ? AND property_key = ?
             """;
 
     private final String warehouse;
@@ -99,6 +105,21 @@ public final class JdbcDatabase extends JdbcCatalog {
 
     void remove(TableIdentifier id, Kind kind) {
         update(id, REMOVE, name(), id.namespace().toString(), id.name(), kind.name());
+    }
+
+    /** Renames a table of the {@link NamespaceRegistry} in one step. */
+    void moveRegistered(TableIdentifier from, TableIdentifier to) {
+        int moved = update(
+                from,
+                MOVE_PROPERTY,
+                to.namespace().toString(),
+                NamespaceRegistry.key(to.name()),
+                name(),
+                from.namespace().toString(),
+                NamespaceRegistry.key(from.name()));
+        if (moved == 0) {
+            throw new NoSuchTableException("%s was dropped or renamed meanwhile", from);
+        }
     }
 
     /** The same compare-and-set by which the library commits, so the two exclude each other. */

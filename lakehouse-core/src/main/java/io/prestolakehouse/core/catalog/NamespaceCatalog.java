@@ -75,6 +75,18 @@ public abstract class NamespaceCatalog implements TableCatalog {
         return names(namespace, kind).stream().filter(wanted).toList();
     }
 
+    /** Renames a table of the registry. Between namespaces it takes two steps, in the order that never leaves no name. */
+    protected void moveRegistered(TableIdentifier from, TableIdentifier to, TableEntry table) {
+        Map<String, String> added = NamespaceRegistry.ofTable(to.name(), table);
+        Set<String> removed = Set.of(NamespaceRegistry.key(from.name()));
+        if (from.namespace().equals(to.namespace())) {
+            changeProperties(to.namespace(), added, removed);
+        } else {
+            changeProperties(to.namespace(), added, Set.of());
+            changeProperties(from.namespace(), Map.of(), removed);
+        }
+    }
+
     /** Whether {@link #addTable} takes tables that are not Iceberg's. */
     protected boolean holdsEveryFormat() {
         return false;
@@ -172,14 +184,14 @@ public abstract class NamespaceCatalog implements TableCatalog {
         change(() -> {
             NamespaceRegistry from = requireSchema(name.getSchemaName());
             TableIdentifier to = requireFreeName(newName);
-            // In this order, a failure in between leaves two names and not none.
             from.table(name.getTableName())
                     .ifPresentOrElse(
-                            foreign -> changeProperties(
-                                    to.namespace(), NamespaceRegistry.ofTable(to.name(), foreign), Set.of()),
+                            foreign -> moveRegistered(
+                                    TableIdentifier.of(from.namespace(), name.getTableName()), to, foreign),
                             () -> move(require(name, Kind.TABLE), to, Kind.TABLE));
             from.analysis(name.getTableName()).ifPresent(analysis -> storeAnalysis(newName, analysis));
-            forget(from, name);
+            // The old name may be another table's by now.
+            forget(from, from.analysisKeys(name.getTableName()));
         });
     }
 
@@ -190,7 +202,7 @@ public abstract class NamespaceCatalog implements TableCatalog {
             if (schema.table(name.getTableName()).isEmpty()) {
                 remove(require(name, Kind.TABLE), Kind.TABLE);
             }
-            forget(schema, name);
+            forget(schema, schema.keys(name.getTableName()));
         });
     }
 
@@ -289,8 +301,7 @@ public abstract class NamespaceCatalog implements TableCatalog {
         }
     }
 
-    private void forget(NamespaceRegistry schema, SchemaTableName name) {
-        Set<String> keys = schema.keys(name.getTableName());
+    private void forget(NamespaceRegistry schema, Set<String> keys) {
         if (!keys.isEmpty()) {
             changeProperties(schema.namespace(), Map.of(), keys);
         }

@@ -40,6 +40,10 @@ record NamespaceRegistry(Namespace namespace, Map<String, String> properties) {
         return LongProperties.keys(ANALYSIS_PREFIX + name, properties);
     }
 
+    static String key(String table) {
+        return KEY_PREFIX + table;
+    }
+
     static Map<String, String> ofTable(String name, TableEntry table) {
         return Map.of(KEY_PREFIX + name, TableEntry.Located.text(table));
     }
