@@ -1,6 +1,8 @@
 package io.prestolakehouse.sandbox.tables;
 
+import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -18,6 +20,12 @@ public final class PlainFileSystem extends RawLocalFileSystem {
     @Override
     public String getScheme() {
         return "file";
+    }
+
+    /** Hudi asks for a buffer of many megabytes for each log, and adds another unless the stream is wrapped twice. */
+    @Override
+    public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+        return new FSDataInputStream(super.open(path, Math.min(bufferSize, 1 << 16)));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.prestolakehouse.sandbox.hudiwrite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -62,6 +64,7 @@ public final class HudiLibrary {
 
     private final Path root;
     private final HoodieTableMetaClient table;
+    private final Supplier<List<Row>> current = Suppliers.memoize(this::read);
 
     private record Row(FileSlice slice, GenericRecord record) {
         String key() {
@@ -123,7 +126,7 @@ public final class HudiLibrary {
 
     /** Whole numbers come as {@link Long} and texts as {@link String}, as in a result of Presto. */
     public List<List<Object>> rows(String... columns) {
-        return read().stream()
+        return current.get().stream()
                 .map(row -> Arrays.stream(columns)
                         .map(column -> plain(row.record().get(column)))
                         .toList())
@@ -139,7 +142,7 @@ public final class HudiLibrary {
         if (partitions.isEmpty()) {
             return this;
         }
-        List<Row> rows = read();
+        List<Row> rows = current.get();
         try (HoodieBackedTableMetadata metadata = new HoodieBackedTableMetadata(
                 new HoodieLocalEngineContext(table.getStorageConf()),
                 table.getStorage(),
