@@ -104,11 +104,14 @@ public abstract class QueriesSuite extends AbstractTestDistributedQueries {
     @Override
     public void testInsertIntoNotNullColumn() {
         assertUpdate("CREATE TABLE stays (departed date, arrived date NOT NULL)");
+        // A Hudi column is always shown as nullable, since a file may be older than it is. Writes still check it.
         assertThat((String) computeScalar("SHOW CREATE TABLE stays"))
-                .contains("\"departed\" date,", "\"arrived\" date NOT NULL");
+                .contains(
+                        "\"departed\" date,",
+                        format == Format.HUDI ? "\"arrived\" date\n" : "\"arrived\" date NOT NULL");
         for (String rows : List.of(
                 "(departed) VALUES DATE '2020-02-02'", "VALUES (NULL, DATE '2020-02-01'), (DATE '2020-02-02', NULL)")) {
-            assertQueryFails("INSERT INTO stays " + rows, "NULL value not allowed for NOT NULL column: arrived");
+            assertQueryFails("INSERT INTO stays " + rows, ".*NULL value not allowed for NOT NULL column: arrived.*");
         }
         assertQueryFails("ALTER TABLE stays ADD COLUMN guests bigint NOT NULL", ".*NOT NULL.*");
         assertUpdate("INSERT INTO stays (arrived) VALUES DATE '2020-02-03'", 1);
