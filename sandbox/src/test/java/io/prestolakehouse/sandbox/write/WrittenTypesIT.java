@@ -186,6 +186,22 @@ class WrittenTypesIT {
                 .allSatisfy(task -> assertThat(Path.of(task.file().location())).startsWith(data));
     }
 
+    @ParameterizedTest
+    @CsvSource({"real", "double"})
+    void partitionValuesNeedNotBeFinite(String type) {
+        sql.query("""
+                CREATE TABLE t WITH (partitioning = ARRAY['p', 'text']) AS
+                SELECT CAST(text AS %s) AS p, text FROM (VALUES 'NaN', 'Infinity', '-Infinity', '-0.0', '1.5') v (text)
+                """.formatted(type));
+        assertThat(Library.tasks(sql, "t"))
+                .hasSize(5)
+                .allSatisfy(task -> assertThat(task.partition().get(0, Object.class))
+                        .hasToString(task.partition().get(1, Object.class).toString()));
+
+        sql.query("UPDATE t SET text = 'changed' WHERE is_nan(p)");
+        assertThat(sql.query("SELECT text FROM t WHERE p > 2").column()).containsExactlyInAnyOrder("changed", "Infinity");
+    }
+
     @Test
     void filesRollAndAreSortedAndCarryStatistics() {
         sql.withSession("lakehouse.target_max_file_size", "64kB")
