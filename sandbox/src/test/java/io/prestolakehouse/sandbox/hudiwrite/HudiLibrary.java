@@ -1,5 +1,6 @@
 package io.prestolakehouse.sandbox.hudiwrite;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Suppliers;
@@ -242,8 +243,8 @@ public final class HudiLibrary {
                             .flatMap(owner -> bounds.getOrDefault(List.of(owner, column), List.of()).stream())
                             .map(HoodieColumnRangeMetadata::fromColumnStats)
                             .anyMatch(range -> range.getMinValue() != null
-                                    && compare(plain(range.getMinValue()), value) <= 0
-                                    && compare(plain(range.getMaxValue()), value) >= 0);
+                                    && atMost(plain(range.getMinValue()), value)
+                                    && atMost(value, plain(range.getMaxValue())));
                     assertThat(covered)
                             .as("%s of %s covers %s = %s", index, owners, column, value)
                             .isTrue();
@@ -314,7 +315,12 @@ public final class HudiLibrary {
         return value instanceof CharSequence ? value.toString() : value;
     }
 
-    private static int compare(Object left, Object right) {
-        return left instanceof Long number ? number.compareTo((Long) right) : ((String) left).compareTo((String) right);
+    /** Hudi orders texts by UTF-16, except where it takes their bounds from a Parquet footer. */
+    private static boolean atMost(Object left, Object right) {
+        if (left instanceof String text) {
+            return text.compareTo((String) right) <= 0
+                    || Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) right).getBytes(UTF_8)) <= 0;
+        }
+        return (Long) left <= (Long) right;
     }
 }
