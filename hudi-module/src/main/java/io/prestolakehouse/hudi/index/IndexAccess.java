@@ -47,8 +47,11 @@ public final class IndexAccess {
                 : Optional.empty();
     }
 
-    /** By partition, the lengths of its files by name. */
+    /** By partition, the lengths of its files by name. Empty too if Hudi's look-up could miss one of these partitions. */
     public Optional<Map<String, Map<String, Long>>> list(List<String> partitions) {
+        if (!partitions.stream().allMatch(Shards::sortsAlike)) {
+            return Optional.empty();
+        }
         return attempt(METADATA_TABLE, () -> indexes.metadata().list(partitions));
     }
 

@@ -46,7 +46,8 @@ record Fragment(Kind kind, String path, String text) {
         if (file.get("partition") instanceof ArrayNode values) {
             for (int field = 0; field < values.size(); field++) {
                 TypeID type = spec.partitionType().fields().get(field).type().typeId();
-                if ((type == TypeID.FLOAT || type == TypeID.DOUBLE) && values.get(field).isTextual()) {
+                if ((type == TypeID.FLOAT || type == TypeID.DOUBLE)
+                        && values.get(field).isTextual()) {
                     values.set(field, Double.parseDouble(values.get(field).asText()));
                 }
             }

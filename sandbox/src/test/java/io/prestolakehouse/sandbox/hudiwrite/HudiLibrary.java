@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -202,6 +203,7 @@ public final class HudiLibrary {
                         .filter(entry -> !entry.getData().isSecondaryIndexDeleted())
                         .map(HoodieRecord::getRecordKey))
                 .as(partition)
+                .usingElementComparator((left, right) -> withDayNumber(left).compareTo(withDayNumber(right)))
                 .containsExactlyInAnyOrderElementsOf(rows.stream()
                         .map(row -> SecondaryIndexKeyUtils.constructSecondaryIndexKey(
                                 Objects.toString(
@@ -211,6 +213,13 @@ public final class HudiLibrary {
                                         null),
                                 row.key()))
                         .collect(Collectors.toSet()));
+    }
+
+    /** Hudi's Java client spells out a date where Spark gives its number. */
+    private static String withDayNumber(String entry) {
+        return entry.matches("\\d{4}-\\d\\d-\\d\\d\\$.*")
+                ? LocalDate.parse(entry.substring(0, 10)).toEpochDay() + entry.substring(10)
+                : entry;
     }
 
     /** Each plain number and text lies within the bounds of its partition, or of some file of its slice. */

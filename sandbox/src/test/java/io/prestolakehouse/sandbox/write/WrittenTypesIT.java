@@ -199,7 +199,8 @@ class WrittenTypesIT {
                         .hasToString(task.partition().get(1, Object.class).toString()));
 
         sql.query("UPDATE t SET text = 'changed' WHERE is_nan(p)");
-        assertThat(sql.query("SELECT text FROM t WHERE p > 2").column()).containsExactlyInAnyOrder("changed", "Infinity");
+        assertThat(sql.query("SELECT text FROM t WHERE p > 2").column())
+                .containsExactlyInAnyOrder("changed", "Infinity");
     }
 
     @Test
