@@ -36,6 +36,11 @@ public record Race(String name, Map<String, Times> times) {
                 / measure.apply(requireNonNull(times.get(other), other)).median();
     }
 
+    /** The median wall time of one contender. */
+    public double wall(String contender) {
+        return requireNonNull(times.get(contender), contender).wall().median();
+    }
+
     public static double geometricMean(List<Race> races, Function<Times, Spread> measure, String one, String other) {
         return Math.exp(races.stream()
                 .mapToDouble(race -> Math.log(race.ratio(measure, one, other)))

@@ -35,7 +35,8 @@ public final class Manual {
             }
             results.add(SuiteResult.read(file));
         }
-        Files.writeString(docs.resolve("images/performance.svg"), Chart.of(results));
+        Files.writeString(
+                Files.createDirectories(docs.resolve("images")).resolve("performance.svg"), Chart.of(results));
 
         Path page = docs.resolve("performance.md");
         Matcher table = TABLE.matcher(Files.readString(page));

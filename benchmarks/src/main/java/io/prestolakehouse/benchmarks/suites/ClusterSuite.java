@@ -61,6 +61,10 @@ public final class ClusterSuite implements Suite {
                         race.ratio(Race.Times::wall, LINEAR, curve));
             }
             races.note("Before clustering ÷ " + curve, Race.geometricMean(all, Race.Times::wall, BEFORE, curve));
+            races.note("CPU, linear ÷ " + curve, Race.geometricMean(all, Race.Times::cpu, LINEAR, curve));
         }
+        races.note(
+                "Linear ÷ an empty query",
+                all.get(0).wall(LINEAR) / Contenders.floor(bench, races).wall(Bench.OURS));
     }
 }

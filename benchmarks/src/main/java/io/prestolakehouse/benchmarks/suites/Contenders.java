@@ -21,6 +21,11 @@ final class Contenders {
                 .collect(Collectors.toCollection(ArrayList::new));
     }
 
+    /** What Presto takes for a query that reads next to nothing, which no connector can save. */
+    static Race floor(Bench bench, Races races) {
+        return races.run("an empty query", List.of(bench.ours().running("SELECT count(*) FROM tpch.tiny.region")));
+    }
+
     /** Times a query that uses neither connector on both servers, since the stock one's Presto is older. */
     static void compareEngines(Bench bench, Races races) {
         String sql =

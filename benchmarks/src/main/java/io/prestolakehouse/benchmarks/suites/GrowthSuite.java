@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkState;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import io.prestolakehouse.benchmarks.Scale;
 import io.prestolakehouse.benchmarks.data.DeleteTables;
@@ -65,7 +64,10 @@ public final class GrowthSuite implements Suite {
                     List.of(session.in(growth.small()).running(growth.sql())),
                     "ten times the " + growth.what(),
                     List.of(session.in(growth.large()).running(growth.sql()))));
-            races.atMost(10, "Time with ten times the " + growth.what(), wall(sizes.get(1)) / wall(sizes.get(0)));
+            races.atMost(
+                    10,
+                    "Time with ten times the " + growth.what(),
+                    sizes.get(1).wall(Bench.OURS) / sizes.get(0).wall(Bench.OURS));
             long small = peakLiveBytes(server, session.in(growth.small()), growth.sql());
             long large = peakLiveBytes(server, session.in(growth.large()), growth.sql());
             races.atMost(1.2, "Coordinator heap with ten times the " + growth.what(), (double) large / small);
@@ -77,10 +79,6 @@ public final class GrowthSuite implements Suite {
             }
         }
         server.stop();
-    }
-
-    private static double wall(Race race) {
-        return Iterables.getOnlyElement(race.times().values()).wall().median();
     }
 
     /** The most that a few full collections leave while the query runs over and over. */

@@ -76,9 +76,14 @@ public final class LookupSuite implements Suite {
                     column.equals(KEY) ? "record index" : "secondary index",
                     List.of(on.running(sql), off.running(sql)));
         }
-        for (Race race : races.run(cases)) {
+        List<Race> all = races.run(cases);
+        for (Race race : all) {
             races.atLeast(17, "Indexes off ÷ " + race.name(), race.ratio(Race.Times::wall, OFF, Bench.OURS));
         }
+        races.note("CPU, indexes off ÷ on", Race.geometricMean(all, Race.Times::cpu, OFF, Bench.OURS));
+        races.note(
+                "Indexes off ÷ an empty query",
+                all.get(0).wall(OFF) / Contenders.floor(bench, races).wall(Bench.OURS));
     }
 
     private static String value(String column, Object orderKey) {
