@@ -1,9 +1,5 @@
 package io.prestolakehouse.sandbox.storage;
 
-import io.prestolakehouse.sandbox.storage.GcsStandIn;
-import io.prestolakehouse.sandbox.storage.HdfsService;
-import io.prestolakehouse.sandbox.storage.AzureService;
-import io.prestolakehouse.sandbox.storage.FaultyProxy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
