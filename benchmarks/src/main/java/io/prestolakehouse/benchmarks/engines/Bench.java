@@ -36,7 +36,7 @@ public final class Bench {
     private final StockMetastore metastore;
     private final Server ours;
     private final Supplier<Server> stock;
-    private final List<ProcessHandle> running = new ArrayList<>();
+    private final List<Server> servers = new ArrayList<>();
 
     public Bench(Path project, Warehouse warehouse) {
         this.warehouse = warehouse;
@@ -92,8 +92,10 @@ public final class Bench {
         return defaultAndTuned(stock.get().session(STOCK).inCatalog("hudi"));
     }
 
-    /** Another server on the warehouse, for the caller to stop. */
-    public Server startWithWorkers(int workers) {
+    /** A server on the warehouse that takes the place and the memory of the others. The caller stops it. */
+    public Server restartWithWorkers(int workers) {
+        servers.forEach(Server::stop);
+        servers.clear();
         return watched(new Server(
                 Installation.current(),
                 warehouse.scale().jvm(),
@@ -105,6 +107,9 @@ public final class Bench {
     /** Waits, for half a second at most, until the servers are idle. */
     public void settle() {
         s3.forgetRequests();
+        List<ProcessHandle> running = servers.stream()
+                .flatMap(server -> server.session(OURS).processes().stream())
+                .toList();
         for (int look = 0; look < 12; look++) {
             Duration before = Contender.cpuOf(running);
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(40));
@@ -115,7 +120,7 @@ public final class Bench {
     }
 
     private Server watched(Server server) {
-        running.addAll(server.session(OURS).processes());
+        servers.add(server);
         return server;
     }
 

@@ -23,7 +23,7 @@ import java.util.LongSummaryStatistics;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
-/** What ten times as much costs, on a coordinator with two worker processes. */
+/** What ten times as much costs, on a coordinator with two worker processes. It runs last, since it stops the other servers. */
 public final class GrowthSuite implements Suite {
     private static final String NATIONS = "SELECT count(*), sum(n_regionkey) FROM nation";
     private static final String FILES = "files";
@@ -55,7 +55,7 @@ public final class GrowthSuite implements Suite {
 
     @Override
     public void run(Bench bench, Races races) {
-        Server server = bench.startWithWorkers(2);
+        Server server = bench.restartWithWorkers(2);
         Session session = server.session(Bench.OURS);
         for (Growth growth : GROWTHS) {
             // The answers differ, so each table is a case of its own.

@@ -31,7 +31,6 @@ import io.prestolakehouse.core.schema.DataType;
 import io.prestolakehouse.core.schema.Field;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -81,20 +80,12 @@ final class EarlyTests implements ConnectorPlanOptimizer {
                             .flatMap(
                                     part -> containing(scan, like.getArguments().get(0), part).stream());
         }
-        return expressions
-                .getDomainTranslator()
-                .<RowExpression>fromPredicate(
-                        session,
+        return Domains.of(
                         term,
-                        (value, domain) -> Optional.of(value)
-                                .filter(tested -> tested.getType().equals(domain.getType())
-                                        && (tested instanceof CallExpression
-                                                || path(scan, tested).size() > 1)))
-                .getTupleDomain()
-                .getDomains()
-                .orElse(Map.of())
-                .entrySet()
-                .stream()
+                        value -> value instanceof CallExpression
+                                || path(scan, value).size() > 1,
+                        expressions,
+                        session)
                 .flatMap(entry -> test(scan, entry.getKey(), entry.getValue(), session).stream());
     }
 

@@ -85,19 +85,7 @@ final class ExpressionConditions implements ConnectorPlanOptimizer {
                     .ofLike(like).stream()
                             .map(domain -> Map.entry(like.getArguments().get(0), domain));
         }
-        return expressions
-                .getDomainTranslator()
-                .<RowExpression>fromPredicate(
-                        session,
-                        predicate,
-                        (value, domain) -> value instanceof CallExpression
-                                        && value.getType().equals(domain.getType())
-                                ? Optional.of(value)
-                                : Optional.empty())
-                .getTupleDomain()
-                .getDomains()
-                .stream()
-                .flatMap(domains -> domains.entrySet().stream());
+        return Domains.of(predicate, CallExpression.class::isInstance, expressions, session);
     }
 
     private Optional<ExpressionCondition> condition(

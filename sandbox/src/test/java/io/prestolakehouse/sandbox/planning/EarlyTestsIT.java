@@ -30,6 +30,7 @@ class EarlyTestsIT {
             .put("strpos(text, 'bc') > 1", List.of(0))
             .put("strpos(text, 'bc') < 2", List.of(1, 2, 3))
             .put("substr(text, 9) = ''", List.of(0, 1, 2, 3))
+            .put("\"$deleted\" OR s.n = 1", List.of(0))
             .put("s.n > 1", List.of(2, 4))
             .put("s.n IS NULL", List.of(1, 3))
             .put("s.n IS NULL OR s.n = 3", List.of(1, 3, 4))
