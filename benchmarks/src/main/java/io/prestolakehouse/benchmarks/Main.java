@@ -102,12 +102,21 @@ public final class Main {
         }
         Bench bench = new Bench(project, warehouse);
         Path results = Files.createDirectories(target.resolve("results").resolve(scale.name()));
+        List<String> failed = new ArrayList<>();
         for (Map.Entry<String, Suite> suite : chosen.entrySet()) {
             System.out.printf("%n== %s%n", suite.getKey());
             Races races = new Races(suite.getKey(), scale, bench::settle);
-            suite.getValue().run(bench, races);
-            races.result().write(results);
+            try {
+                suite.getValue().run(bench, races);
+                races.result().write(results);
+            } catch (RuntimeException e) {
+                System.err.print("benchmark: " + Throwables.getStackTraceAsString(e));
+                failed.add(suite.getKey());
+            }
         }
         System.out.printf("%nThe results are in %s%n", results);
+        if (!failed.isEmpty()) {
+            throw new SandboxException("these suites failed: " + String.join(", ", failed));
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.prestolakehouse.benchmarks.measure;
 
+import java.util.stream.Stream;
+import java.util.IdentityHashMap;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
@@ -22,6 +24,8 @@ public final class Races {
     private static final int MAX_ROUNDS = 15;
     /** A contender that takes longer than this is timed only twice. */
     private static final Duration LONG_RUN = Duration.ofSeconds(10);
+    /** A run this long has warmed itself up early on, and is timed. */
+    private static final Duration VERY_LONG_RUN = Duration.ofSeconds(15);
 
     private final String suite;
     private final Scale scale;
@@ -39,16 +43,21 @@ public final class Races {
     /** Warms up all cases before it times any. Every run's answer must be that of its case's first run. */
     public List<Race> run(Map<String, List<Contender>> cases) {
         Map<String, Contender.Sample> answers = new HashMap<>();
+        Map<Contender, Contender.Sample> firstRuns = new IdentityHashMap<>();
         cases.forEach((name, contenders) -> {
             for (Contender contender : contenders) {
                 Duration warmed = Duration.ZERO;
                 while (warmed.compareTo(scale.warmUp()) < 0) {
-                    warmed = warmed.plus(sample(name, contender, answers).wall());
+                    Contender.Sample run = sample(name, contender, answers);
+                    warmed = warmed.plus(run.wall());
+                    if (run.wall().compareTo(VERY_LONG_RUN) > 0) {
+                        firstRuns.put(contender, run);
+                    }
                 }
             }
         });
         return cases.entrySet().stream()
-                .map(entry -> time(entry.getKey(), entry.getValue(), answers))
+                .map(entry -> time(entry.getKey(), entry.getValue(), answers, firstRuns))
                 .toList();
     }
 
@@ -79,7 +88,7 @@ public final class Races {
         return new SuiteResult(suite, machine, scale.factor(), List.copyOf(figures), List.copyOf(races));
     }
 
-    private Race time(String name, List<Contender> contenders, Map<String, Contender.Sample> answers) {
+    private Race time(String name, List<Contender> contenders, Map<String, Contender.Sample> answers, Map<Contender, Contender.Sample> firstRuns) {
         Map<String, List<Contender.Sample>> samples = new LinkedHashMap<>();
         List<Contender> order = new ArrayList<>(contenders);
         Stopwatch timing = Stopwatch.createStarted();
@@ -87,7 +96,7 @@ public final class Races {
         while (rounds < scale.rounds()
                 || (rounds < MAX_ROUNDS && timing.elapsed().compareTo(scale.timing()) < 0)) {
             for (Contender contender : order) {
-                List<Contender.Sample> own = samples.computeIfAbsent(contender.name(), unused -> new ArrayList<>());
+                List<Contender.Sample> own = samples.computeIfAbsent(contender.name(), unused -> new ArrayList<>(Stream.ofNullable(firstRuns.get(contender)).toList()));
                 if (own.size() < 2 || own.get(1).wall().compareTo(LONG_RUN) < 0) {
                     settle.run();
                     own.add(sample(name, contender, answers));

@@ -1,5 +1,7 @@
 package io.prestolakehouse.benchmarks.suites;
 
+import com.google.common.base.Throwables;
+import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.benchmarks.data.HudiTables;
 import io.prestolakehouse.benchmarks.data.Rows;
 import io.prestolakehouse.benchmarks.data.Warehouse;
@@ -54,6 +56,7 @@ public final class ListingSuite implements Suite {
         List<Session> stock = bench.stockHudi();
         List<Contender> contenders = Contenders.of(
                 ours, List.of(stock.get(0), stock.get(1).with("hudi_metadata_table_enabled", true)), SCHEMA, SQL);
+        contenders.replaceAll(contender -> contender.name().equals(Bench.OURS) ? contender : despiteOverflows(contender));
         contenders.add(
                 ours.named(LISTED).with("hudi_metadata_table_enabled", false).running(SQL));
         Race race = races.run(partitions.size() + " partitions", contenders);
@@ -64,6 +67,22 @@ public final class ListingSuite implements Suite {
         races.note(
                 "Our requests ÷ partitions",
                 bench.s3().requestsOf(() -> ours.client().query(SQL)) / (double) partitions.size());
+    }
+
+    /** The stock connector's source of splits sometimes overflows its stack. Such a run is not timed. */
+    private static Contender despiteOverflows(Contender stock) {
+        return new Contender(stock.name(), () -> {
+            for (int attempt = 1; ; attempt++) {
+                try {
+                    return stock.run().get();
+                } catch (QueryFailure e) {
+                    if (attempt == 5 || !Throwables.getStackTraceAsString(e).contains("StackOverflowError")) {
+                        throw e;
+                    }
+                    System.out.printf("%s overflowed its stack%n", stock.name());
+                }
+            }
+        });
     }
 
     private static int partitions(Warehouse warehouse) {
