@@ -1,7 +1,5 @@
 package io.prestolakehouse.benchmarks.measure;
 
-import java.util.stream.Stream;
-import java.util.IdentityHashMap;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
@@ -15,9 +13,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Times the cases of one suite, and collects what the suite concludes from them. */
 public final class Races {
@@ -88,7 +88,11 @@ public final class Races {
         return new SuiteResult(suite, machine, scale.factor(), List.copyOf(figures), List.copyOf(races));
     }
 
-    private Race time(String name, List<Contender> contenders, Map<String, Contender.Sample> answers, Map<Contender, Contender.Sample> firstRuns) {
+    private Race time(
+            String name,
+            List<Contender> contenders,
+            Map<String, Contender.Sample> answers,
+            Map<Contender, Contender.Sample> firstRuns) {
         Map<String, List<Contender.Sample>> samples = new LinkedHashMap<>();
         List<Contender> order = new ArrayList<>(contenders);
         Stopwatch timing = Stopwatch.createStarted();
@@ -96,7 +100,10 @@ public final class Races {
         while (rounds < scale.rounds()
                 || (rounds < MAX_ROUNDS && timing.elapsed().compareTo(scale.timing()) < 0)) {
             for (Contender contender : order) {
-                List<Contender.Sample> own = samples.computeIfAbsent(contender.name(), unused -> new ArrayList<>(Stream.ofNullable(firstRuns.get(contender)).toList()));
+                List<Contender.Sample> own = samples.computeIfAbsent(
+                        contender.name(),
+                        unused -> new ArrayList<>(
+                                Stream.ofNullable(firstRuns.get(contender)).toList()));
                 if (own.size() < 2 || own.get(1).wall().compareTo(LONG_RUN) < 0) {
                     settle.run();
                     own.add(sample(name, contender, answers));

@@ -1,7 +1,6 @@
 package io.prestolakehouse.benchmarks.suites;
 
 import com.google.common.base.Throwables;
-import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.benchmarks.data.HudiTables;
 import io.prestolakehouse.benchmarks.data.Rows;
 import io.prestolakehouse.benchmarks.data.Warehouse;
@@ -10,6 +9,7 @@ import io.prestolakehouse.benchmarks.engines.Session;
 import io.prestolakehouse.benchmarks.measure.Contender;
 import io.prestolakehouse.benchmarks.measure.Race;
 import io.prestolakehouse.benchmarks.measure.Races;
+import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.tables.HudiTable;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,8 @@ public final class ListingSuite implements Suite {
         List<Session> stock = bench.stockHudi();
         List<Contender> contenders = Contenders.of(
                 ours, List.of(stock.get(0), stock.get(1).with("hudi_metadata_table_enabled", true)), SCHEMA, SQL);
-        contenders.replaceAll(contender -> contender.name().equals(Bench.OURS) ? contender : despiteOverflows(contender));
+        contenders.replaceAll(
+                contender -> contender.name().equals(Bench.OURS) ? contender : despiteOverflows(contender));
         contenders.add(
                 ours.named(LISTED).with("hudi_metadata_table_enabled", false).running(SQL));
         Race race = races.run(partitions.size() + " partitions", contenders);
