@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +42,7 @@ public final class Races {
     /** Warms up all cases before it times any. Every run's answer must be that of its case's first run. */
     public List<Race> run(Map<String, List<Contender>> cases) {
         Map<String, Contender.Sample> answers = new HashMap<>();
-        Map<Contender, Contender.Sample> firstRuns = new IdentityHashMap<>();
+        Map<Contender, Contender.Sample> firstRuns = new HashMap<>();
         cases.forEach((name, contenders) -> {
             for (Contender contender : contenders) {
                 Duration warmed = Duration.ZERO;
