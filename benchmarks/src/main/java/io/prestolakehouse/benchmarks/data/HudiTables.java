@@ -40,7 +40,7 @@ public final class HudiTables {
         });
     }
 
-    /** @param partitionColumn empty for a table without partitions */
+    /** The partition column is empty for a table without partitions. */
     public static HudiTable create(
             Path directory,
             HoodieTableType type,

@@ -40,7 +40,7 @@ public final class StockMetastore {
         add(schema, table, type, columns, location, List.of());
     }
 
-    /** @param partitions directories such as {@code column=value}, all of one column */
+    /** The partitions are directories such as {@code column=value}, all of one column. */
     public void add(
             String schema,
             String table,
