@@ -7,6 +7,7 @@ import com.facebook.presto.spi.ConnectorMergeTableHandle;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableHandle;
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.connector.ConnectorTableVersion;
 import com.facebook.presto.spi.statistics.ComputedStatistics;
@@ -62,11 +63,10 @@ final class Metadata299 extends LakehouseMetadata {
             ConnectorMergeTableHandle write,
             Collection<Slice> fragments,
             Collection<ComputedStatistics> statistics) {
-        super.finishMerge(
-                session,
-                write,
-                MergeTally.check(((LakehouseWriteHandle) write).plan().table(), fragments),
-                statistics);
+        SchemaTableName table = ((LakehouseWriteHandle) write).plan().table();
+        // Again, so that it does not matter whether Presto checks privileges before it plans or after.
+        deletingMerges.refuseIfDeleting(session.getQueryId(), table);
+        super.finishMerge(session, write, MergeTally.check(table, fragments), statistics);
     }
 
     @Override

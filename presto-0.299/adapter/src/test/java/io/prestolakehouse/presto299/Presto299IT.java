@@ -57,6 +57,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -394,12 +395,7 @@ class Presto299IT {
     @Test
     void aMergeThatDeletesIsRefusedAlsoWhereAllIsAllowed() {
         create("merged", Map.of(), column("id", BIGINT));
-        Connector open = factory.create(
-                "open",
-                Map.of(
-                        "iceberg.catalog.warehouse",
-                        directory.resolve("warehouse").toString()),
-                SpiStatement.idle(ConnectorContext.class));
+        Connector open = withoutRules();
         try {
             for (Connector catalog : List.of(connector, open)) {
                 try (SpiStatement deleting = new SpiStatement(catalog, "owner", QueryType.MERGE);
@@ -416,6 +412,113 @@ class Presto299IT {
             }
         } finally {
             open.shutdown();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"iceberg", "hudi"})
+    void aMergeUpdatesAndInserts(String format) throws IOException {
+        String table = threeRows("upserted", format);
+
+        // The halves of the second update go to different writers.
+        merge(
+                table,
+                merge -> merge.update(1, "uno")
+                        .insert(4, "four")
+                        .update(3, "tres")
+                        .insert(5, "five")
+                        .finish(4));
+
+        List<String> expected = List.of("1 uno", "2 two", "3 tres", "4 four", "5 five");
+        assertThat(scan(table)).containsExactlyInAnyOrderElementsOf(expected);
+        if (format.equals("iceberg")) {
+            assertThat(libraryRows(table)).containsExactlyInAnyOrderElementsOf(expected);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"iceberg", "hudi"})
+    void aMergeThatDeletesOrChangesARowTwiceCommitsNothing(String format) {
+        String table = threeRows("refused", format);
+
+        assertThatThrownBy(() ->
+                        merge(table, merge -> merge.update(1, "uno").delete(2).finish(0)))
+                .hasMessageContainingAll(table, "without replacing");
+        assertThatThrownBy(() ->
+                        merge(table, merge -> merge.delete(2).update(1, "uno").finish(1)))
+                .hasMessageContainingAll(table, "without replacing");
+        assertThatThrownBy(() ->
+                        merge(table, merge -> merge.delete(2).update(1, "uno").finish(0)))
+                .hasMessageContaining("without replacing");
+        assertThatThrownBy(() -> merge(
+                        table, merge -> merge.update(1, "uno").update(1, "eins").finish(2)))
+                .hasMessageContainingAll(table, "more than one source row");
+        assertThatThrownBy(() -> merge(table, merge -> {
+                    SpiStatement late = merge.statement;
+                    connector
+                            .getAccessControl()
+                            .checkCanDeleteFromTable(late.transaction, late.identity, late.check, name(table));
+                    merge.delete(2).insert(4, "four").finish(0);
+                }))
+                .hasMessageContainingAll(table, "THEN DELETE");
+
+        assertThat(scan(table)).containsExactlyInAnyOrder("1 one", "2 two", "3 three");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"iceberg", "hudi"})
+    void anUnannouncedDeleteRightBeforeAnInsertIsNotLost(String format) {
+        String table = threeRows("unannounced", format);
+
+        merge(table, merge -> merge.delete(2).insert(4, "four").finish(0));
+
+        assertThat(scan(table)).containsExactlyInAnyOrder("1 one", "3 three", "4 four");
+    }
+
+    @Test
+    void onlyACatalogWithoutRulesAllowsTheStatementsOnRoles() {
+        Connector open = withoutRules();
+        try (SpiStatement free = new SpiStatement(open, "owner", QueryType.DATA_DEFINITION);
+                SpiStatement ruled = new SpiStatement(connector, "owner", QueryType.DATA_DEFINITION)) {
+            for (BiConsumer<ConnectorAccessControl, SpiStatement> check :
+                    List.<BiConsumer<ConnectorAccessControl, SpiStatement>>of(
+                            (access, s) -> access.checkCanShowRoles(s.transaction, s.identity, s.check, "lake"),
+                            (access, s) -> access.checkCanShowCurrentRoles(s.transaction, s.identity, s.check, "lake"),
+                            (access, s) -> access.checkCanShowRoleGrants(s.transaction, s.identity, s.check, "lake"),
+                            (access, s) ->
+                                    access.checkCanSetRole(s.transaction, s.identity, s.check, "admin", "lake"))) {
+                check.accept(open.getAccessControl(), free);
+                assertThatThrownBy(() -> check.accept(connector.getAccessControl(), ruled))
+                        .isInstanceOf(AccessDeniedException.class)
+                        .hasMessageContaining("role");
+            }
+        } finally {
+            open.shutdown();
+        }
+    }
+
+    private static Connector withoutRules() {
+        return factory.create(
+                "open",
+                Map.of(
+                        "iceberg.catalog.warehouse",
+                        directory.resolve("warehouse").toString()),
+                SpiStatement.idle(ConnectorContext.class));
+    }
+
+    /** Returns the table's name. */
+    private static String threeRows(String prefix, String format) {
+        String table = prefix + "_" + format;
+        create(table, Map.of("type", format), column("id", BIGINT), column("name", VARCHAR));
+        insert(table, List.of(), 1L, "one");
+        insert(table, List.of(), 2L, "two");
+        insert(table, List.of(), 3L, "three");
+        return table;
+    }
+
+    private static void merge(String table, Consumer<SpiMerge> changes) {
+        try (SpiMerge merge = new SpiMerge(connector, table)) {
+            changes.accept(merge);
         }
     }
 

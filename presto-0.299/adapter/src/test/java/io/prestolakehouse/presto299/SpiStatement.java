@@ -150,7 +150,13 @@ final class SpiStatement implements AutoCloseable {
                 .map(column ->
                         metadata.getColumnMetadata(session, table, column).getType())
                 .toList();
-        List<String> rows = new ArrayList<>();
+        return pages(layout, columns).stream()
+                .flatMap(page -> IntStream.range(0, page.getPositionCount()).mapToObj(row -> text(types, page, row)))
+                .toList();
+    }
+
+    List<Page> pages(ConnectorTableLayoutHandle layout, List<ColumnHandle> columns) {
+        List<Page> read = new ArrayList<>();
         for (ConnectorSplit split : splits(layout)) {
             try (ConnectorPageSource pages = connector
                     .getPageSourceProvider()
@@ -165,15 +171,15 @@ final class SpiStatement implements AutoCloseable {
                 while (!pages.isFinished()) {
                     pages.isBlocked().join();
                     Page page = pages.getNextPage();
-                    for (int row = 0; page != null && row < page.getPositionCount(); row++) {
-                        rows.add(text(types, page, row));
+                    if (page != null) {
+                        read.add(page.getLoadedPage());
                     }
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         }
-        return rows;
+        return read;
     }
 
     @Override
