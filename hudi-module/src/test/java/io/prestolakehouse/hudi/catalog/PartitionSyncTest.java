@@ -37,6 +37,23 @@ class PartitionSyncTest {
                 .hasToString(spellings);
     }
 
+    /** The values are what Hudi 1.2.0's extractors return, and what its SQL modes then make of them. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            p=10%3A00         | 1 | [10%3A00]       | [10:00]
+            10%3A00           | 1 | [10%3A00]       | [10:00]
+            p=a%3Db           | 1 | [a%3Db]         | [a=b]
+            p=a+b 100%25      | 1 | [a+b 100%25]    | [a+b 100%]
+            p=%253A           | 1 | [%253A]         | [%3A]
+            p=10%3A00/q=a%2Fb | 2 | [10%3A00, a%2Fb] | [10:00, a/b]
+            10%3A00/a%2Fb     | 2 | [10%3A00, a%2Fb] | [10:00, a/b]
+            """)
+    void anEncodedPathHasTheSpellingsOfHudisTool(String path, int keys, String throughApi, String throughSql) {
+        assertThat(new PartitionValues(keys, List.of("p"), true, false, true).spellings(path))
+                .map(Object::toString)
+                .containsExactly(throughApi, throughSql);
+    }
+
     @Test
     void escapesStayAsHudisToolLooksForThemUnlessTheDirectoryIsListed() {
         put(at("a:b", "s3://b/t/p=a%3Ab"));
