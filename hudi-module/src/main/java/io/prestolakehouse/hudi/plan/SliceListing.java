@@ -54,6 +54,10 @@ final class SliceListing extends AbstractIterator<List<IndexedSlice>> {
      * @param elsewhere partitions that are wanted although the walk may not come to them
      */
     record Scope(Predicate<String> partitions, Predicate<String> directories, Set<String> elsewhere) {
+        static Scope everything() {
+            return new Scope(partition -> true, directory -> true, Set.of());
+        }
+
         /** The partitions whose paths allow a wanted row, and some others. */
         static Scope of(HudiPartitioning partitioning, TableFilter filter, Set<String> others) {
             return new Scope(
@@ -101,6 +105,15 @@ final class SliceListing extends AbstractIterator<List<IndexedSlice>> {
     protected @Nullable List<IndexedSlice> computeNext() {
         Optional<List<IndexedSlice>> batch = tableStorage.call(this::nextBatch);
         return batch.isPresent() ? batch.get() : endOfData();
+    }
+
+    /** In place of the slices, the names of all listed files, superseded ones too. No file has to exist for this. */
+    boolean anyFileName(Predicate<String> test) {
+        return tableStorage.call(() -> Iterators.any(
+                listing,
+                batch -> batch.stream()
+                        .anyMatch(partition ->
+                                partition.lengths().keySet().stream().anyMatch(test))));
     }
 
     private Optional<List<IndexedSlice>> nextBatch() {

@@ -85,11 +85,10 @@ final class StrayGroupSearch {
             if (since.isPresent()) {
                 groups.addAll(earlier.orElseThrow().groups());
                 check(since.get());
-            } else if (timeline.archiveBytes() > 0) {
-                list(new SliceListing.Scope(partition -> true, directory -> true, Set.of()))
-                        .forEachRemaining(this::check);
-            } else {
+            } else if (new ActiveHistory(table).isWhole(context)) {
                 check(activeWrites(Set.of()));
+            } else {
+                list(SliceListing.Scope.everything()).forEachRemaining(this::check);
             }
         } catch (PrestoException e) {
             throw TableState.isMissing(e) ? withWayOut(e) : e;

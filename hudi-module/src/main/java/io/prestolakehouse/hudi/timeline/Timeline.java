@@ -120,7 +120,7 @@ public final class Timeline {
         return start;
     }
 
-    /** 0 only if the active timeline has every commit that the table ever had. This lists the archive. */
+    /** 0 if nothing was ever archived, or the archive was deleted. This lists the archive. */
     public long archiveBytes() {
         return listArchive().stream().mapToLong(StorageEntry::length).sum();
     }
