@@ -87,8 +87,7 @@ public final class SourceFiles {
             throw tableStorage.failure(LAKEHOUSE_UNREADABLE_TABLE, "its bootstrap index lacks file group " + fileId);
         }
         HoodieFileStatus file = mapping.getBootstrapFileStatus();
-        String name =
-                HudiTableStorage.fileName(URI.create(file.getPath().getUri()).getPath());
+        String name = Location.of(URI.create(file.getPath().getUri()).getPath()).name();
         // The index has whole locations too, but the property can be changed when the files move.
         return new DataFile(
                 Location.ofAbsolute(root).child(HudiTableStorage.child(mapping.getBootstrapPartitionPath(), name)),

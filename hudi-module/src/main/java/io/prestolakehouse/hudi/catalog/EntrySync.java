@@ -36,11 +36,14 @@ record EntrySync(
         QueryContext context) {
     private static final int ATTEMPTS = 10;
 
-    void run(MetastoreEntry first) {
+    /** @param loaded the table as it was after {@code first} was read */
+    void run(MetastoreEntry first, HudiSnapshot loaded) {
         // Every attempt starts from these, and so puts back a partition that an earlier one dropped too late.
         SyncMarks since = SyncMarks.of(first);
         Optional<MetastoreEntry> entry = Optional.of(first);
-        for (int attempt = 1; entry.isPresent() && !attempt(entry.get(), since); attempt++) {
+        for (int attempt = 1;
+                entry.isPresent() && !attempt(entry.get(), attempt == 1 ? loaded : tables.get(), since);
+                attempt++) {
             if (attempt == ATTEMPTS) {
                 throw failure("others kept changing it");
             }
@@ -50,8 +53,7 @@ record EntrySync(
     }
 
     /** False if it has to be done again. */
-    private boolean attempt(MetastoreEntry read, SyncMarks since) {
-        HudiSnapshot table = tables.get();
+    private boolean attempt(MetastoreEntry read, HudiSnapshot table, SyncMarks since) {
         EntryColumns columns = EntryColumns.of(table);
         MetastoreEntry entry = columns.applyTo(read);
         try {

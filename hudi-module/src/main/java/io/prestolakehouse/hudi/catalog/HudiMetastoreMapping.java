@@ -1,6 +1,7 @@
 package io.prestolakehouse.hudi.catalog;
 
 import com.facebook.presto.spi.SchemaTableName;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.spi.catalog.TableEntry;
@@ -11,11 +12,13 @@ import io.prestolakehouse.spi.mapping.MetastoreMapping;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.HoodieTableConfig;
@@ -98,21 +101,26 @@ public record HudiMetastoreMapping(String format, Loader tables) implements Meta
         // A table that is changed through an entry for its base files is a copy-on-write table, which has no other.
         boolean alone = READ_OPTIMIZED_FORMATS.contains(own.get().layout().inputFormat());
         List<RuntimeException> failures = new ArrayList<>();
+        Map<SchemaTableName, MetastoreEntry> entries = new LinkedHashMap<>();
         for (SchemaTableName each : alone ? Set.of(name) : withSiblings(name)) {
             try {
                 (each.equals(name) ? own : find.apply(each))
                         .filter(HudiMetastoreMapping::isForHive)
-                        .ifPresent(entry -> new EntrySync(
-                                        each,
-                                        metastore,
-                                        () -> find.apply(each),
-                                        () -> tables.latest(name, table.location(), context),
-                                        context)
-                                .run(entry));
+                        .ifPresent(entry -> entries.put(each, entry));
             } catch (RuntimeException e) {
                 failures.add(e);
             }
         }
+        Supplier<HudiSnapshot> latest = () -> tables.latest(name, table.location(), context);
+        // All entries are read by now, so one view of the table is new enough for each.
+        Supplier<HudiSnapshot> shared = Suppliers.memoize(latest::get);
+        entries.forEach((each, entry) -> {
+            try {
+                new EntrySync(each, metastore, () -> find.apply(each), latest, context).run(entry, shared.get());
+            } catch (RuntimeException e) {
+                failures.add(e);
+            }
+        });
         if (!failures.isEmpty()) {
             failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
             throw failures.get(0);

@@ -1,5 +1,6 @@
 package io.prestolakehouse.hudi.catalog;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
@@ -18,14 +19,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Has an entry list each of a table's directories once. A directory that is listed twice shows its rows twice. */
 record PartitionSync(MetastoreEntry entry, MetastorePartitions partitions, PartitionValues values) {
-    /** Tools spell one place with different schemes, such as s3a and s3. */
-    private static final Pattern SCHEME = Pattern.compile("^([a-zA-Z][a-zA-Z0-9+.-]*:)?/*");
-
     /**
      * What a sync did.
      *
@@ -112,14 +109,18 @@ record PartitionSync(MetastoreEntry entry, MetastorePartitions partitions, Parti
 
     /** Empty if the partition lies outside the table's directory. */
     private Optional<String> pathOf(Partition partition) {
-        String root = withoutScheme(entry.location()) + "/";
-        return Optional.of(withoutScheme(partition.location()))
+        String root = place(entry.location()) + "/";
+        return Optional.of(place(partition.location()))
                 .filter(location -> location.startsWith(root))
                 .map(location -> PartitionPaths.normalize(location.substring(root.length())));
     }
 
-    private static String withoutScheme(String location) {
-        return SCHEME.matcher(Location.of(location).withoutClosingSlash().toString())
-                .replaceFirst("");
+    /** Tools spell one place with different schemes, such as s3a and s3. */
+    private static String place(String location) {
+        int start = Location.of(location)
+                .scheme()
+                .map(scheme -> scheme.length() + 1)
+                .orElse(0);
+        return CharMatcher.is('/').trimFrom(location.substring(start));
     }
 }

@@ -22,6 +22,7 @@ import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.FormatDetails;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.schema.Field;
+import io.prestolakehouse.spi.storage.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -173,7 +174,7 @@ final class CommitChanges {
 
     /** The state's own check knows nothing of the files of an archived commit. */
     private void checkExists(String partition, HoodieWriteStat write) {
-        String name = HudiTableStorage.fileName(write.getPath());
+        String name = Location.of(write.getPath()).name();
         if (write.getNumWrites() + write.getNumDeletes() > 0 && !planner.exists(partition, name)) {
             throw after.missing("file " + timeline.tableStorage().location(HudiTableStorage.child(partition, name)));
         }
@@ -187,13 +188,12 @@ final class CommitChanges {
             if (!context.isOn(HudiChanges.CDC_LOGS)
                     || lengths.isEmpty()
                     || !lengths.keySet().stream()
-                            .allMatch(path -> planner.exists(partition, HudiTableStorage.fileName(path)))) {
+                            .allMatch(path ->
+                                    planner.exists(partition, Location.of(path).name()))) {
                 return List.of();
             }
             lengths.forEach((path, length) -> logs.add(new SliceDetails.Log(
-                    HudiTableStorage.child(partition, HudiTableStorage.fileName(path)),
-                    length,
-                    Set.of(commit.instant()))));
+                    HudiTableStorage.child(partition, Location.of(path).name()), length, Set.of(commit.instant()))));
         }
         return logs;
     }

@@ -5,11 +5,11 @@ import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.Instants;
 import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.context.SliceReader;
-import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.io.PartitionPaths;
 import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.spi.format.read.ScanTask;
+import io.prestolakehouse.spi.storage.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -153,7 +153,8 @@ record CompactionAction(
             HoodieTableMetaClient table, String instant, HoodieCommitMetadata commit) {
         Stream<HoodieFileGroupId> written = commit.getWriteStats().stream()
                 .filter(stat -> stat.getPath() != null
-                        && !Compactions.isFollowedBy(table, instant, HudiTableStorage.fileName(stat.getPath())))
+                        && !Compactions.isFollowedBy(
+                                table, instant, Location.of(stat.getPath()).name()))
                 .map(stat -> group(stat.getPartitionPath(), stat.getFileId()));
         return commit instanceof HoodieReplaceCommitMetadata replace
                 ? Stream.concat(

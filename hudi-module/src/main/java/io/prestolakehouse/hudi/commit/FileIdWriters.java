@@ -3,8 +3,8 @@ package io.prestolakehouse.hudi.commit;
 import com.facebook.presto.spi.PrestoException;
 import com.google.common.collect.ImmutableList;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
-import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.io.WriteTokens;
+import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.StorageEntry;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -124,7 +124,9 @@ public final class FileIdWriters {
         return Boolean.TRUE.equals(commit.getCompacted())
                 || WriteOperationType.isCompactionOrClustering(operation)
                 || operation == WriteOperationType.LOG_COMPACT
-                || writes(commit).anyMatch(write -> WriteTokens.isOwn(HudiTableStorage.fileName(write.getPath())));
+                || writes(commit)
+                        .anyMatch(write ->
+                                WriteTokens.isOwn(Location.of(write.getPath()).name()));
     }
 
     private static Stream<HoodieWriteStat> writes(HoodieCommitMetadata commit) {

@@ -7,6 +7,7 @@ import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.io.PartitionPaths;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.Timeline;
+import io.prestolakehouse.spi.storage.Location;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -196,7 +197,7 @@ public final class MetadataStore {
                 if (write.getPath() == null || withBase.contains(write.getFileId())) {
                     continue;
                 }
-                String file = HudiTableStorage.fileName(write.getPath());
+                String file = Location.of(write.getPath()).name();
                 if (lengths.getOrDefault(file, -1L) < write.getFileSizeInBytes()) {
                     throw new UnusableIndex("its file %s is missing or cut short".formatted(file));
                 }

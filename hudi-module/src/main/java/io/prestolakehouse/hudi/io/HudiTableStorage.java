@@ -109,11 +109,6 @@ public final class HudiTableStorage {
         return directory.isEmpty() ? name : directory + "/" + name;
     }
 
-    /** The last segment of a file's path. */
-    public static String fileName(String path) {
-        return path.substring(path.lastIndexOf('/') + 1);
-    }
-
     public SchemaTableName table() {
         return table;
     }

@@ -8,6 +8,7 @@ import io.prestolakehouse.hudi.timeline.VisibleInstants;
 import io.prestolakehouse.spi.format.read.DataFile;
 import io.prestolakehouse.spi.format.read.FormatDetails;
 import io.prestolakehouse.spi.format.read.ScanTask;
+import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.StorageEntry;
 import java.util.List;
 import java.util.Optional;
@@ -102,7 +103,7 @@ public record SliceDetails(
         }
 
         public String name() {
-            return HudiTableStorage.fileName(path);
+            return Location.of(path).name();
         }
 
         /** Asks storage only if no commit in the active timeline tells. */

@@ -2,9 +2,9 @@ package io.prestolakehouse.hudi.plan;
 
 import com.google.common.collect.ImmutableSetMultimap;
 import io.prestolakehouse.hudi.index.IndexedSlice;
-import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.io.PartitionPaths;
 import io.prestolakehouse.hudi.timeline.Commit;
+import io.prestolakehouse.spi.storage.Location;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class NewestFiles {
     void add(Commit commit, HoodieCommitMetadata metadata) {
         RecordedFiles.forEachWrite(
                 metadata,
-                (path, write) -> GroupFile.parse(HudiTableStorage.fileName(write.getPath()))
+                (path, write) -> GroupFile.parse(Location.of(write.getPath()).name())
                         .filter(file -> RecordedFiles.isNeeded(file, write))
                         .ifPresent(file -> add(PartitionPaths.normalize(path), file, commit.completion())));
         RecordedFiles.replacedGroups(metadata)

@@ -7,6 +7,7 @@ import io.prestolakehouse.hudi.io.PartitionPaths;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.VisibleInstants;
+import io.prestolakehouse.spi.storage.Location;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -101,7 +102,7 @@ public final class RecordedFiles {
     private void addCommit(String instant, HoodieCommitMetadata metadata) {
         Set<String> written = new HashSet<>();
         forEachWrite(metadata, (path, write) -> {
-            String name = HudiTableStorage.fileName(write.getPath());
+            String name = Location.of(write.getPath()).name();
             Optional<GroupFile> file = GroupFile.parse(name);
             if (file.isEmpty() && !GroupFile.isChangeLog(name)) {
                 throw tableStorage.unsupported(
@@ -165,7 +166,7 @@ public final class RecordedFiles {
         if (write instanceof HoodieDeltaWriteStat log
                 && log.getBaseFile() != null
                 && !log.getBaseFile().isEmpty()) {
-            partition(path).files.putIfAbsent(HudiTableStorage.fileName(log.getBaseFile()), Written.UNKNOWN);
+            partition(path).files.putIfAbsent(Location.of(log.getBaseFile()).name(), Written.UNKNOWN);
         }
     }
 

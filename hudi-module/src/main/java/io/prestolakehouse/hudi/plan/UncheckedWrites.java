@@ -4,10 +4,10 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.prestolakehouse.hudi.index.IndexedSlice;
-import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.io.PartitionPaths;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.Timeline;
+import io.prestolakehouse.spi.storage.Location;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -28,7 +28,7 @@ final class UncheckedWrites {
             if (commit.archived()) {
                 add(new IndexedSlice.Group(partition, write.getFileId()));
             } else {
-                namesByPartition.put(partition, HudiTableStorage.fileName(write.getPath()));
+                namesByPartition.put(partition, Location.of(write.getPath()).name());
             }
             if (StrayCheck.mayUpdateRows(metadata, write) && !Timeline.onlyRewrites(metadata)) {
                 updatedPartitions.add(partition);

@@ -1,7 +1,7 @@
 package io.prestolakehouse.hudi.timeline;
 
-import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.io.PartitionPaths;
+import io.prestolakehouse.spi.storage.Location;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
@@ -43,6 +43,6 @@ public final class LaterCleans {
                 .flatMap(partition -> partition.getValue().stream()
                         .map(file -> Map.entry(
                                 PartitionPaths.normalize(partition.getKey()),
-                                HudiTableStorage.fileName(file.getFilePath()))));
+                                Location.of(file.getFilePath()).name())));
     }
 }

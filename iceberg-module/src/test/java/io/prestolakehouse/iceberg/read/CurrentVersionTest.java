@@ -6,7 +6,6 @@ import static io.prestolakehouse.iceberg.read.ModuleScan.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.facebook.presto.spi.PrestoWarning;
-import com.facebook.presto.spi.WarningCollector;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.storage.LocalStorage;
@@ -52,24 +51,7 @@ class CurrentVersionTest {
 
     private static ModuleScan locateWithoutWarning(Path directory, Optional<String> metadataFile) {
         List<PrestoWarning> warnings = new ArrayList<>();
-        QueryContext context = ModuleScan.context()
-                .warnings(new WarningCollector() {
-                    @Override
-                    public void add(PrestoWarning warning) {
-                        warnings.add(warning);
-                    }
-
-                    @Override
-                    public List<PrestoWarning> getWarnings() {
-                        return warnings;
-                    }
-
-                    @Override
-                    public boolean hasWarnings() {
-                        return !warnings.isEmpty();
-                    }
-                })
-                .build();
+        QueryContext context = ModuleScan.context().warnings(warnings).build();
         Location chosen =
                 ModuleScan.FORMAT.locate(ModuleScan.NAME, Location.of(directory.toString()), metadataFile, context);
         assertThat(warnings).isEmpty();

@@ -20,6 +20,7 @@ import io.prestolakehouse.iceberg.table.IcebergConfig;
 import io.prestolakehouse.iceberg.table.IcebergServices;
 import io.prestolakehouse.iceberg.table.TableLocks;
 import io.prestolakehouse.runtime.scan.TaskReaderFactory;
+import io.prestolakehouse.spi.Json;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
@@ -190,7 +191,9 @@ record ModuleScan(
                 .toList());
         List<ScanTask> tasks;
         try (Stream<ScanTask> planned = snapshot.plan(filter, context)) {
-            tasks = planned.toList();
+            // As they reach a worker.
+            tasks = planned.map(task -> Json.read(Json.write(task), ScanTask.class))
+                    .toList();
         }
         TaskReaderFactory readers = new TaskReaderFactory(
                 FORMAT,

@@ -7,7 +7,6 @@ import com.facebook.airlift.units.DataSize;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.PrestoWarning;
 import com.facebook.presto.spi.SchemaTableName;
-import com.facebook.presto.spi.WarningCollector;
 import com.facebook.presto.spi.security.AccessDeniedException;
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -249,7 +248,7 @@ class TableSearchTest {
                 })
                 .user(user)
                 .catalog(query -> new FailingCatalog())
-                .warnings(new KeptWarnings())
+                .warnings(warnings)
                 .build();
         Location root = Location.of("s3://lake/t");
         CandidateFiles<String> files = new CandidateFiles<>(context.storage());
@@ -315,23 +314,6 @@ class TableSearchTest {
             footprint.begin(new TableHome(root, root, Set.of(root)));
             filesOf(name).forEach(file -> footprint.add(Location.of("s3a://alias/t/" + file)));
             return true;
-        }
-    }
-
-    private final class KeptWarnings implements WarningCollector {
-        @Override
-        public void add(PrestoWarning warning) {
-            warnings.add(warning);
-        }
-
-        @Override
-        public List<PrestoWarning> getWarnings() {
-            return warnings;
-        }
-
-        @Override
-        public boolean hasWarnings() {
-            return !warnings.isEmpty();
         }
     }
 }

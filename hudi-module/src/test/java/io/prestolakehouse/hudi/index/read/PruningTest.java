@@ -3,7 +3,6 @@ package io.prestolakehouse.hudi.index.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.facebook.presto.spi.PrestoWarning;
-import com.facebook.presto.spi.WarningCollector;
 import com.google.common.base.Splitter;
 import io.prestolakehouse.hudi.SparkAnswers.SparkRows;
 import io.prestolakehouse.hudi.SparkText;
@@ -172,22 +171,7 @@ class PruningTest {
     }
 
     private QueryContext only(ZippedTable table, Set<IndexKind> indexes) {
-        TestContext session = table.session().warnings(new WarningCollector() {
-            @Override
-            public void add(PrestoWarning warning) {
-                warnings.add(warning);
-            }
-
-            @Override
-            public List<PrestoWarning> getWarnings() {
-                return warnings;
-            }
-
-            @Override
-            public boolean hasWarnings() {
-                return !warnings.isEmpty();
-            }
-        });
+        TestContext session = table.session().warnings(warnings);
         EnumSet.complementOf(EnumSet.of(IndexKind.FILES))
                 .forEach(kind -> session.set(kind.toSwitch(), indexes.contains(kind)));
         return session.build();

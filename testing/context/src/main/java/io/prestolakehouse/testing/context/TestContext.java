@@ -1,6 +1,7 @@
 package io.prestolakehouse.testing.context;
 
 import com.facebook.presto.common.RuntimeStats;
+import com.facebook.presto.spi.PrestoWarning;
 import com.facebook.presto.spi.WarningCollector;
 import com.facebook.presto.spi.security.ConnectorIdentity;
 import com.facebook.presto.spi.session.PropertyMetadata;
@@ -65,8 +66,24 @@ public final class TestContext {
         return this;
     }
 
-    public TestContext warnings(WarningCollector target) {
-        this.warnings = target;
+    /** The query's warnings are added to the list. */
+    public TestContext warnings(List<PrestoWarning> target) {
+        this.warnings = new WarningCollector() {
+            @Override
+            public void add(PrestoWarning warning) {
+                target.add(warning);
+            }
+
+            @Override
+            public List<PrestoWarning> getWarnings() {
+                return target;
+            }
+
+            @Override
+            public boolean hasWarnings() {
+                return !target.isEmpty();
+            }
+        };
         return this;
     }
 
