@@ -1,6 +1,8 @@
 package io.prestolakehouse.hudi;
 
+import com.facebook.airlift.units.DataSize;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.security.AccessDeniedException;
 import io.prestolakehouse.catalogs.sharing.FileSharing;
 import io.prestolakehouse.catalogs.sharing.FootprintBuilder;
 import io.prestolakehouse.catalogs.sharing.Footprints;
@@ -19,8 +21,11 @@ import java.util.Set;
 public final class AdoptingTables implements ReferenceReader {
     public final List<String> files = new ArrayList<>();
 
+    public boolean forbidden;
+
+    /** It remembers nothing, as if each search came after a restart. */
     public FileSharing sharing() {
-        return new FileSharing(new Footprints(new SharingConfig()), this);
+        return new FileSharing(new Footprints(new SharingConfig().setCacheSize(DataSize.valueOf("0B"))), this);
     }
 
     @Override
@@ -40,6 +45,9 @@ public final class AdoptingTables implements ReferenceReader {
 
     @Override
     public boolean read(SchemaTableName name, TableEntry entry, QueryContext context, FootprintBuilder footprint) {
+        if (forbidden) {
+            throw new AccessDeniedException("not yours");
+        }
         footprint.begin(new TableHome(entry.location(), entry.location(), Set.of(entry.location())));
         files.stream().map(Location::of).forEach(footprint::add);
         return true;

@@ -61,6 +61,17 @@ class AdoptedFilesTest extends SteppedTable {
     }
 
     @Test
+    void cleaningIsRefusedOnceTheOtherTableIsForbidden() {
+        write(insert(), 1, 1);
+        write(insert(), 1, 2);
+        expiry().run();
+        adopting.forbidden = true;
+        write(insert(), 1, 3);
+        assertThatThrownBy(() -> expiry().run()).hasMessageContaining("s.other is recorded");
+        assertThat(adopted).exists();
+    }
+
+    @Test
     void dropLeavesItAlone() {
         write(insert(), 1, 1);
         Table table = open();

@@ -12,6 +12,7 @@ import com.google.common.reflect.Reflection;
 import io.airlift.slice.Slices;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.storage.Location;
+import io.prestolakehouse.spi.storage.SmallFile;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageInput;
 import io.prestolakehouse.storage.ForwardingStorage;
@@ -31,6 +32,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,6 +58,7 @@ class LargeCatalogTest {
 
     private final Map<String, String> originalFiles = new HashMap<>();
     private final Set<String> opened = new LinkedHashSet<>();
+    private final List<String> smallReads = new ArrayList<>();
     private final Multiset<String> catalogCalls = HashMultiset.create();
 
     @Test
@@ -85,9 +88,12 @@ class LargeCatalogTest {
                     .containsExactly(10_000L, 2_500L, 2_500L, 15_000L);
 
             catalogCalls.clear();
+            smallReads.clear();
             Path orphan = put(warehouse.resolve("t/data/orphan.parquet"), Instant.now());
             assertThat(lake.orphans()).contains(orphan).doesNotContain(files.get(0));
             assertThat(takeReadsOfOthers()).isEmpty();
+            String sharers = warehouse.resolve("t/.lakehouse-sharers").toString();
+            assertThat(smallReads).containsExactly(sharers, sharers);
             assertThat(catalogCalls.count("listSchemas")).isEqualTo(1);
             assertThat(catalogCalls.count("listEntries")).isEqualTo(SCHEMAS + 1);
             // Both are for the table itself.
@@ -162,6 +168,12 @@ class LargeCatalogTest {
             @Override
             protected Storage storageOf(Location location) {
                 return local;
+            }
+
+            @Override
+            public Optional<SmallFile> readSmall(Location location) {
+                smallReads.add(location.toString());
+                return local.readSmall(location);
             }
 
             @Override

@@ -93,7 +93,9 @@ final class MaintenanceFixture implements AutoCloseable {
         context = TestContext.on(storage)
                 .catalog(query -> catalog.apply(catalogs.open(query)))
                 .build();
-        context.catalog().createSchema("s", Optional.empty());
+        if (!context.catalog().hasSchema("s")) {
+            context.catalog().createSchema("s", Optional.empty());
+        }
         tables = new IcebergTables(new IcebergServices(
                 new IcebergConfig(),
                 TestInjector.create(MetadataCache.class),

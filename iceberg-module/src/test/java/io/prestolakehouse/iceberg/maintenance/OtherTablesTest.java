@@ -107,13 +107,18 @@ class OtherTablesTest {
     }
 
     @Test
-    void aDamagedTableKeepsWhatItWasLastKnownToUse() throws IOException {
+    void aDamagedSharerStopsDeletionAlsoAfterARestartUntilItIsUnregistered() throws IOException {
         assertThat(lake.expirable(lent, orphan)).containsExactly(orphan);
         append(other, "/elsewhere.parquet");
         for (String file : Lists.reverse(metadataFiles(other))) {
             Files.delete(Path.of(file));
-            assertThat(lake.expirable(lent, orphan)).containsExactly(orphan);
+            try (MaintenanceFixture restarted =
+                    new MaintenanceFixture(Path.of(other.location()).getParent())) {
+                assertThatThrownBy(restarted::orphans).hasMessageContainingAll("s.other is recorded", "damaged");
+            }
         }
+        lake.library().dropTable(TableIdentifier.of("s", "other"), false);
+        assertThat(lake.orphans()).containsExactlyInAnyOrder(lent, orphan);
     }
 
     /** Iceberg's library says what is in use. Table {@code twin} has the directory of {@code t}. */

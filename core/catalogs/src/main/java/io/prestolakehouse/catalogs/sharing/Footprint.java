@@ -5,6 +5,7 @@ import com.google.common.primitives.ImmutableLongArray;
 import com.google.common.primitives.Ints;
 import io.prestolakehouse.spi.storage.Location;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 
 /**
@@ -39,6 +40,10 @@ record Footprint(
 
     private static final int OVERHEAD_BYTES = 800;
     private static final int MAP_ENTRY_BYTES = 100;
+
+    Set<Location> directories() {
+        return home.map(TableHome::directories).orElse(Set.of());
+    }
 
     LongStream files() {
         return LongStream.concat(

@@ -126,7 +126,7 @@ public final class FootprintBuilder {
         }
         takeOverManifests();
         (reused.equals(earlier) ? earlier.otherFiles().stream() : earlier.files()).forEach(otherFiles::add);
-        Set<Location> before = earlier.home().map(TableHome::directories).orElse(Set.of());
+        Set<Location> before = earlier.directories();
         return build(
                 Optional.empty(),
                 home.map(now -> new TableHome(now.root(), now.metadata(), Sets.union(now.directories(), before))),
@@ -171,6 +171,7 @@ public final class FootprintBuilder {
     /** To an engine whose default file system is remote a bare path lies there, whatever it leads to on this node. */
     private Stream<String> paths(Location location) {
         return Stream.of(location, storage.canonical(location))
+                .distinct()
                 .map(PathHashes::path)
                 .distinct();
     }

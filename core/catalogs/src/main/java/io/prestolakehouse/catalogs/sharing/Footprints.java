@@ -18,8 +18,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * What this coordinator's searches have learnt of the catalog's tables, and since when some cannot be read. It is not
- * stored: a file that decides what is deleted would have to be trusted, and reading again costs only time.
+ * What this coordinator's searches have learnt of the catalog's tables, and since when some cannot be read. What must
+ * outlast a restart is in each table's {@link SharersFile}.
  */
 public final class Footprints {
     /**

@@ -13,6 +13,7 @@ import io.prestolakehouse.spi.catalog.ListedTable;
 import io.prestolakehouse.spi.catalog.SignInFailed;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.storage.Location;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,6 +36,7 @@ final class TableSearch {
     private final QueryContext context;
     private final SearchLimits limits;
     private final Findings findings;
+    private final KnownSharers sharers;
     private final TableVisits visits;
 
     /** The tables that need no further visit, and the schemas that have been listed. */
@@ -50,7 +52,8 @@ final class TableSearch {
         this.context = context;
         this.limits = new SearchLimits(config, owner.name(), context);
         this.findings = new Findings(owner.name(), context.warnings());
-        this.visits = new TableVisits(sharing, candidates, context, limits, findings);
+        this.sharers = new KnownSharers(owner, context, findings);
+        this.visits = new TableVisits(sharing, candidates, context, limits, findings, sharers);
     }
 
     /**
@@ -58,6 +61,10 @@ final class TableSearch {
      * tried once more after such a listing, which also tells a denial from a sign-in that has lapsed.
      */
     Findings run() {
+        if (config.getScope() == SharingConfig.Scope.NONE) {
+            return findings;
+        }
+        sharers.load();
         do {
             List<ListedTable> tables = Collections.synchronizedList(new ArrayList<>());
             limits.forEach(schemas(), schema -> {
@@ -83,15 +90,14 @@ final class TableSearch {
                     .sorted(Comparator.comparing(failure -> failure.getKey().description()))
                     .forEach(failure -> judge(failure.getKey(), failure.getValue(), lastKnown.get(failure.getKey())));
         }
+        sharers.settle(config.getScope());
         return findings;
     }
 
     private List<String> schemas() {
-        return switch (config.getScope()) {
-            case CATALOG -> context.catalog().listSchemas();
-            case SCHEMA -> List.of(owner.name().getSchemaName());
-            case NONE -> List.of();
-        };
+        return config.getScope() == SharingConfig.Scope.CATALOG
+                ? context.catalog().listSchemas()
+                : List.of(owner.name().getSchemaName());
     }
 
     private List<ListedTable> unsettledIn(String name) {
@@ -162,10 +168,17 @@ final class TableSearch {
                 TableErrors.naming("read", owner.name(), failure.cause()).getErrorCode();
         String reason =
                 "%s cannot be read (%s)".formatted(subject.description(), TableErrors.describe(failure.cause()));
+        Location root = failure.entry().map(visits::rootOf).orElse(KnownSharers.UNKNOWN_ROOT);
+        sharers.noteUnread(subject, root, reason);
+        // Such a table may have taken more files since.
+        boolean adopts = lastKnown.stream().anyMatch(sharers::adopts);
+        subject.table()
+                .ifPresent(table ->
+                        sharers.noteUse(new SchemaTableName(subject.schema(), table), root, adopts, List.of()));
         boolean mayPass = isLasting(code, failure.cause()) || hasOutlastedGrace(subject);
         if (!config.isSkipUnreadable()) {
             findings.refuse(refusal(code, reason, "Mend or unregister that"));
-        } else if (usesOwnersDirectories(lastKnown)) {
+        } else if (adopts) {
             findings.refuse(
                     refusal(code, reason + ", and it used some when it was last read", "Mend or unregister that"));
         } else if (mayPass) {
@@ -191,15 +204,6 @@ final class TableSearch {
                         .outage(subject)
                         .compareTo(Duration.ofMillis(config.getOutageTime().toMillis()))
                 >= 0;
-    }
-
-    /** Such a table may have taken more of them since. */
-    private boolean usesOwnersDirectories(List<Footprint> lastKnown) {
-        Set<Long> directories = owner.directories().stream()
-                .map(context.storage()::canonical)
-                .map(PathHashes::of)
-                .collect(Collectors.toSet());
-        return lastKnown.stream().flatMapToLong(Footprint::files).anyMatch(directories::contains);
     }
 
     private PrestoException refusal(ErrorCode code, String reason, String remedy) {

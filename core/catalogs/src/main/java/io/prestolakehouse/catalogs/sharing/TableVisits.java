@@ -9,6 +9,7 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.Switch;
 import io.prestolakehouse.spi.storage.Location;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -24,6 +25,7 @@ final class TableVisits {
     private final QueryContext context;
     private final SearchLimits limits;
     private final Findings findings;
+    private final KnownSharers sharers;
     private final Set<Long> candidates = new HashSet<>();
     private final Set<Long> aboveCandidates;
 
@@ -32,12 +34,14 @@ final class TableVisits {
             CandidateFiles<?> files,
             QueryContext context,
             SearchLimits limits,
-            Findings findings) {
+            Findings findings,
+            KnownSharers sharers) {
         this.footprints = sharing.footprints();
         this.reader = sharing.reader();
         this.context = context;
         this.limits = limits;
         this.findings = findings;
+        this.sharers = sharers;
         Set<String> directories = new HashSet<>();
         for (Location file : files.canonicalLocations()) {
             String path = PathHashes.path(file);
@@ -53,15 +57,20 @@ final class TableVisits {
         TableEntry entry = first;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             if (!reader.reads(entry)) {
-                Optional.of(entry.location())
-                        .filter(directory -> !directory.toString().isEmpty())
-                        .ifPresent(findings::addOtherFormat);
+                List<Location> home = entry.location().toString().isEmpty() ? List.of() : List.of(entry.location());
+                home.forEach(findings::addOtherFormat);
+                sharers.noteRead(name, rootOf(entry), false, home);
                 return true;
             }
             reader.likelyRoot(entry).ifPresent(findings::addRoot);
             Reading reading = read(table, name, entry);
             if (reading.whole()) {
                 note(reading.footprint());
+                sharers.noteRead(
+                        name,
+                        rootOf(entry),
+                        sharers.adopts(reading.footprint()),
+                        reading.footprint().directories());
                 return true;
             }
             // A file of a table is also missing if a later commit has let it go.
@@ -70,6 +79,9 @@ final class TableVisits {
                 // It may be restored.
                 noteUnreadable(reading.footprint());
                 noteUnreadable(entry);
+                if (now.isPresent()) {
+                    sharers.noteUnread(table, rootOf(entry), table.description() + " has damaged metadata");
+                }
                 return now.isPresent();
             }
             entry = now.get();
@@ -77,9 +89,13 @@ final class TableVisits {
         throw new RequestRefused("it lacked some of its metadata each time that it was read");
     }
 
+    Location rootOf(TableEntry entry) {
+        return reader.reads(entry) ? reader.likelyRoot(entry).orElse(KnownSharers.UNKNOWN_ROOT) : entry.location();
+    }
+
     void noteUnreadable(Footprint lastKnown) {
         note(lastKnown);
-        lastKnown.home().ifPresent(home -> home.directories().forEach(findings::addUnreadable));
+        lastKnown.directories().forEach(findings::addUnreadable);
     }
 
     void noteUnreadable(TableEntry entry) {

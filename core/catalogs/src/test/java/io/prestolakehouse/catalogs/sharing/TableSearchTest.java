@@ -16,10 +16,17 @@ import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.StorageFactory;
 import io.prestolakehouse.spi.storage.Location;
+import io.prestolakehouse.spi.storage.SmallFile;
 import io.prestolakehouse.spi.storage.Storage;
+import io.prestolakehouse.spi.storage.StorageEntry;
+import io.prestolakehouse.spi.storage.StorageRefusedException;
+import io.prestolakehouse.storage.ForwardingStorage;
 import io.prestolakehouse.storage.LocalStorage;
 import io.prestolakehouse.testing.context.EmptyCatalog;
 import io.prestolakehouse.testing.context.TestContext;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,6 +44,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Table {@code s.t} wants to delete its files {@code a} and {@code b}, while other tables are hard to read. */
 class TableSearchTest {
@@ -53,6 +61,10 @@ class TableSearchTest {
     private Footprints footprints = restarted();
     private Executor threads = Runnable::run;
     private String user = "ann";
+    private boolean mayList = true;
+
+    @TempDir
+    Path lake;
 
     /** Hears of each request to the catalog, by the name of its table or schema, or by "*" for the list of schemas. */
     private volatile Consumer<String> onRequest = name -> {};
@@ -179,6 +191,75 @@ class TableSearchTest {
     }
 
     @Test
+    void aSharerIsKnownAfterARestartUntilItSharesNothing() {
+        shareAndRestart();
+        for (String subject : List.of("far.other", "far")) {
+            fail(subject, DENIED);
+            assertThatThrownBy(this::deletable).hasMessageContainingAll("far.other is recorded", ".lakehouse-sharers");
+        }
+        onRequest = name -> {};
+        tables.put(OTHER, List.of());
+        assertThat(deletable()).hasSize(2);
+        fail("far.other", DENIED);
+        assertThat(deletable()).hasSize(2);
+    }
+
+    @Test
+    void aSharerIsNotGoneIfItMayBeRenamedOrHidden() {
+        shareAndRestart();
+        tables.clear();
+        tables.put(new SchemaTableName("far", "renamed"), List.of("a"));
+        fail("far.renamed", DENIED);
+        assertThatThrownBy(this::deletable).hasMessageContaining("may have been renamed");
+        tables.clear();
+        fail("far.other", DENIED);
+        assertThatThrownBy(this::deletable).hasMessageContaining("not yours");
+        onRequest = name -> {};
+        user = "bob";
+        assertThatThrownBy(this::deletable).hasMessageContaining("hidden from this user");
+        user = "ann";
+        assertThat(deletable()).hasSize(2);
+        user = "bob";
+        assertThat(deletable()).hasSize(2);
+    }
+
+    @Test
+    void aDamagedRecordStopsDeletion() throws IOException {
+        shareAndRestart();
+        Path record = lake.resolve("t/.lakehouse-sharers");
+        String whole = Files.readString(record);
+        fail("far.other", DENIED);
+        for (String damaged :
+                List.of("", whole.substring(0, whole.indexOf('\n') + 1), whole.replace("true", "false"))) {
+            Files.writeString(record, damaged);
+            assertThatThrownBy(this::deletable).hasMessageContainingAll(".lakehouse-sharers", "damaged");
+            assertThat(record).hasContent(damaged);
+        }
+    }
+
+    @Test
+    void anAdoptionThatIsRecordedDuringASearchStays() {
+        Runnable adopt = () -> FileSharing.recordAdoption(root(), OTHER, Location.of("s3://lake/far.other"), context());
+        adopt.run();
+        onRequest = name -> adopt.run();
+        assertThat(deletable()).hasSize(2);
+        fail("far.other", DENIED);
+        assertThatThrownBy(this::deletable).hasMessageContaining("far.other is recorded");
+    }
+
+    @Test
+    void theRecordNeedsNoListing() {
+        mayList = false;
+        aSharerIsKnownAfterARestartUntilItSharesNothing();
+    }
+
+    private void shareAndRestart() {
+        tables.put(OTHER, List.of("a"));
+        assertThat(deletable()).containsExactly("b");
+        footprints = restarted();
+    }
+
+    @Test
     void whatDoesNotFitInMemoryIsReadAgain() {
         config.setCacheSize(DataSize.valueOf("0B"));
         footprints = restarted();
@@ -234,11 +315,11 @@ class TableSearchTest {
         });
     }
 
-    private Collection<String> deletable() {
-        QueryContext context = TestContext.on(new StorageFactory() {
+    private QueryContext context() {
+        return TestContext.on(new StorageFactory() {
                     @Override
                     public Storage open(QueryContext query) {
-                        return new LocalStorage();
+                        return mayList ? new LocalStorage() : new WithoutListing();
                     }
 
                     @Override
@@ -250,7 +331,15 @@ class TableSearchTest {
                 .catalog(query -> new FailingCatalog())
                 .warnings(warnings)
                 .build();
-        Location root = Location.of("s3://lake/t");
+    }
+
+    private Location root() {
+        return new LocalStorage().canonical(Location.of(lake + "/t"));
+    }
+
+    private Collection<String> deletable() {
+        QueryContext context = context();
+        Location root = root();
         CandidateFiles<String> files = new CandidateFiles<>(context.storage());
         List.of("a", "b").forEach(name -> files.add(root.child(name), name));
         new FileSharing(footprints, new ListedReferences())
@@ -263,7 +352,32 @@ class TableSearchTest {
         return tables.getOrDefault(name, List.of());
     }
 
+    /** As S3 does, it denies the reading of a missing file. */
+    private static final class WithoutListing extends ForwardingStorage {
+        private final Storage local = new LocalStorage();
+
+        @Override
+        protected Storage storageOf(Location location) {
+            return local;
+        }
+
+        @Override
+        public Optional<StorageEntry> stat(Location location) {
+            return Optional.of(local.stat(location).orElseThrow(() -> new StorageRefusedException("no listing")));
+        }
+
+        @Override
+        public Optional<SmallFile> readSmall(Location location) {
+            return Optional.of(local.readSmall(location).orElseThrow(() -> DENIED));
+        }
+    }
+
     private final class FailingCatalog extends EmptyCatalog {
+        @Override
+        public String identity() {
+            return "lake";
+        }
+
         @Override
         public boolean asksAsUser() {
             return true;
@@ -286,6 +400,9 @@ class TableSearchTest {
         @Override
         public Optional<TableEntry> findTable(SchemaTableName name) {
             onRequest.accept(name.toString());
+            if (!tables.containsKey(name)) {
+                return Optional.empty();
+            }
             return Optional.of(new TableEntry.Located(
                     "any", Location.of("s3://lake/" + name + "/" + filesOf(name).hashCode())));
         }
@@ -312,7 +429,7 @@ class TableSearchTest {
             read.add(name);
             Location root = entry.location().parent();
             footprint.begin(new TableHome(root, root, Set.of(root)));
-            filesOf(name).forEach(file -> footprint.add(Location.of("s3a://alias/t/" + file)));
+            filesOf(name).forEach(file -> footprint.add(Location.of("s3a://alias" + root().child(file))));
             return true;
         }
     }
