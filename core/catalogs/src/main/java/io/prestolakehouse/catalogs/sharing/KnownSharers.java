@@ -1,5 +1,6 @@
 package io.prestolakehouse.catalogs.sharing;
 
+import com.facebook.presto.spi.ErrorCodeSupplier;
 import com.facebook.presto.spi.PrestoWarning;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
@@ -90,7 +91,10 @@ final class KnownSharers {
             return;
         }
         List<Sharer> outdated = new ArrayList<>();
-        boolean allAccountedFor = unread.isEmpty();
+        // A table with the same root reads the same file, also once the owner is dropped.
+        boolean allAccountedFor = unread.values().stream()
+                .map(Unread::root)
+                .noneMatch(root -> root.equals(UNKNOWN_ROOT) || overlaps(root));
         for (Sharer sharer : recorded.orElseGet(this::loadAgain)) {
             if (!isSearched(sharer, scope)) {
                 allAccountedFor = false;
@@ -141,8 +145,15 @@ final class KnownSharers {
                         || sharer.name().getSchemaName().equals(owner.name().getSchemaName()));
     }
 
+    /** One that was recorded while the catalog would not show it has only its name to go by. */
     private boolean wasRead(Sharer sharer) {
-        return read.contains(new Seen(sharer.name(), sharer.root()));
+        return sharer.root().equals(UNKNOWN_ROOT)
+                ? wasRead(sharer.name())
+                : read.contains(new Seen(sharer.name(), sharer.root()));
+    }
+
+    private boolean wasRead(SchemaTableName name) {
+        return read.stream().map(Seen::name).anyMatch(name::equals);
     }
 
     /** Empty if the table was read, under any name, or is gone. */
@@ -174,7 +185,7 @@ final class KnownSharers {
             // A listing may leave out what is forbidden.
             return context.catalog()
                     .findTable(sharer.name())
-                    .filter(entry -> read.stream().map(Seen::name).noneMatch(sharer.name()::equals))
+                    .filter(entry -> !wasRead(sharer.name()))
                     .map(entry -> "the catalog has it but does not list it");
         } catch (RuntimeException e) {
             return Optional.of("it cannot be read (%s)".formatted(TableErrors.describe(e)));
@@ -185,6 +196,7 @@ final class KnownSharers {
         sharer.directories().forEach(findings::addUnreadable);
         if (sharer.adopts()) {
             refuse(
+                    StandardErrorCode.NOT_SUPPORTED,
                     "table %s is recorded as using some, but %s".formatted(sharer.name(), doubt),
                     "Mend or unregister that, run this as a user who can read it, delete %s if no table uses them any more"
                             .formatted(file.location()));
@@ -194,12 +206,13 @@ final class KnownSharers {
     private void refuseFor(RuntimeException failure) {
         recordFailed = true;
         refuse(
+                TableErrors.naming("read", owner.name(), failure)::getErrorCode,
                 "%s, which lists them, cannot be read (%s)".formatted(file.location(), TableErrors.describe(failure)),
                 "Make it readable, delete it while every table that uses them can be read");
     }
 
-    private void refuse(String reason, String remedy) {
-        findings.refuse(SearchLimits.stopped(StandardErrorCode.NOT_SUPPORTED, owner.name(), reason, remedy));
+    private void refuse(ErrorCodeSupplier code, String reason, String remedy) {
+        findings.refuse(SearchLimits.stopped(code, owner.name(), reason, remedy));
     }
 
     private void store(List<Sharer> outdated) {

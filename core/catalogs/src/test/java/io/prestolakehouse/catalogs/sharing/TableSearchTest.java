@@ -61,7 +61,7 @@ class TableSearchTest {
     private Footprints footprints = restarted();
     private Executor threads = Runnable::run;
     private String user = "ann";
-    private boolean mayList = true;
+    private Storage storage = new LocalStorage();
 
     @TempDir
     Path lake;
@@ -249,8 +249,64 @@ class TableSearchTest {
 
     @Test
     void theRecordNeedsNoListing() {
-        mayList = false;
+        storage = new WithoutListing();
         aSharerIsKnownAfterARestartUntilItSharesNothing();
+    }
+
+    @Test
+    void aSharerThatWasOnceForbiddenIsNotTakenForAnotherForbiddenTable() {
+        tables.put(OTHER, List.of("a"));
+        assertThat(deletable()).containsExactly("b");
+        fail("far.other", DENIED);
+        assertThatThrownBy(this::deletable).hasMessageContaining("far.other cannot be read");
+
+        tables.put(new SchemaTableName("far", "secret"), List.of());
+        fail("far.secret", DENIED);
+        assertThat(deletable()).containsExactly("b");
+    }
+
+    @Test
+    void aRecordThatCannotBeWrittenIsAWarning() {
+        storage = new BeforeWriting(() -> {
+            throw DENIED;
+        });
+        tables.put(OTHER, List.of("a"));
+        assertThat(deletable()).containsExactly("b");
+        assertThat(warnings).singleElement().asString().contains("could not be recorded", "not yours");
+    }
+
+    @Test
+    void writersOfTheRecordKeepEachOthersLines() {
+        List<String> rivals = new ArrayList<>(List.of("second", "third"));
+        storage = new BeforeWriting(() -> {
+            if (!rivals.isEmpty()) {
+                SchemaTableName name = new SchemaTableName("far", rivals.remove(0));
+                FileSharing.recordAdoption(root(), name, Location.of("s3://lake/" + name), context());
+            }
+        });
+        tables.put(OTHER, List.of("a"));
+        assertThat(deletable()).containsExactly("b");
+        assertThat(new SharersFile(storage, root()).read())
+                .extracting(sharer -> sharer.name().getTableName())
+                .containsExactlyInAnyOrder("other", "second", "third");
+    }
+
+    @Test
+    void aStoreThatFailsOnTheRecordKeepsItsErrorCode() {
+        storage = new ForwardingStorage() {
+            @Override
+            protected Storage storageOf(Location location) {
+                if (location.name().equals(".lakehouse-sharers")) {
+                    throw DOWN;
+                }
+                return new LocalStorage();
+            }
+        };
+        assertThatThrownBy(this::deletable)
+                .hasMessageContaining(".lakehouse-sharers")
+                .isInstanceOfSatisfying(
+                        PrestoException.class,
+                        error -> assertThat(error.getErrorCode()).isEqualTo(DOWN.getErrorCode()));
     }
 
     private void shareAndRestart() {
@@ -319,7 +375,7 @@ class TableSearchTest {
         return TestContext.on(new StorageFactory() {
                     @Override
                     public Storage open(QueryContext query) {
-                        return mayList ? new LocalStorage() : new WithoutListing();
+                        return storage;
                     }
 
                     @Override
@@ -369,6 +425,32 @@ class TableSearchTest {
         @Override
         public Optional<SmallFile> readSmall(Location location) {
             return Optional.of(local.readSmall(location).orElseThrow(() -> DENIED));
+        }
+    }
+
+    private static final class BeforeWriting extends ForwardingStorage {
+        private final Storage local = new LocalStorage();
+        private final Runnable action;
+
+        BeforeWriting(Runnable action) {
+            this.action = action;
+        }
+
+        @Override
+        protected Storage storageOf(Location location) {
+            return local;
+        }
+
+        @Override
+        public boolean createIfAbsent(Location location, byte[] content) {
+            action.run();
+            return local.createIfAbsent(location, content);
+        }
+
+        @Override
+        public boolean replace(Location location, String version, byte[] content) {
+            action.run();
+            return local.replace(location, version, content);
         }
     }
 
