@@ -22,6 +22,7 @@ import io.prestolakehouse.spi.procedure.ProcedureAccess;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
+import io.prestolakehouse.spi.storage.StorageRefusedException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
@@ -77,6 +78,10 @@ final class RegisterTable implements SystemProcedure {
                 Cancellation.check();
                 return new TableEntry.Located(format.name(), located);
             }));
+        } catch (StorageRefusedException e) {
+            throw new StorageRefusedException(
+                    "Cannot register table %s, since its storage allows no listing. Grant that, or register it with the catalog's own tools. (%s)"
+                            .formatted(name, e.getMessage()));
         } catch (RuntimeException e) {
             throw TableErrors.naming("register", name, e);
         }

@@ -15,6 +15,7 @@ import io.prestolakehouse.spi.format.TableFormat;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageEntry;
+import io.prestolakehouse.spi.storage.StorageRefusedException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -86,6 +88,23 @@ public final class OrphanSearch {
             OtherTables.keepUsed(others, orphans);
         }
         return new DeletionCandidates(storage, orphans);
+    }
+
+    /**
+     * Fails if the writes that {@link #run} took for running may have ended long ago. Where the store allows no deleting,
+     * every journal stays open and hides its write's orphans. Deleting a file that is not there shows that.
+     */
+    public void checkJournalsCanBeClosed() {
+        if (!writes.foundAny()) {
+            return;
+        }
+        try {
+            storage.delete(directories.metadata().child("absent-" + UUID.randomUUID()));
+        } catch (StorageRefusedException e) {
+            throw new StorageRefusedException(
+                    "The orphan files of table %s stay, since its storage allows no deleting. Grant that, or leave them to the catalog's own maintenance. (%s)"
+                            .formatted(table.name(), e.getMessage()));
+        }
     }
 
     private void keepFilesOfRunningWrites() {

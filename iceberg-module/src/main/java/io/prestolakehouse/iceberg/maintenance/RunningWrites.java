@@ -48,6 +48,10 @@ final class RunningWrites {
         storage.list(metadataDirectory).stream().filter(StorageEntry::directory).forEach(this::noteIfJournal);
     }
 
+    boolean foundAny() {
+        return !startsById.isEmpty();
+    }
+
     /** Returns whether the directory is the journal of a running write. */
     boolean noteIfJournal(StorageEntry directory) {
         if (!directory.name().startsWith(JOURNAL_PREFIX)) {

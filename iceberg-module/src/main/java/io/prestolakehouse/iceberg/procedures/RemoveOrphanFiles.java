@@ -3,6 +3,7 @@ package io.prestolakehouse.iceberg.procedures;
 import static com.facebook.presto.common.type.StandardTypes.TIMESTAMP;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
 
+import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
@@ -58,25 +59,34 @@ final class RemoveOrphanFiles implements DeletingProcedure {
 
     @Override
     public Collection<StorageEntry> filesToDelete(QueryContext context, Arguments arguments) {
-        return find(context, arguments).files();
+        return find(search(context, arguments), arguments.table()).files();
     }
 
     @Override
     public void call(QueryContext context, Arguments arguments) {
-        find(context, arguments).delete(arguments.table());
+        OrphanSearch search = search(context, arguments);
+        DeletionCandidates orphans = find(search, arguments.table());
+        if (orphans.files().isEmpty()) {
+            TableErrors.change(arguments.table(), search::checkJournalsCanBeClosed);
+        }
+        orphans.delete(arguments.table());
     }
 
-    private DeletionCandidates find(QueryContext context, Arguments arguments) {
+    private OrphanSearch search(QueryContext context, Arguments arguments) {
         IcebergTable table = tables.open(arguments.table(), context);
         DeletionCandidates.checkAllowed(table);
         Instant cutoff = minimumAge.cutoff(context, arguments, DEFAULT_AGE_MILLIS);
-        return TableErrors.reading(table.name(), () -> {
+        return new OrphanSearch(tables, formats, table, cutoff);
+    }
+
+    private static DeletionCandidates find(OrphanSearch search, SchemaTableName table) {
+        return TableErrors.reading(table, () -> {
             try {
-                return new OrphanSearch(tables, formats, table, cutoff).run();
+                return search.run();
             } catch (StorageRefusedException e) {
                 throw new StorageRefusedException(
                         "The orphan files of table %s cannot be found, since its storage allows no listing. Grant that, or leave them to the catalog's own maintenance. (%s)"
-                                .formatted(table.name(), e.getMessage()));
+                                .formatted(table, e.getMessage()));
             }
         });
     }

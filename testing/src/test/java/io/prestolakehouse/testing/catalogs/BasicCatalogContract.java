@@ -30,6 +30,7 @@ public abstract class BasicCatalogContract {
     protected enum Ability {
         VIEWS,
         RENAME,
+        REGISTRATION,
         TIME_TRAVEL,
         ROLLBACK,
         EXPIRY,

@@ -111,6 +111,9 @@ class CatalogsIT {
     class Hadoop extends HadoopSuite {}
 
     @Nested
+    class S3Express extends S3ExpressSuite {}
+
+    @Nested
     class Encryption extends EncryptionSuite {}
 
     @Nested

@@ -15,6 +15,7 @@ import io.prestolakehouse.sandbox.tables.HudiTableWriter;
 import io.prestolakehouse.testing.Launch;
 import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.iceberg.KmsService;
+import io.prestolakehouse.testing.stores.DirectoryBucketStandIn;
 import io.prestolakehouse.testing.stores.GcsStandIn;
 import io.prestolakehouse.testing.stores.S3Service;
 import java.io.IOException;
@@ -210,6 +211,16 @@ final class Deployment implements AutoCloseable {
                     iceberg.catalog.hadoop.warehouse.datadir=s3://%s/rows
                     """.formatted(warehouse("hadoop_s3"), bucket));
         }
+        DirectoryBucketStandIn express = new DirectoryBucketStandIn();
+        closer.register(express::close);
+        catalogs.put("express", """
+                iceberg.catalog.warehouse=%s
+                hive.s3.endpoint=%s
+                hive.s3.region=us-west-2
+                hive.s3.aws-access-key=%s
+                hive.s3.aws-secret-key=%s
+                """.formatted(
+                        warehouse("express"), express.endpoint(), DirectoryBucketStandIn.ACCESS_KEY, SECRET));
         Path files = Files.createDirectory(directory.resolve("catalog"));
         for (Map.Entry<String, String> catalog : catalogs.entrySet()) {
             Files.writeString(

@@ -16,7 +16,13 @@ abstract class GlueRestSuite extends ProfileContract {
 
     @Override
     protected Map<Ability, String> refusals() {
-        return Map.of(Ability.VIEWS, "cannot keep views", Ability.RENAME, "cannot rename");
+        return Map.of(
+                Ability.VIEWS,
+                "cannot keep views",
+                Ability.REGISTRATION,
+                "cannot register tables",
+                Ability.RENAME,
+                "cannot rename");
     }
 
     @Override

@@ -79,17 +79,7 @@ final class HorizonProfile extends RestProfile {
                 call.updates("set-snapshot-ref").findAny().isPresent()
                         && call.updates("add-snapshot").findAny().isEmpty(),
                 "Rolling back to a previous snapshot is not allowed");
-        if (!opensTable(call)) {
-            return forward(call);
-        }
-        String chosen = "%s/%s/%s.%s".formatted(root(), call.namespace(), call.name(), randomHex(8));
-        return forward(call.is(Endpoint.V1_CREATE_TABLE) ? call.at(chosen) : call, table -> {
-            putAll(table, "config", Map.of("client.region", S3Service.REGION));
-            if (call.delegation().contains("vended-credentials") || call.is(Endpoint.V1_TABLE_CREDENTIALS)) {
-                Map<String, String> keys = keysFor(location(table), "expiration-time");
-                putAll(table, "config", keys);
-                table.set("storage-credentials", storageCredentials(location(table), keys));
-            }
-        });
+        return forwardVending(
+                call, "%s/%s/%s.%s".formatted(root(), call.namespace(), call.name(), randomHex(8)), "expiration-time");
     }
 }

@@ -1,7 +1,9 @@
 package io.prestolakehouse.testing.catalogs;
 
+import static io.prestolakehouse.testing.Sandbox.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.testing.iceberg.IcebergTestTable;
 import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -18,10 +20,14 @@ abstract class HorizonSuite extends ProfileContract {
         return Map.of(
                 Ability.VIEWS,
                 "Authorization failed",
+                Ability.REGISTRATION,
+                NO_CREDENTIALS,
+                Ability.ORPHAN_REMOVAL,
+                "allows no deleting",
                 Ability.ROLLBACK,
                 "Rolling back",
                 Ability.HUDI,
-                "Unable to load credentials");
+                NO_CREDENTIALS);
     }
 
     @Override
@@ -37,5 +43,15 @@ abstract class HorizonSuite extends ProfileContract {
         catalog().query("INSERT INTO public.orders VALUES (1, 'a')");
 
         assertThat(library().loadTable(orders).snapshots()).hasSize(1);
+    }
+
+    @Test
+    void journalsThatCannotBeDeletedDoNotPassForACleanTable() {
+        Client client = withoutMinimumAge(client());
+        client.query("CREATE TABLE journaled AS SELECT 1 id");
+
+        assertThat(failure(client, removeAllOrphans(client, "journaled")))
+                .hasMessageContainingAll(
+                        "orphan files of table " + client.schema() + ".journaled", "allows no deleting");
     }
 }

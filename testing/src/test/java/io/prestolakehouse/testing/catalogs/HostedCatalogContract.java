@@ -12,11 +12,13 @@ import io.prestolakehouse.testing.iceberg.write.Library;
 import io.prestolakehouse.testing.stores.GcsStandIn;
 import io.prestolakehouse.testing.stores.S3Service;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.URI;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -27,6 +29,8 @@ import org.junit.jupiter.api.Test;
 
 /** What a REST catalog does that has rules of its own, with the catalog file that the manual has for it. */
 abstract class HostedCatalogContract extends BasicCatalogContract {
+    static final String NO_CREDENTIALS = "no credentials for S3";
+
     private static final int CUSTOMERS = 1500;
 
     private final Set<String> searchedQueries = new HashSet<>();
@@ -67,13 +71,14 @@ abstract class HostedCatalogContract extends BasicCatalogContract {
     }
 
     @Test
-    void bothWorkersFillATableThatIsMergedCompactedExpiredAndDropped() {
+    void bothWorkersFillATableThatIsMergedCompactedExpiredAndDropped() throws IOException {
         Client client = withoutMinimumAge(client());
         Result creation = client.withSession("redistribute_writes", false)
                 .withSession("scale_writers", false)
                 .query("CREATE TABLE spread AS SELECT custkey id, 0 n FROM tpch.tiny.customer");
         assertThat(writingNodes(creation)).hasSize(2);
         checkCreation("spread");
+        String orphan = plantOrphan(library().loadTable(id("spread")));
 
         client.query("""
                 MERGE INTO spread t USING (VALUES (1, 7), (1500, 7), (1501, 7)) s (id, n) ON t.id = s.id
@@ -81,11 +86,8 @@ abstract class HostedCatalogContract extends BasicCatalogContract {
         client.query(call(client, "compact_table", "spread"));
         client.query(rewriteAll(client, "spread"));
         boolean expired = runIfAllowed(Ability.EXPIRY, client, expireAllButTheLast(client, "spread"));
-        runIfAllowed(
-                Ability.ORPHAN_REMOVAL,
-                client,
-                "CALL system.remove_orphan_files('%s', 'spread', TIMESTAMP '2100-01-01 00:00:00')"
-                        .formatted(client.schema()));
+        boolean swept = runIfAllowed(Ability.ORPHAN_REMOVAL, client, removeAllOrphans(client, "spread"));
+        assertThat(exists(orphan)).as("the orphan is there").isEqualTo(!swept);
 
         Table table = library().loadTable(id("spread"));
         assertThat(Library.rows(IcebergGenerics.read(table)))
@@ -141,6 +143,40 @@ abstract class HostedCatalogContract extends BasicCatalogContract {
             client.query("DROP TABLE trips");
         }
         assertThat(client.query("SHOW TABLES").rows()).isEmpty();
+    }
+
+    @Test
+    void aTableThatTheCatalogHasForgottenIsRegisteredOrRefused() {
+        Client client = client();
+        client.query("CREATE TABLE forgotten AS SELECT 1 id");
+        String location = library().loadTable(id("forgotten")).location();
+        library().dropTable(id("forgotten"), false);
+
+        if (runIfAllowed(Ability.REGISTRATION, client, call(client, "register_table", "recalled", location))) {
+            assertThat(client.query("SELECT id FROM recalled").column()).containsExactly(1L);
+        } else {
+            assertThat(library().tableExists(id("recalled"))).isFalse();
+        }
+    }
+
+    static String removeAllOrphans(Client client, String table) {
+        return "CALL system.remove_orphan_files('%s', '%s', TIMESTAMP '2100-01-01 00:00:00')"
+                .formatted(client.schema(), table);
+    }
+
+    /** As another engine's failed write leaves one. */
+    private static String plantOrphan(Table table) throws IOException {
+        String file = "%s/data/00000-0-%s-0-00001.parquet".formatted(table.location(), UUID.randomUUID());
+        URI uri = URI.create(file);
+        if (uri.getScheme().equals("gs")) {
+            try (OutputStream output = table.io().newOutputFile(file).create()) {
+                output.write(1);
+            }
+        } else {
+            S3Service.shared().put(uri.getAuthority(), uri.getPath().substring(1), new byte[] {1});
+        }
+        assertThat(exists(file)).isTrue();
+        return file;
     }
 
     private static boolean exists(String file) {

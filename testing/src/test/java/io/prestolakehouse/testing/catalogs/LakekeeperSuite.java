@@ -10,7 +10,12 @@ abstract class LakekeeperSuite extends ProfileContract {
 
     @Override
     protected Map<Ability, String> refusals() {
-        return Map.of(Ability.ORPHAN_REMOVAL, "s3.delete-enabled=false", Ability.HUDI, "Unable to load credentials");
+        return Map.of(Ability.ORPHAN_REMOVAL, "s3.delete-enabled=false", Ability.HUDI, NO_CREDENTIALS);
+    }
+
+    @Override
+    boolean forbidsDeleting() {
+        return true;
     }
 
     @Override

@@ -32,8 +32,10 @@ abstract class NessieRestSuite extends HostedCatalogContract {
                 "gc.enabled",
                 Ability.ORPHAN_REMOVAL,
                 "gc.enabled",
+                Ability.REGISTRATION,
+                NO_CREDENTIALS,
                 Ability.HUDI,
-                "Unable to load credentials");
+                NO_CREDENTIALS);
     }
 
     @Override

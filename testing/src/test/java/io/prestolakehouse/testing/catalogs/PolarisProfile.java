@@ -1,6 +1,5 @@
 package io.prestolakehouse.testing.catalogs;
 
-import io.prestolakehouse.testing.stores.S3Service;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -67,18 +66,10 @@ final class PolarisProfile extends RestProfile {
                 400,
                 "BadRequestException",
                 "Specifying a table or view location using the location field is not allowed.");
-        if (!opensTable(call)) {
-            return forward(call);
-        }
-        String unique = "%s/%s/%s-%s".formatted(root(), call.namespace(), call.name(), randomHex(32));
-        return forward(call.is(Endpoint.V1_CREATE_TABLE) ? call.at(unique) : call, table -> {
-            putAll(table, "config", Map.of("client.region", S3Service.REGION));
-            if (call.delegation().contains("vended-credentials") || call.is(Endpoint.V1_TABLE_CREDENTIALS)) {
-                Map<String, String> keys =
-                        keysFor(location(table), "s3.session-token-expires-at-ms", "expiration-time");
-                putAll(table, "config", keys);
-                table.set("storage-credentials", storageCredentials(location(table), keys));
-            }
-        });
+        return forwardVending(
+                call,
+                "%s/%s/%s-%s".formatted(root(), call.namespace(), call.name(), randomHex(32)),
+                "s3.session-token-expires-at-ms",
+                "expiration-time");
     }
 }

@@ -4,6 +4,7 @@ import static io.prestolakehouse.testing.Sandbox.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.client.Client;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -15,7 +16,7 @@ abstract class PolarisSuite extends ProfileContract {
 
     @Override
     protected Map<Ability, String> refusals() {
-        return Map.of(Ability.HUDI, "Unable to load credentials");
+        return Map.of(Ability.REGISTRATION, NO_CREDENTIALS, Ability.HUDI, NO_CREDENTIALS);
     }
 
     @Override
@@ -36,5 +37,22 @@ abstract class PolarisSuite extends ProfileContract {
                         "CREATE TABLE placed (id integer) WITH (location = '%s/placed')"
                                 .formatted(profile().root())))
                 .hasMessageContaining("location field is not allowed");
+    }
+
+    @Test
+    void aHudiTableIsToldThatNothingIsVendedForIt() {
+        Client client = client();
+        String location = profile().root() + "/elsewhere/trips";
+        for (String sql : List.of(
+                "CREATE TABLE trips WITH (type = 'hudi') AS SELECT 1 id",
+                "CREATE TABLE trips (id integer) WITH (type = 'hudi', location = '%s')".formatted(location),
+                call(client, "register_table", "trips", location))) {
+            assertThat(failure(client, sql))
+                    .as(sql)
+                    .hasMessageContainingAll(
+                            client.schema() + ".trips", NO_CREDENTIALS, "only for its own Iceberg", "hive.s3.iam-role")
+                    .hasMessageNotContaining("Unable to load");
+        }
+        assertThat(client.query("SHOW TABLES").column()).doesNotContain("trips");
     }
 }

@@ -24,6 +24,11 @@ abstract class ProfileContract extends HostedCatalogContract {
         return false;
     }
 
+    /** Whether the server's configuration has {@code s3.delete-enabled=false}. */
+    boolean forbidsDeleting() {
+        return false;
+    }
+
     final RestProfile profile() {
         return Deployment.get().hosted().profile(name);
     }
@@ -35,17 +40,26 @@ abstract class ProfileContract extends HostedCatalogContract {
 
     @Override
     final void checkCreation(String table) {
-        List<CatalogCall> creations = profile().creations(client().schema(), table);
+        List<RestProfile.Creation> creations = profile().creations(client().schema(), table);
         assertThat(creations)
-                .extracting(CatalogCall::stages)
-                .as("whether each creation was staged")
+                .filteredOn(creation -> creation.call().stages())
+                .as("stagings, accepted or not")
+                .hasSizeLessThanOrEqualTo(1);
+        assertThat(creations)
+                .filteredOn(RestProfile.Creation::accepted)
+                .extracting(creation -> creation.call().stages())
+                .as("whether each accepted creation was staged")
                 .isNotEmpty()
                 .doesNotHaveDuplicates();
-        for (CatalogCall creation : creations) {
-            assertThat(creation.body().hasNonNull("location"))
-                    .as("a location was sent")
-                    .isEqualTo(needsLocation());
-            assertThat(creation.propertiesSet()).isSubsetOf("lakehouse.created-in");
+        for (RestProfile.Creation creation : creations) {
+            // A server that needs a location may first have to say so.
+            if (creation.accepted() || !needsLocation()) {
+                assertThat(creation.call().body().hasNonNull("location"))
+                        .as("a location was sent")
+                        .isEqualTo(needsLocation());
+            }
+            assertThat(creation.call().propertiesSet())
+                    .isSubsetOf(forbidsDeleting() ? List.<String>of() : List.of("lakehouse.created-in"));
         }
     }
 

@@ -53,10 +53,13 @@ abstract class RestProfile implements Closeable {
      */
     record Address(String base, String warehouse, String prefix) {}
 
+    /** A request to create or stage a table. */
+    record Creation(CatalogCall call, boolean accepted) {}
+
     final Closer closer = Closer.create();
     private final Address address;
     private final IdentityProvider tokens = IdentityProvider.plain();
-    private final List<CatalogCall> creations = new CopyOnWriteArrayList<>();
+    private final List<Creation> creations = new CopyOnWriteArrayList<>();
     private String root;
     private ReferenceServer reference;
     private Relay front;
@@ -117,10 +120,10 @@ abstract class RestProfile implements Closeable {
         return front;
     }
 
-    /** The requests to create or stage a table that the server has accepted. */
-    final List<CatalogCall> creations(String namespace, String table) {
+    /** Also those that the server has refused. */
+    final List<Creation> creations(String namespace, String table) {
         return creations.stream()
-                .filter(call -> call.table().equals(namespace + "." + table))
+                .filter(creation -> creation.call().table().equals(namespace + "." + table))
                 .toList();
     }
 
@@ -267,6 +270,25 @@ abstract class RestProfile implements Closeable {
         return Relay.Answer.of(200, body);
     }
 
+    /**
+     * The answer of Polaris and of what is built on it, which vend keys when asked.
+     *
+     * @param place where a table goes that the call creates
+     */
+    final Relay.Answer forwardVending(CatalogCall call, String place, String... expiryNames) throws IOException {
+        if (!opensTable(call)) {
+            return forward(call);
+        }
+        return forward(call.is(Endpoint.V1_CREATE_TABLE) ? call.at(place) : call, table -> {
+            putAll(table, "config", Map.of("client.region", S3Service.REGION));
+            if (call.delegation().contains("vended-credentials") || call.is(Endpoint.V1_TABLE_CREDENTIALS)) {
+                Map<String, String> keys = keysFor(location(table), expiryNames);
+                putAll(table, "config", keys);
+                table.set("storage-credentials", storageCredentials(location(table), keys));
+            }
+        });
+    }
+
     /** Whether the answer tells a client how to reach a table's files. */
     static boolean opensTable(CatalogCall call) {
         return call.is(
@@ -305,11 +327,19 @@ abstract class RestProfile implements Closeable {
             String start = address.base() + "/v1/" + address.prefix() + "/";
             refuseIf(!http.target().startsWith(start), 400, "BadRequestException", "No such path: " + http.target());
             CatalogCall call = CatalogCall.of(http, http.target().substring(start.length()));
-            Relay.Answer answer = answer(call);
-            if (call.is(Endpoint.V1_CREATE_TABLE) && answer.status() == 200) {
-                creations.add(call);
+            Relay.Answer answer = answerOrRefusal(call);
+            if (call.is(Endpoint.V1_CREATE_TABLE)) {
+                creations.add(new Creation(call, answer.status() == 200));
             }
             return answer;
+        } catch (Refusal refusal) {
+            return refusal.answer;
+        }
+    }
+
+    private Relay.Answer answerOrRefusal(CatalogCall call) throws IOException {
+        try {
+            return answer(call);
         } catch (Refusal refusal) {
             return refusal.answer;
         }

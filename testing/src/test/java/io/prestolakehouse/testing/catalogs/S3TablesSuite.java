@@ -13,6 +13,8 @@ abstract class S3TablesSuite extends ProfileContract {
         return Map.of(
                 Ability.VIEWS,
                 "cannot keep views",
+                Ability.REGISTRATION,
+                "allows no listing",
                 Ability.ORPHAN_REMOVAL,
                 "allows no listing",
                 Ability.HUDI,

@@ -75,7 +75,7 @@ final class UnityProfile extends RestProfile {
         refuseRequestIf(
                 call.updates("add-snapshot")
                         .anyMatch(update -> update.at("/snapshot/summary").has("added-position-delete-files")),
-                "MANAGED_ICEBERG_OPERATION_NOT_SUPPORTED: position deletes");
+                "MANAGED_ICEBERG_OPERATION_NOT_SUPPORTED");
         Relay.Answer answer =
                 forward(call.is(Endpoint.V1_CREATE_TABLE) ? managed(call) : call, body -> complete(call, body));
         // Its answer to HEAD is 200, and not the protocol's 204.

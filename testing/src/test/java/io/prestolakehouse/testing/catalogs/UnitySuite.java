@@ -14,12 +14,19 @@ abstract class UnitySuite extends ProfileContract {
         return Map.of(
                 Ability.VIEWS,
                 "cannot keep views",
+                Ability.REGISTRATION,
+                "cannot register tables",
                 Ability.EXPIRY,
                 "gc.enabled",
                 Ability.ORPHAN_REMOVAL,
                 "gc.enabled",
                 Ability.HUDI,
                 "places only Iceberg tables");
+    }
+
+    @Override
+    boolean forbidsDeleting() {
+        return true;
     }
 
     @Override

@@ -45,7 +45,12 @@ final class CreateRequest {
         this.id = id;
         this.proposal = proposal;
         this.properties = new HashMap<>(proposal.chosen());
-        properties.put(IcebergProperties.CREATED_IN, catalog.identity());
+        // The mark lets DROP TABLE delete files, which it never does where the server sees to them.
+        // A server may insist on purging only the tables that it has placed.
+        boolean purged = habits.has(Habit.PURGES) && !proposal.table().hasLocation();
+        if (!purged && !RestTable.forbidsDeleting(requests.client().settings())) {
+            properties.put(IcebergProperties.CREATED_IN, catalog.identity());
+        }
         NewTable table = proposal.table();
         this.locationSettled = table.hasLocation();
         if (table.hasLocation()) {

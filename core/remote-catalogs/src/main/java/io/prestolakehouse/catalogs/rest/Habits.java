@@ -2,6 +2,7 @@ package io.prestolakehouse.catalogs.rest;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import java.net.URI;
 import java.time.Duration;
 
 /** What a server has shown by its refusals, which the protocol gives it no way to declare. */
@@ -13,12 +14,28 @@ final class Habits {
         NO_NESTING,
         NO_VIEWS,
         NO_SIGNING,
-        NO_POSITION_DELETES
+        NO_POSITION_DELETES,
+        PURGES
     }
 
     /** A server may be upgraded. */
     private final Cache<Habit, Boolean> learnt =
             CacheBuilder.newBuilder().expireAfterWrite(Duration.ofDays(1)).build();
+
+    /** The tables whose last commit had position deletes and was refused. */
+    private final Cache<URI, Boolean> refusedDeletes = CacheBuilder.newBuilder()
+            .maximumSize(1000)
+            .expireAfterWrite(Duration.ofHours(1))
+            .build();
+
+    void noteRefusedDeletes(URI table) {
+        refusedDeletes.put(table, true);
+    }
+
+    /** Whether that was noted since this was last asked. */
+    boolean takeRefusedDeletes(URI table) {
+        return refusedDeletes.asMap().remove(table) != null;
+    }
 
     boolean has(Habit habit) {
         return learnt.getIfPresent(habit) != null;

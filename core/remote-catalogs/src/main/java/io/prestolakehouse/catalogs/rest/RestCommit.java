@@ -53,13 +53,21 @@ record RestCommit(RestClient client, URI table, Optional<TableMetadata> base, Ta
                     "The catalog stages tables but commits none. Run the statement again: it will then create the table first. (%s)"
                             .formatted(reply.describe()));
         }
-        if (reply.isBadRequest() && addsPositionDeletes() && reply.says("\\bdeletes?\\b|merge.on.read|row.level")) {
-            client.server().habits().learn(Habits.Habit.NO_POSITION_DELETES);
+        // No source gives the words of this refusal, so only a copy that then passes shows what it was about.
+        Habits habits = client.server().habits();
+        if (reply.isBadRequest() && reports(SnapshotSummary.ADD_POS_DELETE_FILES_PROP)) {
+            habits.noteRefusedDeletes(table);
             throw new PositionDeletesRefused(reply.describe());
         }
+        boolean followsRefusal = habits.takeRefusedDeletes(table);
         // Only a catalog's own answer counts, not the page of some proxy.
         if (reply.status() != 204) {
             reply.json();
+        }
+        if (followsRefusal
+                && reports(SnapshotSummary.DELETED_FILES_PROP)
+                && !reports(SnapshotSummary.ADD_POS_DELETE_FILES_PROP)) {
+            habits.learn(Habits.Habit.NO_POSITION_DELETES);
         }
         return true;
     }
@@ -112,9 +120,9 @@ record RestCommit(RestClient client, URI table, Optional<TableMetadata> base, Ta
         return all;
     }
 
-    private boolean addsPositionDeletes() {
+    private boolean reports(String summaryKey) {
         return changes(MetadataUpdate.AddSnapshot.class)
-                .anyMatch(added -> added.snapshot().summary().containsKey(SnapshotSummary.ADD_POS_DELETE_FILES_PROP));
+                .anyMatch(added -> added.snapshot().summary().containsKey(summaryKey));
     }
 
     /** Builds the table from nothing. The changes that are at hand start at the staged table. */

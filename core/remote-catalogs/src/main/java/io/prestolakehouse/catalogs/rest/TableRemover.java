@@ -24,6 +24,7 @@ record TableRemover(RestClient client) {
         client.require(Endpoint.V1_DELETE_TABLE, "drop tables");
         Reply reply = delete(id, false);
         if ((reply.isBadRequest() || RestClient.isNotOffered(reply)) && reply.says("\\bpurge(requested)?\\b")) {
+            client.server().habits().learn(Habits.Habit.PURGES);
             throw new PurgeRequired("%s gives up table %s only together with its files. To delete both, use DROP TABLE"
                     .formatted(client.server().name(), id));
         }

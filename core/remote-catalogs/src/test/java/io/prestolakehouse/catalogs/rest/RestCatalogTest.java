@@ -93,6 +93,21 @@ class RestCatalogTest {
     }
 
     @Test
+    void aTableThatIsListedButNotFoundAsIcebergIsNeitherDroppedNorRenamed() {
+        server.add("t", Map.of());
+        server.on("(GET|HEAD) .*/tables/(t|unlisted)", 404, """
+                {"error": {"type": "NoSuchIcebergTableException", "message": "Input table is not an iceberg table"}}""");
+        TableCatalog catalog = query().catalog();
+
+        assertThatThrownBy(() -> catalog.drop(NAME)).hasMessageContainingAll("s.t", "does not offer as Iceberg");
+        assertThatThrownBy(() -> catalog.unregister(NAME)).hasMessageContainingAll("s.t", "does not offer as Iceberg");
+        assertThatThrownBy(() -> catalog.rename(NAME, new SchemaTableName("s", "u")))
+                .hasMessageContainingAll("s.t", "does not offer as Iceberg");
+        assertThat(server.calls(call -> call.is("(DELETE|POST) .*"))).isEmpty();
+        assertThat(catalog.findTable(new SchemaTableName("s", "unlisted"))).isEmpty();
+    }
+
+    @Test
     void whatIsNotOfferedIsSaidAlsoFromXml() {
         server.add("t", Map.of());
         server.on("POST .*/rename", 404, "<Error><Message>No such operation</Message></Error>");

@@ -314,8 +314,7 @@ class RestCreationTest {
 
     @Test
     void refusedPositionDeletesAreMadeByCopyingUnlessTheTableAsksForThem() {
-        server.refuse(
-                call -> call.body().contains("added-position-delete-files"), 400, "Not supported: position deletes");
+        server.refuse(call -> call.body().contains("added-position-delete-files"), 400, "Bad request");
         Location file = createAs().insert(1, 2, 3);
         Statement first = change(coordinator, WriteKind.DELETE);
         first.delete(file, 1);
@@ -332,6 +331,41 @@ class RestCreationTest {
         assertThatThrownBy(() -> change(coordinator, WriteKind.DELETE).delete(other, 0))
                 .hasMessageContainingAll("s.t", "copy-on-write");
         assertThat(summary()).containsEntry("total-records", "2");
+    }
+
+    @Test
+    void aRefusalThatMeetsTheCopyTooIsReportedAndTeachesNothing() {
+        Location file = createAs().insert(1, 2, 3);
+        server.refuse(call -> call.body().contains("add-snapshot"), 400, "The table is frozen");
+
+        assertThatThrownBy(() -> change(coordinator, WriteKind.DELETE).delete(file, 1))
+                .hasMessageContaining("frozen")
+                .hasMessageNotContaining("position delete");
+        assertThat(summary()).containsEntry("total-records", "3");
+        assertThat(change(coordinator, WriteKind.DELETE).write.plan().wholeFiles())
+                .isFalse();
+    }
+
+    @Test
+    void aServerThatForbidsDeletingGetsNoMark() {
+        server.on("GET /v1/config", 200, "{\"defaults\": {\"s3.delete-enabled\": \"false\"}}");
+        createAs().insert(1);
+
+        assertThat(server.calls(call -> call.body().contains("lakehouse.created-in")))
+                .isEmpty();
+        assertThat(summary()).containsEntry("total-records", "1");
+    }
+
+    @Test
+    void norDoesOneThatHasInsistedOnPurging() {
+        server.refuse(call -> call.is("DELETE .*=false"), 400, "Only dropping with purge enabled is supported");
+        server.add("t", Map.of());
+        query(coordinator).catalog().drop(NAME);
+        createAs().insert(1);
+        assertThat(server.tables().remove("t").properties().keySet()).noneMatch(key -> key.startsWith("lakehouse."));
+
+        create(Location.of("s3://bucket/given"), true, Map.of()).commit();
+        assertThat(server.tables().get("t").properties()).containsKey("lakehouse.created-in");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.prestolakehouse.storage.s3;
 
+import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.google.common.base.Suppliers;
 import com.google.inject.Inject;
@@ -51,6 +52,7 @@ import software.amazon.awssdk.services.sts.auth.StsWebIdentityTokenFileCredentia
 
 /** Amazon S3 and the stores that speak its protocol. All clients share one pool of connections. */
 public final class S3Store implements ObjectStore {
+    private static final Logger LOG = Logger.get(S3Store.class);
     private static final Pattern REGION_IN_ENDPOINT =
             Pattern.compile("[.-]([a-z]{2}(?:-[a-z]+)+-\\d+)\\.(?:vpce\\.)?amazonaws\\.com");
 
@@ -271,6 +273,19 @@ public final class S3Store implements ObjectStore {
         }
         return config.isUseInstanceCredentials()
                 ? InstanceProfileCredentialsProvider.create()
-                : DefaultCredentialsProvider.builder().build();
+                : withAdvice(DefaultCredentialsProvider.builder().build());
+    }
+
+    /** The SDK's own error is a page about the places where it has looked. */
+    private static AwsCredentialsProvider withAdvice(AwsCredentialsProvider ofNode) {
+        return () -> {
+            try {
+                return ofNode.resolveCredentials();
+            } catch (SdkClientException e) {
+                LOG.warn("Found no AWS credentials on this node: %s", e.getMessage());
+                throw SdkClientException.create(
+                        "no credentials for S3 could be had from the catalog file or this node (its log says why), and a REST catalog vends them only for its own Iceberg tables. Set hive.s3.aws-access-key and hive.s3.aws-secret-key, or hive.s3.iam-role. To go on using vended credentials too, set lakehouse.rest.vended-credentials-enabled=true");
+            }
+        };
     }
 }

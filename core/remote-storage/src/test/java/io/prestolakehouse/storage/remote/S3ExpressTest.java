@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.prestolakehouse.spi.context.StorageFactory;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.testing.context.TestContext;
+import io.prestolakehouse.testing.stores.DirectoryBucketStandIn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.prestolakehouse.storage.remote;
+package io.prestolakehouse.testing.stores;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -37,17 +37,17 @@ import java.util.zip.CRC32;
  * One S3 Express directory bucket on loopback, as AWS's documentation describes it. It tells keys apart by their ids and
  * checks no signature. It also insists on a checksum, which AWS does not. It serves one request at a time.
  */
-final class DirectoryBucketStandIn implements AutoCloseable {
-    static final String BUCKET = "lake--usw2-az1--x-s3";
-    static final String ACCESS_KEY = "permitted-key";
+public final class DirectoryBucketStandIn implements AutoCloseable {
+    public static final String BUCKET = "lake--usw2-az1--x-s3";
+    public static final String ACCESS_KEY = "permitted-key";
 
     private static final String WRITE_ID = "x-amz-meta-lakehousewrite";
     private static final Set<String> UNSUPPORTED = Set.of("Content-MD5", "x-amz-acl", "x-amz-storage-class");
     private static final int PAGE_ENTRIES = 2;
 
-    final AtomicInteger sessions = new AtomicInteger();
+    public final AtomicInteger sessions = new AtomicInteger();
     /** So many of the next uploads arrive with a bit flipped. */
-    final AtomicInteger toDamage = new AtomicInteger();
+    public final AtomicInteger toDamage = new AtomicInteger();
 
     private final HttpServer server;
     private final Map<String, Stored> objects = new HashMap<>();
@@ -75,7 +75,7 @@ final class DirectoryBucketStandIn implements AutoCloseable {
         }
     }
 
-    DirectoryBucketStandIn() {
+    public DirectoryBucketStandIn() {
         try {
             server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         } catch (IOException e) {
@@ -96,7 +96,7 @@ final class DirectoryBucketStandIn implements AutoCloseable {
         server.start();
     }
 
-    URI endpoint() {
+    public URI endpoint() {
         return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
     }
 
