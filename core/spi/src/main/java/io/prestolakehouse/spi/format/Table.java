@@ -41,6 +41,14 @@ public interface Table {
                 "Table " + name + " is read-only here: its format can only be read. Change it with another engine");
     }
 
+    /** Starts to stage the writes of a transaction of several statements, on top of the table as it was opened. */
+    default TableTransaction beginTransaction(SchemaTableName name) {
+        throw new PrestoException(
+                NOT_SUPPORTED,
+                "Table " + name
+                        + " cannot be changed inside a transaction. Run the statement after COMMIT or ROLLBACK");
+    }
+
     /** For clustering, compaction and {@code $layout}. It works on a read-only table too, up to the rewrite itself. */
     default Upkeep upkeep(SchemaTableName name) {
         throw new PrestoException(
