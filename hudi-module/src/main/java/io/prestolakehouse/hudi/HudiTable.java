@@ -59,8 +59,13 @@ final class HudiTable implements Table {
             "properties",
             table -> CommonTables.properties(
                     Maps.fromProperties(table.timeline.config().getProps()), key -> false));
-    private static final ImmutableMap<String, Function<HudiFileTables, MetadataTable>> OF_VERSION =
-            ImmutableMap.of("files", HudiFileTables::files, "partitions", HudiFileTables::partitions);
+    private static final ImmutableMap<String, Function<HudiFileTables, MetadataTable>> OF_VERSION = ImmutableMap.of(
+            "files",
+            HudiFileTables::files,
+            "delete_files",
+            HudiFileTables::deleteFiles,
+            "partitions",
+            HudiFileTables::partitions);
 
     private final Timeline timeline;
     private final ZoneId localZone;

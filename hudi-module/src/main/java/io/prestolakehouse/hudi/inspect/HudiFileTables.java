@@ -3,6 +3,7 @@ package io.prestolakehouse.hudi.inspect;
 import static io.prestolakehouse.spi.schema.DataType.LONG;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.hudi.avro.AvroRecords;
@@ -17,6 +18,7 @@ import io.prestolakehouse.runtime.inspect.CommonTables;
 import io.prestolakehouse.runtime.inspect.PartitionsTable;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.read.DataFile;
 import io.prestolakehouse.spi.format.read.FileFormat;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.ScanTask;
@@ -41,7 +43,7 @@ import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.jspecify.annotations.Nullable;
 
-/** {@code $files} and {@code $partitions}: the base files and logs that a snapshot reads. */
+/** {@code $files}, {@code $delete_files} and {@code $partitions}: the base files and logs that a snapshot reads. */
 public final class HudiFileTables {
     private final TableState state;
     private final HudiTableStorage tableStorage;
@@ -71,15 +73,30 @@ public final class HudiFileTables {
     }
 
     public MetadataTable files() {
-        return CommonTables.files(() -> groupFiles()
-                .map(file -> new CommonTables.FileRow(
-                        file.location(),
-                        file.format(),
-                        file.rows().isPresent() ? file.rows().getAsLong() : null,
-                        file.bytes(),
-                        metrics(file),
-                        null,
-                        null)));
+        return CommonTables.files(() -> groupFiles().map(this::row));
+    }
+
+    /** The logs, which hold the deletes and the updates. */
+    public MetadataTable deleteFiles() {
+        return CommonTables.deleteFiles(() -> {
+            Map<Location, Long> written = writtenRecords();
+            return ofEachSlice(task -> Lists.transform(
+                    logsOf(task, written),
+                    log -> new CommonTables.DeleteFileRow(
+                            new CommonTables.ContentFileRow(null, row(log), null),
+                            task.baseFile().map(DataFile::location).orElse(null))));
+        });
+    }
+
+    private CommonTables.FileRow row(GroupFile file) {
+        return new CommonTables.FileRow(
+                file.location(),
+                file.format(),
+                file.rows().isPresent() ? file.rows().getAsLong() : null,
+                file.bytes(),
+                metrics(file),
+                null,
+                null);
     }
 
     public MetadataTable partitions() {
@@ -94,9 +111,13 @@ public final class HudiFileTables {
     private Stream<GroupFile> groupFiles() {
 
         Map<Location, Long> written = writtenRecords();
+        return ofEachSlice(task -> filesOf(task, written));
+    }
+
+    private <T> Stream<T> ofEachSlice(Function<ScanTask, List<T>> rows) {
         Stream<ScanTask> tasks = snapshot.plan(TableFilter.ALL_ROWS, context);
         return Streams.stream(Iterators.concat(Iterators.transform(
-                        tasks.iterator(), task -> filesOf(task, written).iterator())))
+                        tasks.iterator(), task -> rows.apply(task).iterator())))
                 .onClose(tasks::close);
     }
 
@@ -118,9 +139,6 @@ public final class HudiFileTables {
     private List<GroupFile> filesOf(ScanTask task, Map<Location, Long> written) {
         Location path = SliceFiles.location(task);
         String partition = tableStorage.directoryOf(path);
-        Function<Location, OptionalLong> recorded = location -> Stream.ofNullable(written.get(location))
-                .mapToLong(Long::longValue)
-                .findAny();
         List<GroupFile> found = new ArrayList<>();
         task.baseFile().ifPresent(base -> {
             Optional<FileSummary> footer =
@@ -135,9 +153,20 @@ public final class HudiFileTables {
                     base.location(),
                     base.format() == FileFormat.OWN ? "HFILE" : base.format().name(),
                     base.length(),
-                    footer.map(summary -> OptionalLong.of(summary.rows())).orElseGet(() -> recorded.apply(path)),
+                    footer.map(summary -> OptionalLong.of(summary.rows())).orElseGet(() -> recorded(path, written)),
                     columns));
         });
+        found.addAll(logsOf(task, written));
+        return found;
+    }
+
+    private static OptionalLong recorded(Location file, Map<Location, Long> written) {
+        return Stream.ofNullable(written.get(file)).mapToLong(Long::longValue).findAny();
+    }
+
+    private List<GroupFile> logsOf(ScanTask task, Map<Location, Long> written) {
+        String partition = tableStorage.directoryOf(SliceFiles.location(task));
+        List<GroupFile> found = new ArrayList<>();
         for (SliceDetails.Log log : SliceDetails.of(task).logs()) {
             Location location = tableStorage.location(log.path());
             long bytes = log.committedLength() > 0
@@ -147,7 +176,12 @@ public final class HudiFileTables {
                             .orElseThrow(() -> state.missing("file " + location))
                             .length();
             found.add(new GroupFile(
-                    partition, location, "HOODIE_LOG", bytes, recorded.apply(location), column -> ColumnFacts.UNKNOWN));
+                    partition,
+                    location,
+                    "HOODIE_LOG",
+                    bytes,
+                    recorded(location, written),
+                    column -> ColumnFacts.UNKNOWN));
         }
         return found;
     }

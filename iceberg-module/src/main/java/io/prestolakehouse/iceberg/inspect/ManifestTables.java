@@ -6,10 +6,8 @@ import static io.prestolakehouse.spi.schema.DataType.INTEGER;
 import static io.prestolakehouse.spi.schema.DataType.LONG;
 import static io.prestolakehouse.spi.schema.DataType.STRING;
 
-import io.prestolakehouse.iceberg.metadata.ContentFiles;
-import io.prestolakehouse.iceberg.metadata.IcebergTypes;
+import com.google.common.collect.Lists;
 import io.prestolakehouse.iceberg.table.IcebergTable;
-import io.prestolakehouse.runtime.inspect.CommonTables;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
@@ -18,19 +16,18 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.transforms.Transform;
-import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** {@code $manifests} and {@code $files}. */
+/** {@code $manifests} and {@code $all_manifests}. */
 final class ManifestTables {
     private static final DataType SUMMARY = new DataType.Struct(List.of(
             Field.optional(0, "contains_null", BOOLEAN),
@@ -40,46 +37,48 @@ final class ManifestTables {
     private ManifestTables() {}
 
     static MetadataTable manifests(SnapshotFiles snapshot) {
-        IcebergTable table = snapshot.table();
-        return MetadataTable.of(snapshot::manifests)
-                .column(
-                        "path",
-                        STRING,
-                        manifest -> table.actualLocation(Location.of(manifest.path()))
-                                .toString())
-                .column("length", LONG, ManifestFile::length)
-                .column("partition_spec_id", INTEGER, ManifestFile::partitionSpecId)
-                .column("added_snapshot_id", LONG, ManifestFile::snapshotId)
-                .column("added_data_files_count", INTEGER, ManifestFile::addedFilesCount)
-                .column("existing_data_files_count", INTEGER, ManifestFile::existingFilesCount)
-                .column("deleted_data_files_count", INTEGER, ManifestFile::deletedFilesCount)
-                .column(
-                        "partitions",
-                        listOf(SUMMARY),
-                        manifest -> summaries(manifest, table.metadata().spec(manifest.partitionSpecId())))
+        return manifestColumns(MetadataTable.of(snapshot::manifests), Function.identity(), snapshot.table())
                 .build();
     }
 
-    static MetadataTable files(SnapshotFiles snapshot) {
-        IcebergTable table = snapshot.table();
-        Map<Integer, Types.NestedField> fields =
-                Schema.indexFields(table.metadata().schemas());
-        return CommonTables.files(() -> snapshot.dataFiles()
-                .map(file -> new CommonTables.FileRow(
-                        table.actualLocation(ContentFiles.location(file)),
-                        file.format().name(),
-                        file.recordCount(),
-                        file.fileSizeInBytes(),
-                        new CommonTables.ColumnMetrics(
-                                file.columnSizes(),
-                                file.valueCounts(),
-                                file.nullValueCounts(),
-                                file.nanValueCounts(),
-                                bounds(file.lowerBounds(), fields),
-                                bounds(file.upperBounds(), fields)),
-                        // There it is the file's key, which would outlast the reader's permissions.
-                        table.isEncrypted() ? null : file.keyMetadata(),
-                        file.splitOffsets())));
+    /** A manifest has a row for each snapshot that lists it. */
+    static MetadataTable allManifests(IcebergTable table, List<Snapshot> snapshots) {
+        record Listed(ManifestFile manifest, long snapshotId) {}
+        Supplier<Stream<Listed>> rows = () -> SnapshotFiles.oneAtATime(
+                snapshots.stream(),
+                snapshot -> Lists.transform(
+                        table.manifests(snapshot), manifest -> new Listed(manifest, snapshot.snapshotId())));
+        return manifestColumns(MetadataTable.of(rows), Listed::manifest, table)
+                .column("content", INTEGER, row -> row.manifest().content().id())
+                .column("reference_snapshot_id", LONG, Listed::snapshotId)
+                .build();
+    }
+
+    private static <T> MetadataTable.Builder<T> manifestColumns(
+            MetadataTable.Builder<T> columns, Function<T, ManifestFile> of, IcebergTable table) {
+        return columns.column(
+                        "path",
+                        STRING,
+                        row -> table.actualLocation(Location.of(of.apply(row).path()))
+                                .toString())
+                .column("length", LONG, row -> of.apply(row).length())
+                .column("partition_spec_id", INTEGER, row -> of.apply(row).partitionSpecId())
+                .column("added_snapshot_id", LONG, row -> of.apply(row).snapshotId())
+                .column("added_data_files_count", INTEGER, row -> of.apply(row).addedFilesCount())
+                .column(
+                        "existing_data_files_count",
+                        INTEGER,
+                        row -> of.apply(row).existingFilesCount())
+                .column(
+                        "deleted_data_files_count",
+                        INTEGER,
+                        row -> of.apply(row).deletedFilesCount())
+                .column(
+                        "partitions",
+                        listOf(SUMMARY),
+                        row -> summaries(
+                                of.apply(row),
+                                table.metadata().spec(of.apply(row).partitionSpecId())));
     }
 
     private static @Nullable List<List<@Nullable Object>> summaries(ManifestFile manifest, PartitionSpec spec) {
@@ -98,24 +97,7 @@ final class ManifestTables {
         return summaries;
     }
 
-    private static @Nullable Map<Integer, @Nullable String> bounds(
-            @Nullable Map<Integer, ByteBuffer> bounds, Map<Integer, Types.NestedField> fields) {
-        if (bounds == null) {
-            return null;
-        }
-        Map<Integer, @Nullable String> texts = new TreeMap<>();
-        bounds.forEach((id, bound) -> {
-            Types.NestedField field = fields.get(id);
-            if (field != null
-                    && field.type().isPrimitiveType()
-                    && !(IcebergTypes.toDataType(field.type()) instanceof DataType.Unsupported)) {
-                texts.put(id, text(Transforms.identity(), field.type(), bound));
-            }
-        });
-        return texts;
-    }
-
-    private static <T> @Nullable String text(Transform<?, T> transform, Type type, @Nullable ByteBuffer bound) {
+    static <T> @Nullable String text(Transform<?, T> transform, Type type, @Nullable ByteBuffer bound) {
         return bound == null ? null : transform.toHumanString(type, Conversions.<T>fromByteBuffer(type, bound));
     }
 }

@@ -8,6 +8,7 @@ import static io.prestolakehouse.spi.schema.DataType.STRING;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
@@ -17,31 +18,53 @@ import io.prestolakehouse.runtime.inspect.CommonTables;
 import io.prestolakehouse.spi.format.TableProperty;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.storage.Location;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a metadata table by name, and makes those that come from the metadata file alone. */
 public final class MetadataTables {
     private static final ImmutableMap<String, Function<IcebergTable, MetadataTable>> OF_TABLE = ImmutableMap.of(
-            "properties", table -> properties(table.metadata()),
-            "history", table -> history(table.metadata()),
-            "snapshots", MetadataTables::snapshots,
-            "refs", table -> refs(table.metadata()),
-            "metadata_log_entries", MetadataTables::metadataLog);
+            "properties",
+            table -> properties(table.metadata()),
+            "history",
+            table -> history(table.metadata()),
+            "snapshots",
+            table -> snapshots(table, table.metadata().snapshots()),
+            "all_manifests",
+            table -> ManifestTables.allManifests(table, table.metadata().snapshots()),
+            "refs",
+            table -> refs(table.metadata()),
+            "metadata_log_entries",
+            MetadataTables::metadataLog);
+    /** For a branch or tag, from its ancestors with the oldest first. */
+    private static final ImmutableMap<String, BiFunction<IcebergTable, List<Snapshot>, MetadataTable>> OF_REF =
+            ImmutableMap.of(
+                    "history", (table, ancestors) -> history(ancestors),
+                    "snapshots", MetadataTables::snapshots,
+                    "all_manifests", ManifestTables::allManifests);
+
     private static final ImmutableMap<String, Function<SnapshotFiles, MetadataTable>> OF_SNAPSHOT = ImmutableMap.of(
             "manifests", ManifestTables::manifests,
-            "files", ManifestTables::files,
+            "files", snapshot -> new FileTables(snapshot).files(),
+            "delete_files", snapshot -> new FileTables(snapshot).deleteFiles(),
+            "entries", snapshot -> new FileTables(snapshot).entries(),
             "partitions", IcebergPartitionsTable::table);
+
+    private record HistoryRow(
+            long millis, long snapshotId, @Nullable Long parentId, boolean currentAncestor) {}
 
     private MetadataTables() {}
 
@@ -51,6 +74,16 @@ public final class MetadataTables {
 
     public static Optional<MetadataTable> find(IcebergTable table, TableSelection selection) {
         String name = selection.variant().orElse("");
+        if (OF_REF.containsKey(name)
+                && selection
+                        .version()
+                        .filter(version -> version.kind() == Version.Kind.NAME)
+                        .isPresent()) {
+            List<Snapshot> ancestors = ImmutableList.copyOf(SnapshotUtil.ancestorsOf(
+                            table.resolve(selection).orElseThrow().snapshotId(), table.metadata()::snapshot))
+                    .reverse();
+            return Optional.ofNullable(OF_REF.get(name)).map(maker -> maker.apply(table, ancestors));
+        }
         if (OF_TABLE.containsKey(name) && selection.version().isPresent()) {
             throw new PrestoException(
                     StandardErrorCode.NOT_SUPPORTED,
@@ -73,21 +106,34 @@ public final class MetadataTables {
 
     private static MetadataTable history(TableMetadata metadata) {
         Set<Long> ancestors = Set.copyOf(SnapshotUtil.ancestorIds(metadata.currentSnapshot(), metadata::snapshot));
-        return MetadataTable.of(metadata.snapshotLog()::stream)
-                .column("made_current_at", INSTANT_MILLIS, HistoryEntry::timestampMillis)
-                .column("snapshot_id", LONG, HistoryEntry::snapshotId)
-                .column(
-                        "parent_id",
-                        LONG,
-                        entry -> Optional.ofNullable(metadata.snapshot(entry.snapshotId()))
+        return history(() -> metadata.snapshotLog().stream()
+                .map(entry -> new HistoryRow(
+                        entry.timestampMillis(),
+                        entry.snapshotId(),
+                        Optional.ofNullable(metadata.snapshot(entry.snapshotId()))
                                 .map(Snapshot::parentId)
-                                .orElse(null))
-                .column("is_current_ancestor", BOOLEAN, entry -> ancestors.contains(entry.snapshotId()))
+                                .orElse(null),
+                        ancestors.contains(entry.snapshotId()))));
+    }
+
+    /** Only the main branch has a log, so the times are those of the commits. */
+    private static MetadataTable history(List<Snapshot> ancestors) {
+        return history(() -> ancestors.stream()
+                .map(snapshot ->
+                        new HistoryRow(snapshot.timestampMillis(), snapshot.snapshotId(), snapshot.parentId(), true)));
+    }
+
+    private static MetadataTable history(Supplier<Stream<HistoryRow>> rows) {
+        return MetadataTable.of(rows)
+                .column("made_current_at", INSTANT_MILLIS, HistoryRow::millis)
+                .column("snapshot_id", LONG, HistoryRow::snapshotId)
+                .column("parent_id", LONG, HistoryRow::parentId)
+                .column("is_current_ancestor", BOOLEAN, HistoryRow::currentAncestor)
                 .build();
     }
 
-    private static MetadataTable snapshots(IcebergTable table) {
-        return CommonTables.snapshots(() -> table.metadata().snapshots().stream()
+    private static MetadataTable snapshots(IcebergTable table, List<Snapshot> snapshots) {
+        return CommonTables.snapshots(() -> snapshots.stream()
                 .map(snapshot -> new CommonTables.SnapshotRow(
                         snapshot.timestampMillis(),
                         snapshot.snapshotId(),

@@ -11,9 +11,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads names of the forms {@code table[@version][$variant[@version]]} and {@code table.branch_name}. */
+/** Reads names of the forms {@code table[@version][$variant[@version]]} and {@code table.branch_name[$variant]}. */
 public final class TableNames {
-    private static final Pattern BRANCH = Pattern.compile("(?s)(?<table>.+?)\\.branch_(?<branch>[^@$]+)");
+    private static final Pattern BRANCH =
+            Pattern.compile("(?s)(?<table>.+?)\\.branch_(?<branch>[^@$]+)(?:\\$(?<variant>[^@$]+))?");
     private static final Pattern NAME =
             Pattern.compile("(?s)(?<table>.+?)(?:@(?<first>[^@$]+))?(?:\\$(?<variant>[^@$]+)(?:@(?<second>[^@$]+))?)?");
 
@@ -23,11 +24,14 @@ public final class TableNames {
     public static Optional<LakehouseTableHandle> parse(SchemaTableName name) {
         Matcher branch = BRANCH.matcher(name.getTableName());
         if (branch.matches()) {
+            Optional<Version> head = Optional.of(Version.name(branch.group("branch"), false));
+            Optional<String> variant = Optional.ofNullable(branch.group("variant"));
             return handle(
                     name,
                     branch,
-                    new TableSelection(
-                            Optional.of(Version.name(branch.group("branch"), false)), false, Optional.empty()));
+                    variant.equals(Optional.of(TableSelection.CHANGELOG))
+                            ? new TableSelection(Optional.empty(), false, variant, head)
+                            : new TableSelection(head, false, variant));
         }
         Matcher parts = NAME.matcher(name.getTableName());
         if (!parts.matches() || parts.group("table").equals(name.getTableName())) {

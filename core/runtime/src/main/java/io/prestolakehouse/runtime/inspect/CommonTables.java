@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -47,6 +48,16 @@ public final class CommonTables {
             ColumnMetrics columns,
             @Nullable ByteBuffer keyMetadata,
             @Nullable List<Long> splitOffsets) {}
+
+    /** A file of any kind. {@code content} is Iceberg's number for the kind, and null for one that Iceberg lacks. */
+    public record ContentFileRow(
+            @Nullable Integer content,
+            FileRow file,
+            @Nullable List<Integer> equalityIds) {}
+
+    /** A row of {@code $delete_files}. It names a data file if it changes just that one. */
+    public record DeleteFileRow(
+            ContentFileRow file, @Nullable Location referencedDataFile) {}
 
     /** What is known about the columns of a file, each by its number. */
     public record ColumnMetrics(
@@ -81,28 +92,41 @@ public final class CommonTables {
 
     /** It lists no delete files, so {@code content} and {@code equality_ids} never vary. */
     public static MetadataTable files(Supplier<Stream<FileRow>> rows) {
+        return fileColumns(MetadataTable.of(rows), file -> new ContentFileRow(0, file, null))
+                .build();
+    }
+
+    public static MetadataTable deleteFiles(Supplier<Stream<DeleteFileRow>> rows) {
+        return fileColumns(MetadataTable.of(rows), DeleteFileRow::file)
+                .column("referenced_data_file", STRING, row -> Objects.toString(row.referencedDataFile(), null))
+                .build();
+    }
+
+    /** Adds the columns of {@code $files} to a table whose rows each have a file. */
+    public static <T> MetadataTable.Builder<T> fileColumns(
+            MetadataTable.Builder<T> table, Function<T, ContentFileRow> of) {
         DataType counts = mapOf(INTEGER, LONG);
-        return MetadataTable.of(rows)
-                .column("content", INTEGER, file -> 0)
-                .column("file_path", STRING, file -> file.location().toString())
-                .column("file_format", STRING, FileRow::format)
-                .column("record_count", LONG, FileRow::records)
-                .column("file_size_in_bytes", LONG, FileRow::bytes)
-                .column("column_sizes", counts, file -> file.columns().sizes())
-                .column("value_counts", counts, file -> file.columns().values())
-                .column("null_value_counts", counts, file -> file.columns().nulls())
-                .column("nan_value_counts", counts, file -> file.columns().nans())
+        Function<T, FileRow> file = of.andThen(ContentFileRow::file);
+        Function<T, ColumnMetrics> metrics = file.andThen(FileRow::columns);
+        return table.column("content", INTEGER, row -> of.apply(row).content())
+                .column("file_path", STRING, row -> file.apply(row).location().toString())
+                .column("file_format", STRING, row -> file.apply(row).format())
+                .column("record_count", LONG, row -> file.apply(row).records())
+                .column("file_size_in_bytes", LONG, row -> file.apply(row).bytes())
+                .column("column_sizes", counts, row -> metrics.apply(row).sizes())
+                .column("value_counts", counts, row -> metrics.apply(row).values())
+                .column("null_value_counts", counts, row -> metrics.apply(row).nulls())
+                .column("nan_value_counts", counts, row -> metrics.apply(row).nans())
                 .column(
                         "lower_bounds",
                         mapOf(INTEGER, STRING),
-                        file -> file.columns().lowerBounds())
+                        row -> metrics.apply(row).lowerBounds())
                 .column(
                         "upper_bounds",
                         mapOf(INTEGER, STRING),
-                        file -> file.columns().upperBounds())
-                .column("key_metadata", BINARY, FileRow::keyMetadata)
-                .column("split_offsets", listOf(LONG), FileRow::splitOffsets)
-                .column("equality_ids", listOf(INTEGER), file -> null)
-                .build();
+                        row -> metrics.apply(row).upperBounds())
+                .column("key_metadata", BINARY, row -> file.apply(row).keyMetadata())
+                .column("split_offsets", listOf(LONG), row -> file.apply(row).splitOffsets())
+                .column("equality_ids", listOf(INTEGER), row -> of.apply(row).equalityIds());
     }
 }

@@ -5,17 +5,26 @@ import static io.prestolakehouse.testing.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.SharedTables;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +39,9 @@ class MetadataTablesIT {
             "manifests",
             "partitions",
             "files",
+            "delete_files",
+            "entries",
+            "all_manifests",
             "refs",
             "metadata_log_entries",
             "changelog");
@@ -157,6 +169,93 @@ class MetadataTablesIT {
         assertThat(sql.query("SELECT sum(row_count) FROM \"t@%d$partitions\"".formatted(undone.snapshotId()))
                         .value())
                 .isEqualTo(4L);
+    }
+
+    @Test
+    void aBranchShowsItsOwnSnapshotsEntriesAndDeletes() {
+        sql.query("CREATE TABLE b (id bigint, region varchar) WITH (partitioning = ARRAY['region'])");
+        sql.query("INSERT INTO b VALUES (1, 'eu'), (2, 'eu'), (3, 'us')");
+        Table library = Library.table(sql, "b");
+        Snapshot fork = library.currentSnapshot();
+        library.manageSnapshots().createBranch("audit", fork.snapshotId()).commit();
+        sql.query("INSERT INTO b VALUES (4, 'eu')");
+        sql.query("DELETE FROM \"b.branch_audit\" WHERE id = 1");
+        sql.query("DELETE FROM \"b.branch_audit\" WHERE region = 'us'");
+        library = Library.table(sql, "b");
+        Snapshot dropped = library.snapshot("audit");
+        Snapshot deleted = library.snapshot(dropped.parentId());
+        Map<Long, DataFile> byRows = Maps.uniqueIndex(fork.addedDataFiles(library.io()), DataFile::recordCount);
+        DeleteFile deletes = Iterables.getOnlyElement(deleted.addedDeleteFiles(library.io()));
+
+        for (String kind : List.of("snapshots", "history")) {
+            assertThat(sql.query("SELECT snapshot_id FROM \"b.branch_audit$%s\"".formatted(kind))
+                            .column())
+                    .containsExactly(fork.snapshotId(), deleted.snapshotId(), dropped.snapshotId());
+        }
+        assertThat(sql.query("SELECT file_path FROM \"b.branch_audit$files\"").column())
+                .containsExactly(byRows.get(2L).location());
+        assertThat(sql.query("SELECT rowdata.id FROM \"b.branch_audit$changelog\"")
+                        .column())
+                .containsExactlyInAnyOrder(1L, 3L);
+        assertThat(sql.query("SELECT * FROM \"b$delete_files\"").rows()).isEmpty();
+        assertThat(sql.query(
+                                "SELECT content, file_path, record_count, file_size_in_bytes, referenced_data_file FROM \"b.branch_audit$delete_files\"")
+                        .rows())
+                .containsExactly(row(
+                        1,
+                        deletes.location(),
+                        1,
+                        deletes.fileSizeInBytes(),
+                        byRows.get(2L).location()));
+        assertThat(sql.query(
+                                "SELECT status, snapshot_id, sequence_number, content, file_path, lower_bounds[1] FROM \"b.branch_audit$entries\" WHERE content = 0")
+                        .rows())
+                .containsExactlyInAnyOrder(
+                        row(
+                                0,
+                                fork.snapshotId(),
+                                fork.sequenceNumber(),
+                                0,
+                                byRows.get(2L).location(),
+                                "1"),
+                        row(
+                                2,
+                                dropped.snapshotId(),
+                                fork.sequenceNumber(),
+                                0,
+                                byRows.get(1L).location(),
+                                "3"));
+        assertThat(sql.query("SELECT status, snapshot_id, file_path FROM \"b.branch_audit$entries\" WHERE content = 1")
+                        .rows())
+                .containsExactly(row(1, deleted.snapshotId(), deletes.location()));
+        FileIO files = library.io();
+        assertThat(sql.query("SELECT reference_snapshot_id, path, content FROM \"b$all_manifests\"")
+                        .rows())
+                .containsExactlyInAnyOrderElementsOf(Streams.stream(library.snapshots())
+                        .flatMap(snapshot -> snapshot.allManifests(files).stream()
+                                .map(manifest -> row(
+                                        snapshot.snapshotId(),
+                                        manifest.path(),
+                                        manifest.content().id())))
+                        .toList());
+    }
+
+    @Test
+    void aHudiTablesDeleteFilesAreItsLogs() throws IOException {
+        sql.query(
+                "CREATE TABLE h WITH (type = 'hudi', table_type = 'mor', primary_key = ARRAY['id']) AS SELECT * FROM (VALUES 1, 2) t (id)");
+        assertThat(sql.query("SELECT * FROM \"h$delete_files\"").rows()).isEmpty();
+        sql.query("DELETE FROM h WHERE id = 1");
+        Path base = Path.of((String) sql.query("SELECT \"$path\" FROM h").value());
+        try (Stream<Path> files = Files.list(base.getParent())) {
+            assertThat(sql.query("SELECT file_path, referenced_data_file FROM \"h$delete_files\"")
+                            .rows())
+                    .hasSize(1)
+                    .containsExactlyElementsOf(
+                            files.filter(file -> file.getFileName().toString().contains(".log."))
+                                    .map(log -> row(log.toString(), base.toString()))
+                                    .toList());
+        }
     }
 
     @Test
