@@ -16,6 +16,7 @@ import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.DeletingProcedure;
 import io.prestolakehouse.spi.procedure.ProcedureAccess;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
+import io.prestolakehouse.spi.procedure.UpkeepProcedure;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -51,6 +52,23 @@ public final class Procedures {
         return procedures.stream()
                 .map(procedure -> new Procedure("system", procedure.name(), procedure.arguments(), handle(procedure)))
                 .collect(Collectors.toUnmodifiableSet());
+    }
+
+    public List<UpkeepProcedure> upkeep() {
+        return procedures.stream()
+                .filter(UpkeepProcedure.class::isInstance)
+                .map(UpkeepProcedure.class::cast)
+                .toList();
+    }
+
+    /** Checks all that a call needs. */
+    public void checkAccess(SystemProcedure procedure, Arguments arguments, QueryContext context) {
+        rules.checkProcedure(context.user(), new SchemaTableName("system", procedure.name()));
+        procedure.checkAccess(accessOf(context), arguments);
+    }
+
+    public ProcedureAccess accessOf(QueryContext context) {
+        return new UserAccess(rules, context);
     }
 
     /** By name. */
@@ -105,8 +123,7 @@ public final class Procedures {
         Arguments arguments = Arguments.inOrder(procedure.name(), procedure.arguments(), values);
         PluginLoader.run(() -> {
             QueryContext context = contexts.of(session);
-            rules.checkProcedure(context.user(), new SchemaTableName("system", procedure.name()));
-            procedure.checkAccess(new UserAccess(rules, context), arguments);
+            checkAccess(procedure, arguments, context);
             statements.untilEnded(context.queryId(), () -> {
                 procedure.call(context, arguments);
                 return true;

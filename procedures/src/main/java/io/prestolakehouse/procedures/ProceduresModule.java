@@ -4,6 +4,10 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.procedures.rewrite.ClusterTable;
+import io.prestolakehouse.procedures.rewrite.CompactTable;
+import io.prestolakehouse.procedures.rewrite.RewriteDataFiles;
+import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
 
 /** Lists the procedures that serve every format. Each format adds its own to the same set. */
@@ -18,5 +22,9 @@ public final class ProceduresModule implements Module {
         procedures.addBinding().to(UnregisterTable.class);
         procedures.addBinding().to(SetTableProperty.class);
         procedures.addBinding().to(ExpireSnapshots.class);
+        Multibinder<WorkerProcedure> onWorkers = Multibinder.newSetBinder(binder, WorkerProcedure.class);
+        onWorkers.addBinding().toInstance(new ClusterTable());
+        onWorkers.addBinding().toInstance(new RewriteDataFiles());
+        onWorkers.addBinding().toInstance(new CompactTable());
     }
 }

@@ -16,6 +16,7 @@ import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.schema.DataType;
@@ -70,7 +71,9 @@ class CompactionRacesTest extends SteppedTable {
         try (RewriteRun run = written(RewriteRequest.COMPACTION)) {
             hudi.log(group, 2, 2);
             assertRows(Map.of(1L, 1L, 2L, 2L, 4L, 1L));
-            assertThat(run.commit()).isEqualTo(new RewriteRun.Outcome(3, 3));
+            assertThat(run.commit())
+                    .extracting(result -> result.rewritten().files(), UpkeepResult::rows)
+                    .containsExactly(3L, 3L);
         }
         assertRows(Map.of(1L, 1L, 2L, 2L, 4L, 1L));
         hudi.log(emptied, 3, 3);
@@ -174,7 +177,9 @@ class CompactionRacesTest extends SteppedTable {
         String plan = hudi.client.scheduleCompaction(Option.empty()).get();
         hudi.log(hudi.insert(Map.of(3L, 0L)), 3, 3);
 
-        assertThat(rewrite(RewriteRequest.COMPACTION)).isEqualTo(new RewriteRun.Outcome(1, 1));
+        assertThat(rewrite(RewriteRequest.COMPACTION))
+                .extracting(result -> result.rewritten().files(), UpkeepResult::rows)
+                .containsExactly(1L, 1L);
 
         assertThat(unfinished()).extracting(HoodieInstant::requestedTime).containsExactly(plan);
         hudi.compact(plan);
@@ -190,7 +195,7 @@ class CompactionRacesTest extends SteppedTable {
         if (version == 6) {
             assertThatThrownBy(() -> rewrite(RewriteRequest.COMPACTION)).hasMessageContaining("is unfinished");
         } else {
-            assertThat(rewrite(RewriteRequest.COMPACTION).files()).isEqualTo(1);
+            assertThat(rewrite(RewriteRequest.COMPACTION).rewritten().files()).isEqualTo(1);
         }
         commit.run();
 
@@ -349,7 +354,7 @@ class CompactionRacesTest extends SteppedTable {
         return run;
     }
 
-    private RewriteRun.Outcome rewrite(RewriteRequest request) {
+    private UpkeepResult rewrite(RewriteRequest request) {
         return runner().complete(open().upkeep(NAME), request, context);
     }
 

@@ -7,6 +7,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.runtime.rewrite.RewriteRun;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.Retention;
@@ -56,7 +57,9 @@ class RefusingStorageTest {
             merge.append(1, 7);
             merge.commit();
             try (RewriteRun rewrite = RewriteConflictsTest.written(fixture, Long.MAX_VALUE)) {
-                assertThat(rewrite.commit()).isEqualTo(new RewriteRun.Outcome(3, 4));
+                assertThat(rewrite.commit())
+                        .extracting(result -> result.rewritten().files(), UpkeepResult::rows)
+                        .containsExactly(3L, 4L);
             }
 
             assertThat(fixture.rows()).containsExactly("1:7", "2:0", "3:0", "4:0");

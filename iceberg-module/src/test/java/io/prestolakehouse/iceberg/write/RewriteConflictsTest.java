@@ -9,6 +9,7 @@ import io.prestolakehouse.runtime.rewrite.RewriteRun;
 import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
@@ -48,7 +49,9 @@ class RewriteConflictsTest {
             fixture.insert(5);
             deleteByKey(fixture.table(), 3);
 
-            assertThat(rewrite.commit()).isEqualTo(new RewriteRun.Outcome(2, 4));
+            assertThat(rewrite.commit())
+                    .extracting(result -> result.rewritten().files(), UpkeepResult::rows)
+                    .containsExactly(2L, 4L);
 
             assertThat(fixture.table().currentSnapshot().operation()).isEqualTo("replace");
             assertThat(fixture.rows()).containsExactly("1:0", "2:0", "4:0", "5:0");
@@ -143,7 +146,9 @@ class RewriteConflictsTest {
 
             try (RewriteRun rewrite =
                     written(fixture, WriteFixture.where(Field.optional(2, "n", DataType.LONG), 0), Long.MAX_VALUE)) {
-                assertThat(rewrite.commit()).isEqualTo(new RewriteRun.Outcome(2, 3));
+                assertThat(rewrite.commit())
+                        .extracting(result -> result.rewritten().files(), UpkeepResult::rows)
+                        .containsExactly(2L, 3L);
             }
             assertThat(fixture.rows()).containsExactly("1:0", "2:0", "4:0");
         }

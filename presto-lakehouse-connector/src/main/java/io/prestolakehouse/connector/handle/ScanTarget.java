@@ -71,14 +71,17 @@ public sealed interface ScanTarget {
      * The jobs of a procedure that clusters or compacts the table.
      *
      * @param catalog the one that the procedure was called in, which need not be the one that scans
+     * @param changesTable false if the jobs only read it
      */
-    record Rewrite(@JsonProperty("catalog") String catalog) implements ScanTarget {
+    record Rewrite(
+            @JsonProperty("catalog") String catalog,
+            @JsonProperty("changesTable") boolean changesTable) implements ScanTarget {
         @JsonCreator
         public Rewrite {}
 
         @Override
         public String toString() {
-            return " rewritten in " + catalog;
+            return (changesTable ? " rewritten in " : " copied in ") + catalog;
         }
     }
 }

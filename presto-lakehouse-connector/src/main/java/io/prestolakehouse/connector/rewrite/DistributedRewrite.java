@@ -2,17 +2,17 @@ package io.prestolakehouse.connector.rewrite;
 
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.procedure.DistributedProcedure;
-import io.prestolakehouse.procedures.rewrite.RewriteProcedure;
+import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
 import io.prestolakehouse.spi.procedure.Arguments;
 import java.util.List;
 import java.util.Locale;
 
 /** Has Presto scan a {@link RewriteTable} for a procedure. */
 public final class DistributedRewrite {
-    private final RewriteProcedure procedure;
+    private final WorkerProcedure procedure;
     private final String catalog;
 
-    DistributedRewrite(RewriteProcedure procedure, String catalog) {
+    DistributedRewrite(WorkerProcedure procedure, String catalog) {
         this.procedure = procedure;
         this.catalog = catalog.toLowerCase(Locale.ENGLISH);
     }
@@ -29,13 +29,13 @@ public final class DistributedRewrite {
     }
 
     public SchemaTableName scannedTable(Object[] values) {
-        return new RewriteTable(given(values).table(), catalog).sqlName();
+        return new RewriteTable(given(values).table(), catalog, procedure.changesTable()).sqlName();
     }
 
     /** In SQL. */
     public String filter(Object[] values) {
         return given(values)
-                .optional(RewriteProcedure.FILTER, String.class)
+                .optional(WorkerProcedure.FILTER, String.class)
                 .filter(text -> !text.isBlank())
                 .orElse("TRUE");
     }

@@ -122,7 +122,7 @@ public final class RewriteMetadata implements TargetMetadata {
     private Upkeep open(ConnectorSession session, RewriteTable table) {
         Rewrites owner = catalogs.owner(table);
         QueryContext context = owner.context(session);
-        owner.checkAccess(table.name(), context);
+        owner.checkAccess(table.name(), table.changed(), context);
         return opened.computeIfAbsent(new Call(context.queryId(), table), key -> owner.open(table.name(), context));
     }
 

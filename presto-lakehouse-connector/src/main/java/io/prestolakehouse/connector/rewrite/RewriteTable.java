@@ -15,32 +15,36 @@ import java.util.Optional;
  * <p>Presto looks this table up by name in the session's catalog, so the name says in which catalog the procedure was called.
  * From then on its handle has a {@link ScanTarget.Rewrite}.
  */
-record RewriteTable(SchemaTableName name, String catalog) {
+record RewriteTable(SchemaTableName name, String catalog, boolean changed) {
     static final Field COUNTED = Field.optional(-40, "$rewritten", DataType.BOOLEAN);
-
-    private static final String SUFFIX = "$rewrite_in_";
 
     static Optional<RewriteTable> named(SchemaTableName name) {
         String table = name.getTableName();
-        int mark = table.lastIndexOf(SUFFIX);
+        boolean changed = table.lastIndexOf(suffix(true)) > table.lastIndexOf(suffix(false));
+        int mark = table.lastIndexOf(suffix(changed));
         return mark < 1
                 ? Optional.empty()
                 : Optional.of(new RewriteTable(
                         new SchemaTableName(name.getSchemaName(), table.substring(0, mark)),
-                        table.substring(mark + SUFFIX.length())));
+                        table.substring(mark + suffix(changed).length()),
+                        changed));
     }
 
     static Optional<RewriteTable> of(ConnectorTableHandle handle) {
         return handle instanceof LakehouseTableHandle table && table.target() instanceof ScanTarget.Rewrite rewrite
-                ? Optional.of(new RewriteTable(table.name(), rewrite.catalog()))
+                ? Optional.of(new RewriteTable(table.name(), rewrite.catalog(), rewrite.changesTable()))
                 : Optional.empty();
     }
 
     SchemaTableName sqlName() {
-        return new SchemaTableName(name.getSchemaName(), name.getTableName() + SUFFIX + catalog);
+        return new SchemaTableName(name.getSchemaName(), name.getTableName() + suffix(changed) + catalog);
     }
 
     LakehouseTableHandle handle() {
-        return new LakehouseTableHandle(name, new ScanTarget.Rewrite(catalog));
+        return new LakehouseTableHandle(name, new ScanTarget.Rewrite(catalog, changed));
+    }
+
+    private static String suffix(boolean changed) {
+        return changed ? "$rewrite_in_" : "$copy_in_";
     }
 }

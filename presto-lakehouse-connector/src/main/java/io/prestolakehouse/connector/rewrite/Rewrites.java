@@ -7,19 +7,15 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.TableNotFoundException;
-import com.google.common.collect.ImmutableList;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.connector.transaction.OpenTables;
 import io.prestolakehouse.connector.transaction.Transaction;
-import io.prestolakehouse.procedures.rewrite.ClusterTable;
-import io.prestolakehouse.procedures.rewrite.CompactTable;
-import io.prestolakehouse.procedures.rewrite.RewriteDataFiles;
-import io.prestolakehouse.procedures.rewrite.RewriteProcedure;
+import io.prestolakehouse.procedures.Procedures;
+import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
 import io.prestolakehouse.runtime.rewrite.RewriteJob;
-import io.prestolakehouse.runtime.rewrite.RewriteRequest;
-import io.prestolakehouse.runtime.rewrite.RewriteRun;
 import io.prestolakehouse.runtime.rewrite.RewriteRunner;
+import io.prestolakehouse.runtime.rewrite.WorkerRun;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
@@ -32,15 +28,15 @@ import io.prestolakehouse.spi.procedure.Arguments;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One catalog's procedures that rewrite files, and their calls under way. */
 public final class Rewrites {
-    private static final ImmutableList<RewriteProcedure> PROCEDURES =
-            ImmutableList.of(new ClusterTable(), new RewriteDataFiles(), new CompactTable());
-
+    private final Set<WorkerProcedure> procedures;
+    private final Procedures plainProcedures;
     private final String catalogName;
     private final QueryContexts contexts;
     private final TableFormats formats;
@@ -48,16 +44,20 @@ public final class Rewrites {
     private final AccessRules rules;
     private final JobSlots slots;
     /** By query id, until the transaction ends. */
-    private final Map<String, RewriteRun> runs = new ConcurrentHashMap<>();
+    private final Map<String, WorkerRun> runs = new ConcurrentHashMap<>();
 
     @Inject
     Rewrites(
             RewriteModule module,
+            Set<WorkerProcedure> procedures,
+            Procedures plainProcedures,
             QueryContexts contexts,
             TableFormats formats,
             RewriteRunner runner,
             AccessRules rules,
             RewriteConfig config) {
+        this.procedures = procedures;
+        this.plainProcedures = plainProcedures;
         this.catalogName = module.catalog();
         this.contexts = contexts;
         this.formats = formats;
@@ -68,13 +68,28 @@ public final class Rewrites {
     }
 
     public List<DistributedRewrite> procedures() {
-        return PROCEDURES.stream()
+        return procedures.stream()
                 .map(procedure -> new DistributedRewrite(procedure, catalogName))
                 .toList();
     }
 
     public void checkAccess(SchemaTableName table, QueryContext context) {
         rules.check(context, TablePrivilege.OWNERSHIP, "rewrite the files of table", table);
+    }
+
+    void checkAccess(SchemaTableName table, boolean changesTable, QueryContext context) {
+        if (changesTable) {
+            checkAccess(table, context);
+        } else {
+            rules.check(context, TablePrivilege.SELECT, "copy table", table);
+        }
+    }
+
+    /** Checks all that a call needs, in either form. */
+    void checkAccess(WorkerProcedure procedure, Arguments arguments, QueryContext context) {
+        checkAccess(arguments.table(), procedure.changesTable(), context);
+        rules.checkProcedure(context.user(), new SchemaTableName("system", procedure.name()));
+        procedure.checkAccess(plainProcedures.accessOf(context), arguments);
     }
 
     /** Apart from the transaction's tables, which may be those of another catalog. */
@@ -98,14 +113,15 @@ public final class Rewrites {
             Upkeep table,
             String procedureName,
             @Nullable Object[] values) {
-        rules.checkProcedure(session.getUser(), new SchemaTableName("system", procedureName));
-        RewriteProcedure procedure = PROCEDURES.stream()
+        WorkerProcedure procedure = procedures.stream()
                 .filter(known -> known.name().equals(procedureName))
                 .findFirst()
                 .orElseThrow();
         Arguments arguments = Arguments.inOrder(procedureName, procedure.arguments(), values);
-        RewriteRequest request = procedure.request(arguments, table.snapshot().schema());
-        RewriteRun run = TableErrors.writing(arguments.table(), () -> runner.start(table, request, context(session)));
+        QueryContext context = context(session);
+        checkAccess(procedure, arguments, context);
+        WorkerRun run =
+                TableErrors.writing(arguments.table(), () -> procedure.start(table, arguments, runner, context));
         String query = session.getQueryId();
         runs.put(query, run);
         transaction.atEnd(() -> {
@@ -133,7 +149,7 @@ public final class Rewrites {
         TableErrors.change(table, () -> run(session.getQueryId(), table).commit());
     }
 
-    private RewriteRun run(String queryId, SchemaTableName table) {
+    private WorkerRun run(String queryId, SchemaTableName table) {
         return Optional.ofNullable(runs.get(queryId))
                 .orElseThrow(() -> new PrestoException(
                         StandardErrorCode.USER_CANCELED, "The rewrite of table " + table + " has ended"));

@@ -11,10 +11,10 @@ import com.google.common.collect.EvictingQueue;
 import io.prestolakehouse.connector.metadata.MetadataSystemTable;
 import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.connector.types.PrestoTypes;
-import io.prestolakehouse.runtime.rewrite.RewriteRun;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.schema.DataType;
 import java.time.Instant;
@@ -35,7 +35,7 @@ final class UpkeepRuns {
             String task,
             Instant started,
             Instant ended,
-            RewriteRun.Outcome outcome,
+            UpkeepResult outcome,
             Optional<String> error) {}
 
     /** A run that rewrote nothing replaces the last such run of its kind, so that it crowds out nothing of interest. */
@@ -71,7 +71,7 @@ final class UpkeepRuns {
     }
 
     private static boolean isIdle(Run run) {
-        return run.outcome().files() == 0 && run.error().isEmpty();
+        return run.outcome().equals(UpkeepResult.NOTHING) && run.error().isEmpty();
     }
 
     private synchronized List<Run> all() {
@@ -102,7 +102,7 @@ final class UpkeepRuns {
                         .column(
                                 "files_rewritten",
                                 DataType.LONG,
-                                run -> run.outcome().files())
+                                run -> run.outcome().rewritten().files())
                         .column(
                                 "rows_rewritten",
                                 DataType.LONG,

@@ -20,13 +20,13 @@ import io.prestolakehouse.procedures.rewrite.ClusterTable;
 import io.prestolakehouse.procedures.rewrite.CompactTable;
 import io.prestolakehouse.procedures.rewrite.RewriteProcedure;
 import io.prestolakehouse.runtime.rewrite.RewriteRequest;
-import io.prestolakehouse.runtime.rewrite.RewriteRun;
 import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.spi.PluginLoader;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.DeletingProcedure;
 import java.time.Instant;
@@ -51,7 +51,6 @@ public final class UpkeepService implements AutoCloseable {
     private static final String CLEAN = "clean";
     private static final ImmutableList<String> TASKS = ImmutableList.of(CLUSTER, COMPACT, CLEAN);
     private static final Splitter LIST = Splitter.on(',').trimResults().omitEmptyStrings();
-    private static final RewriteRun.Outcome NOTHING = new RewriteRun.Outcome(0, 0);
 
     private final Rewrites rewrites;
     private final RewriteRunner runner;
@@ -119,17 +118,21 @@ public final class UpkeepService implements AutoCloseable {
                 .forEach(task -> {
                     Instant started = Instant.now();
                     try {
-                        RewriteRun.Outcome outcome =
-                                TableErrors.writing(name, () -> run(name, task, contexts.ofUpkeep()));
+                        UpkeepResult outcome = TableErrors.writing(name, () -> run(name, task, contexts.ofUpkeep()));
                         runs.add(new UpkeepRuns.Run(name, task, started, Instant.now(), outcome, Optional.empty()));
                     } catch (PrestoException | Error e) {
                         runs.add(new UpkeepRuns.Run(
-                                name, task, started, Instant.now(), NOTHING, Optional.of(TableErrors.describe(e))));
+                                name,
+                                task,
+                                started,
+                                Instant.now(),
+                                UpkeepResult.NOTHING,
+                                Optional.of(TableErrors.describe(e))));
                     }
                 });
     }
 
-    private RewriteRun.Outcome run(SchemaTableName name, String task, QueryContext context) {
+    private UpkeepResult run(SchemaTableName name, String task, QueryContext context) {
         checkArgument(TASKS.contains(task), "Its property %s names '%s', which is none of %s", PROPERTY, task, TASKS);
         // The service is the catalog file's own doing, so the server's access control has no say in it. This is
         // decided here and not by the context, whose user name anyone could log in with.
@@ -143,8 +146,7 @@ public final class UpkeepService implements AutoCloseable {
                     .filter(procedure -> procedure.name().equals("expire_snapshots"))
                     .findFirst()
                     .orElseThrow();
-            expiry.call(context, new Arguments(expiry.name(), arguments));
-            return NOTHING;
+            return expiry.run(context, new Arguments(expiry.name(), arguments));
         }
         Upkeep table = rewrites.open(name, context);
         for (String argument : List.of(ClusterTable.COLUMNS, ClusterTable.STRATEGY, ClusterTable.TARGET_FILE_SIZE)) {

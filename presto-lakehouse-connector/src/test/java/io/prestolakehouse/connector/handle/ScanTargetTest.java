@@ -41,7 +41,7 @@ class ScanTargetTest {
                         "s.t$table_changes as of 1",
                         true),
                 Arguments.of(new ScanTarget.DeletableFiles("{a=1}"), "s.t$files_to_delete{a=1}", false),
-                Arguments.of(new ScanTarget.Rewrite("lake"), "s.t rewritten in lake", false));
+                Arguments.of(new ScanTarget.Rewrite("lake", true), "s.t rewritten in lake", false));
     }
 
     @ParameterizedTest

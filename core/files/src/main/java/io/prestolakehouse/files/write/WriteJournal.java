@@ -100,6 +100,21 @@ public final class WriteJournal {
         }
     }
 
+    /**
+     * Says that a job is over for good. Its note does not: a writer that then fails to see the marker deletes its files.
+     */
+    public void seal(int job) {
+        record(sealOf(job), new FileList(List.of(), Optional.empty()));
+    }
+
+    public boolean isSealed(int job) {
+        boolean sealed = storage.stat(sealOf(job)).isPresent();
+        if (sealed) {
+            knownLists.add(sealOf(job));
+        }
+        return sealed;
+    }
+
     /** What the write's {@code TableWrite.begin} returned. Fails if the write has ended. */
     public String heading() {
         return storage.readSmall(marker)
@@ -143,6 +158,10 @@ public final class WriteJournal {
 
     private Location listOf(int job) {
         return directory.child("job-" + job + ".json");
+    }
+
+    private Location sealOf(int job) {
+        return directory.child("job-" + job + "-sealed.json");
     }
 
     private boolean isOpen() {

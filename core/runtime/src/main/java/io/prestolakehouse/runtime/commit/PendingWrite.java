@@ -75,6 +75,11 @@ public final class PendingWrite implements WriteGate {
         return journal.note(job);
     }
 
+    /** Whether a job's files may be committed, for a statement in which Presto does not tell when its jobs have ended. */
+    public boolean isSealed(int job) {
+        return journal.isSealed(job);
+    }
+
     public void offer(Map<String, DistinctSketch> sketches) {
         write.offer(sketches);
     }

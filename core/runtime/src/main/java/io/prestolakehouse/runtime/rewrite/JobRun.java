@@ -14,6 +14,7 @@ import io.prestolakehouse.spi.Json;
 import io.prestolakehouse.spi.context.Counter;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.TableFormat;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.write.RowWriter;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
@@ -173,7 +174,12 @@ public final class JobRun implements PageStream {
                 .record(
                         written.files(),
                         job.number(),
-                        Json.write(new RewriteJob.Result(job.number(), rowsRead, rowsWritten, written.fragments())));
+                        Json.write(new RewriteJob.Result(
+                                job.number(),
+                                rowsRead,
+                                rowsWritten,
+                                new UpkeepResult.Amount(written.files().size(), writer.writtenBytes()),
+                                written.fragments())));
         phase = Phase.DONE;
         context.count(ROWS_REWRITTEN, rowsWritten);
     }

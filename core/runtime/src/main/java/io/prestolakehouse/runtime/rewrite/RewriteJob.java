@@ -1,6 +1,7 @@
 package io.prestolakehouse.runtime.rewrite;
 
 import io.prestolakehouse.spi.format.maintain.RewriteTarget;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.write.WritePlan;
 import java.util.List;
 import java.util.Optional;
@@ -19,5 +20,5 @@ public record RewriteJob(
     public record KeyRange(Ranks ranks, List<byte[]> cuts, int index) {}
 
     /** What a finished job leaves in the write's journal. */
-    record Result(int number, long rowsRead, long rowsWritten, List<String> fragments) {}
+    record Result(int number, long rowsRead, long rowsWritten, UpkeepResult.Amount written, List<String> fragments) {}
 }

@@ -19,6 +19,7 @@ import io.prestolakehouse.spi.format.maintain.Rewrite;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
 import io.prestolakehouse.spi.format.maintain.RewriteTarget;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.WritePlan;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ import java.util.stream.Stream;
  * One rewrite of a table, on the coordinator: it hands out jobs and commits what they wrote. Rows never pass through
  * Presto's operators, so no mask, row filter or loss of precision can reach the new files.
  */
-public final class RewriteRun implements AutoCloseable {
+public final class RewriteRun implements WorkerRun {
     private static final Counter FILES_REWRITTEN = Counter.of("filesRewritten");
 
     /** Each job of a group reads all its files. */
@@ -56,9 +57,6 @@ public final class RewriteRun implements AutoCloseable {
 
     private record Group(List<LiveFile> files, int firstJob, int jobs) {}
 
-    /** What a commit replaced. */
-    public record Outcome(long files, long rows) {}
-
     RewriteRun(TableFormats formats, DataFiles dataFiles, Upkeep table, RewriteRequest request, QueryContext context) {
         this.formats = formats;
         this.dataFiles = dataFiles;
@@ -71,11 +69,8 @@ public final class RewriteRun implements AutoCloseable {
                 : request.fileBytes().orElseGet(table::targetFileBytes);
     }
 
-    /**
-     * Chooses the files, and plans each group's jobs when they are asked for. Call it once.
-     *
-     * @param jobBytes a group that is larger, and has an order of ours, is shared between several jobs
-     */
+    /** Only a group that has an order of ours is shared between jobs. */
+    @Override
     public Stream<RewriteJob> jobs(TableFilter partitions, long jobBytes, QueryContext context) {
         Optional<String> ownOrder =
                 request.kind() == RewriteKind.CLUSTER && request.order().isEmpty()
@@ -110,10 +105,16 @@ public final class RewriteRun implements AutoCloseable {
                         context));
     }
 
-    /** Commits if every job has finished and together they wrote each row that they read. */
-    public synchronized Outcome commit() {
+    @Override
+    public boolean isSealed(int job) {
+        return write.isSealed(job);
+    }
+
+    /** Commits only if the jobs together wrote each row that they read. */
+    @Override
+    public synchronized UpkeepResult commit() {
         if (groups.isEmpty()) {
-            return new Outcome(0, 0);
+            return UpkeepResult.NOTHING;
         }
         Map<Integer, RewriteJob.Result> results = Maps.uniqueIndex(
                 IntStream.range(0, jobCount)
@@ -145,10 +146,18 @@ public final class RewriteRun implements AutoCloseable {
                         .flatMap(result -> result.fragments().stream())
                         .toList(),
                 List.of());
-        return new Outcome(chosenFiles().size(), rows);
+        List<LiveFile> replaced = chosenFiles();
+        return new UpkeepResult(
+                new UpkeepResult.Amount(
+                        replaced.size(),
+                        replaced.stream().mapToLong(LiveFile::bytes).sum()),
+                results.values().stream()
+                        .map(RewriteJob.Result::written)
+                        .reduce(UpkeepResult.Amount.NONE, UpkeepResult.Amount::plus),
+                rows,
+                UpkeepResult.Amount.NONE);
     }
 
-    /** Deletes the new files, unless they may have been committed. Safe to call at any time, from any thread. */
     @Override
     public void close() {
         write.end();

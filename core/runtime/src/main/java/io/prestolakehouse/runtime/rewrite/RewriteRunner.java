@@ -9,6 +9,7 @@ import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 
 /** Starts the rewrites of a catalog's tables, and their jobs. Safe to call from any thread. */
 public final class RewriteRunner {
@@ -37,7 +38,7 @@ public final class RewriteRunner {
     }
 
     /** Does a whole rewrite of all partitions on this thread, unless that is interrupted. */
-    public RewriteRun.Outcome complete(Upkeep table, RewriteRequest request, QueryContext context) {
+    public UpkeepResult complete(Upkeep table, RewriteRequest request, QueryContext context) {
         try (RewriteRun run = start(table, request, context)) {
             run.jobs(TableFilter.ALL_ROWS, Long.MAX_VALUE, context).forEach(job -> completeJob(job, context));
             return run.commit();
