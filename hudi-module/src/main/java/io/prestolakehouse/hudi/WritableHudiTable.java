@@ -23,6 +23,7 @@ import io.prestolakehouse.hudi.write.TableRules;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.ScanTask;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Distribution;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.NewRef;
@@ -34,13 +35,16 @@ import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
+import io.prestolakehouse.spi.storage.Location;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieRecord;
@@ -188,14 +192,24 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public Expiry planExpiry(Retention retention) {
-        if (!retention.snapshotIds().isEmpty()) {
+        if (!retention.versions().isEmpty()) {
             throw retention.invalid(
-                    "snapshot_ids is for Iceberg tables, and %s is none".formatted(writeContext.name()));
+                    "versions or snapshot_ids is for Iceberg tables, and %s is none".formatted(writeContext.name()));
         }
         return new HudiExpiry(
                 writeContext,
                 retention.cutoff(DEFAULT_RETENTION),
                 retention.retainLast().orElse(1));
+    }
+
+    @Override
+    public Expiry planOrphanRemoval(Instant cutoff, Map<String, Predicate<Location>> formats) {
+        throw writeContext.tableStorage().unsupported("this works on Iceberg tables only");
+    }
+
+    @Override
+    public void rollBackTo(Version version) {
+        throw writeContext.tableStorage().unsupported("this works on Iceberg tables only");
     }
 
     @Override

@@ -1,9 +1,11 @@
 package io.prestolakehouse.connector;
 
 import com.facebook.presto.common.type.ParametricType;
+import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.Plugin;
 import com.facebook.presto.spi.connector.ConnectorFactory;
 import io.prestolakehouse.connector.compat.MergeRowIdType;
+import io.prestolakehouse.procedures.compat.AnyTimestampType;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -20,12 +22,17 @@ public final class LakehousePlugin implements Plugin {
     }
 
     @Override
+    public Iterable<Type> getTypes() {
+        return List.of(new AnyTimestampType());
+    }
+
+    @Override
     public Iterable<ParametricType> getParametricTypes() {
         return List.of(new MergeRowIdType.Parametric());
     }
 
     @Override
     public Set<Class<?>> getFunctions() {
-        return Set.of(MergeRowIdType.DistinctFrom.class);
+        return Set.of(MergeRowIdType.DistinctFrom.class, AnyTimestampType.Casts.class);
     }
 }

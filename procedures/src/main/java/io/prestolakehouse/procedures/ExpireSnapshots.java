@@ -11,6 +11,7 @@ import com.google.inject.Inject;
 import io.prestolakehouse.runtime.procedure.CleanupConfig;
 import io.prestolakehouse.runtime.procedure.MinimumAge;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.Retention;
 import io.prestolakehouse.spi.procedure.Arguments;
@@ -22,12 +23,14 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Removes the old versions of a table, and the files that only they used. */
 final class ExpireSnapshots implements DeletingProcedure {
     private static final String NAME = "expire_snapshots";
     private static final String RETAIN_LAST = "retain_last";
     private static final String SNAPSHOT_IDS = "snapshot_ids";
+    private static final String VERSIONS = "versions";
 
     private final WritableTables tables;
     private final MinimumAge minimumAge;
@@ -48,7 +51,8 @@ final class ExpireSnapshots implements DeletingProcedure {
         return SystemProcedure.tableAnd(
                 optional(MinimumAge.OLDER_THAN, TIMESTAMP),
                 optional(RETAIN_LAST, INTEGER),
-                optional(SNAPSHOT_IDS, "array(bigint)"));
+                optional(SNAPSHOT_IDS, "array(bigint)"),
+                optional(VERSIONS, "array(varchar)"));
     }
 
     @Override
@@ -85,8 +89,11 @@ final class ExpireSnapshots implements DeletingProcedure {
         }
 
         @Override
-        public List<Long> snapshotIds() {
-            return arguments.list(SNAPSHOT_IDS, Long.class);
+        public List<Version> versions() {
+            return Stream.concat(
+                            arguments.list(SNAPSHOT_IDS, Long.class).stream().map(id -> Version.number(id, false)),
+                            arguments.list(VERSIONS, String.class).stream().map(text -> Version.name(text, false)))
+                    .toList();
         }
 
         @Override

@@ -1,12 +1,12 @@
 package io.prestolakehouse.procedures;
 
-import com.facebook.presto.common.type.SqlTimestamp;
 import com.facebook.presto.common.type.StandardTypes;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
+import io.prestolakehouse.procedures.compat.AnyTimestampType;
 import io.prestolakehouse.runtime.commit.RunningStatements;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
@@ -50,7 +50,13 @@ public final class Procedures {
 
     public Set<Procedure> all() {
         return procedures.stream()
-                .map(procedure -> new Procedure("system", procedure.name(), procedure.arguments(), handle(procedure)))
+                .map(procedure -> new Procedure(
+                        "system",
+                        procedure.name(),
+                        procedure.arguments().stream()
+                                .map(Procedures::forPresto)
+                                .toList(),
+                        handle(procedure)))
                 .collect(Collectors.toUnmodifiableSet());
     }
 
@@ -107,12 +113,17 @@ public final class Procedures {
         }
     }
 
+    private static Procedure.Argument forPresto(Procedure.Argument argument) {
+        return argument.getType().getBase().equals(StandardTypes.TIMESTAMP)
+                ? new Procedure.Argument(argument.getName(), AnyTimestampType.NAME, argument.isRequired(), null)
+                : argument;
+    }
+
     private static Class<?> javaType(Procedure.Argument argument) {
         return switch (argument.getType().getBase()) {
             case StandardTypes.VARCHAR -> String.class;
             case StandardTypes.INTEGER -> Integer.class;
-            case StandardTypes.BIGINT -> Long.class;
-            case StandardTypes.TIMESTAMP -> SqlTimestamp.class;
+            case StandardTypes.BIGINT, StandardTypes.TIMESTAMP -> Long.class;
             case StandardTypes.ARRAY -> List.class;
             case StandardTypes.MAP -> Map.class;
             default -> throw new IllegalArgumentException("No procedure can take " + argument);

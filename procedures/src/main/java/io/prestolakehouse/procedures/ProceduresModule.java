@@ -26,5 +26,10 @@ public final class ProceduresModule implements Module {
         onWorkers.addBinding().toInstance(new ClusterTable());
         onWorkers.addBinding().toInstance(new RewriteDataFiles());
         onWorkers.addBinding().toInstance(new CompactTable());
+        procedures.addBinding().to(RemoveOrphanFiles.class);
+        procedures.addBinding().to(RollbackToSnapshot.class);
+        procedures.addBinding().to(RollbackToTimestamp.class);
+        procedures.addBinding().to(CreateTag.class);
+        procedures.addBinding().to(DropTag.class);
     }
 }

@@ -5,17 +5,22 @@ import static java.util.concurrent.TimeUnit.DAYS;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.collect.Streams;
 import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.metadata.IcebergErrorCode;
 import io.prestolakehouse.iceberg.metadata.SnapshotHistory;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.format.write.RefKind;
+import java.time.Instant;
 import java.util.Optional;
 import org.apache.iceberg.ManageSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 
-/** Makes and removes branches and tags, for procedures and for ALTER TABLE. */
+/** Makes, moves and removes branches and tags, for procedures and for ALTER TABLE. */
 public final class Refs {
     private Refs() {}
 
@@ -57,6 +62,23 @@ public final class Refs {
         }
         ManageSnapshots change = table.manageSnapshots();
         (kind == RefKind.BRANCH ? change.removeBranch(name) : change.removeTag(name)).commit();
+    }
+
+    /** Takes the main branch back to one of its ancestors. A time stands for the last of them from before it. */
+    public static void rollBack(SchemaTableName name, Table table, Version version) {
+        if (version.kind() != Version.Kind.TIME) {
+            Snapshot target = new SnapshotHistory(name, Commits.metadata(table)).resolve(version, false);
+            table.manageSnapshots().rollbackTo(target.snapshotId()).commit();
+            return;
+        }
+        if (Streams.stream(SnapshotUtil.currentAncestors(table))
+                .noneMatch(snapshot -> snapshot.timestampMillis() < version.asLong())) {
+            throw new PrestoException(
+                    IcebergErrorCode.ICEBERG_INVALID_TABLE_TIMESTAMP,
+                    "Cannot roll back, no valid snapshot older than %s in table %s. See \"%s$history\""
+                            .formatted(Instant.ofEpochMilli(version.asLong()), name, name.getTableName()));
+        }
+        table.manageSnapshots().rollbackToTime(version.asLong()).commit();
     }
 
     private static void point(ManageSnapshots change, NewRef ref, long snapshot, boolean replace) {

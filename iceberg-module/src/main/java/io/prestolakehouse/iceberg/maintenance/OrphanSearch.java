@@ -10,8 +10,6 @@ import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.metadata.MetadataFiles;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.iceberg.table.IcebergTables;
-import io.prestolakehouse.runtime.scan.TableFormats;
-import io.prestolakehouse.spi.format.TableFormat;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageEntry;
@@ -34,8 +32,7 @@ import java.util.stream.Collectors;
 public final class OrphanSearch {
     private static final String VERSION_HINT = "version-hint.text";
 
-    private final IcebergTables tables;
-    private final TableFormats formats;
+    private final Map<String, Predicate<Location>> formats;
     private final IcebergTable table;
     private final Instant cutoff;
     private final Storage storage;
@@ -43,8 +40,8 @@ public final class OrphanSearch {
     private final CandidateFiles<StorageEntry> orphans;
     private final RunningWrites writes;
 
-    public OrphanSearch(IcebergTables tables, TableFormats formats, IcebergTable table, Instant cutoff) {
-        this.tables = tables;
+    public OrphanSearch(Map<String, Predicate<Location>> formats, IcebergTable table, Instant cutoff) {
+
         this.formats = formats;
         this.table = table;
         this.cutoff = cutoff;
@@ -69,7 +66,7 @@ public final class OrphanSearch {
         writes.findIn(directories.metadata());
         keepFilesOfRunningWrites();
 
-        IcebergTable named = tables.open(table.name(), table.context());
+        IcebergTable named = new IcebergTables(table.services()).open(table.name(), table.context());
         Location current = MetadataFiles.locationOf(named.metadata());
         // A table that is dropped and created again goes through the same file names, which a cache may still hold.
         IcebergTable latest = MetadataFiles.isVersionFile(current.name())
@@ -153,13 +150,13 @@ public final class OrphanSearch {
     }
 
     private void checkOnlyIcebergIsAtRoot() {
-        for (TableFormat format : formats.all()) {
-            if (!format.name().equals(IcebergProperties.FORMAT_NAME)
-                    && format.isAt(directories.root().withoutClosingSlash(), table.context())) {
+        for (Map.Entry<String, Predicate<Location>> format : formats.entrySet()) {
+            if (!format.getKey().equals(IcebergProperties.FORMAT_NAME)
+                    && format.getValue().test(directories.root().withoutClosingSlash())) {
                 throw new PrestoException(
                         StandardErrorCode.NOT_SUPPORTED,
                         "Table %s shares its directory %s with a %s table, whose files would pass for orphans"
-                                .formatted(table.name(), directories.root(), format.name()));
+                                .formatted(table.name(), directories.root(), format.getKey()));
             }
         }
     }
@@ -192,7 +189,7 @@ public final class OrphanSearch {
     /** Also one that this catalog does not know. */
     private boolean holdsAnotherTable(StorageEntry directory, Location canonical) {
         return !canonical.equals(storage.canonical(directories.metadata()))
-                && formats.all().stream().anyMatch(format -> format.isAt(directory.location(), table.context()));
+                && formats.values().stream().anyMatch(isAt -> isAt.test(directory.location()));
     }
 
     /** Leaves alone the directories of another table that lie within the search. */

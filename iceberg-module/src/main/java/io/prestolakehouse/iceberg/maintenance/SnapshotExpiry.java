@@ -7,7 +7,6 @@ import com.facebook.presto.spi.StandardWarningCode;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.spi.TableErrors;
-import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.Retention;
 import io.prestolakehouse.spi.storage.Location;
@@ -39,6 +38,7 @@ public final class SnapshotExpiry implements Expiry {
     private final IcebergTable table;
     private final Retention retention;
     private final Instant cutoff;
+    private final List<Long> named;
     private final DeletionCandidates candidates;
 
     private SnapshotExpiry(IcebergTable table, Retention retention) {
@@ -46,6 +46,9 @@ public final class SnapshotExpiry implements Expiry {
         this.retention = retention;
         this.cutoff = retention.cutoff(Duration.ofMillis(table.metadata()
                 .propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT)));
+        this.named = retention.versions().stream()
+                .map(version -> table.history().resolve(version, false).snapshotId())
+                .toList();
         this.candidates = new DeletionCandidates(table.storage());
     }
 
@@ -86,7 +89,7 @@ public final class SnapshotExpiry implements Expiry {
     }
 
     private List<Snapshot> expiring() {
-        retention.snapshotIds().forEach(id -> table.history().resolve(Version.number(id, false), false));
+
         Table asRead = new BaseTable(
                 new StaticTableOperations(table.metadata(), table.fileIo()),
                 table.name().toString());
@@ -105,7 +108,7 @@ public final class SnapshotExpiry implements Expiry {
         ExpireSnapshots update =
                 target.expireSnapshots().cleanupLevel(CleanupLevel.NONE).expireOlderThan(cutoff.toEpochMilli());
         retention.retainLast().ifPresent(update::retainLast);
-        retention.snapshotIds().forEach(update::expireSnapshotId);
+        named.forEach(update::expireSnapshotId);
         return update;
     }
 

@@ -6,6 +6,7 @@ import static io.prestolakehouse.iceberg.metadata.IcebergErrorCode.ICEBERG_INVAL
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.Streams;
+import com.google.common.primitives.Longs;
 import io.prestolakehouse.spi.format.read.Version;
 import java.time.Instant;
 import java.util.Comparator;
@@ -31,9 +32,17 @@ public record SnapshotHistory(SchemaTableName table, TableMetadata metadata) {
                 Snapshot snapshot = byId(version.asLong(), inName);
                 yield version.before() ? byTime(Version.time(snapshot.timestampMillis(), true)) : snapshot;
             }
-            case NAME -> byId(metadata.ref(refName(version.text())).snapshotId(), false);
+            case NAME ->
+                isSnapshotId(version.text())
+                        ? resolve(Version.number(version.asLong(), version.before()), inName)
+                        : byId(metadata.ref(refName(version.text())).snapshotId(), false);
             case TIME -> byTime(version);
         };
+    }
+
+    /** Digits are a snapshot's id, unless a branch or tag has them for its name. */
+    private boolean isSnapshotId(String text) {
+        return metadata.ref(text) == null && Longs.tryParse(text) != null;
     }
 
     /** Empty if the table had no snapshot then, or if that one has expired. */
@@ -63,7 +72,7 @@ public record SnapshotHistory(SchemaTableName table, TableMetadata metadata) {
         if (matches.size() != 1) {
             throw new PrestoException(
                     ICEBERG_INVALID_SNAPSHOT_ID,
-                    "Could not find Iceberg table branch or tag: %s in table %s. Its branches and tags are %s; a snapshot id is written without quotes"
+                    "Could not find Iceberg table branch or tag: %s in table %s. Its branches and tags are %s"
                             .formatted(
                                     name, table, new TreeSet<>(metadata.refs().keySet())));
         }

@@ -1,8 +1,6 @@
 package io.prestolakehouse.iceberg.procedures;
 
-import static com.facebook.presto.common.type.StandardTypes.BIGINT;
 import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
-import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.required;
 
 import com.facebook.presto.spi.procedure.Procedure;
@@ -11,11 +9,11 @@ import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.ddl.Refs;
 import io.prestolakehouse.iceberg.table.IcebergTables;
 import io.prestolakehouse.spi.context.QueryContext;
-import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.format.write.RefKind;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
+import io.prestolakehouse.spi.procedure.VersionArguments;
 import java.util.List;
 
 /** Starts a branch at a snapshot, by default the current one. In a table without any it starts at a new, empty one. */
@@ -30,15 +28,12 @@ record CreateBranch(IcebergTables tables) implements SystemProcedure {
 
     @Override
     public List<Procedure.Argument> arguments() {
-        return SystemProcedure.tableAnd(required("name", VARCHAR), optional("snapshot_id", BIGINT));
+        return SystemProcedure.tableAnd(required("name", VARCHAR), VersionArguments.number(), VersionArguments.text());
     }
 
     @Override
     public void call(QueryContext context, Arguments arguments) {
-        NewRef branch = NewRef.of(
-                RefKind.BRANCH,
-                arguments.text("name"),
-                arguments.optional("snapshot_id", Long.class).map(id -> Version.number(id, false)));
+        NewRef branch = NewRef.of(RefKind.BRANCH, arguments.text("name"), VersionArguments.optional(arguments));
         Commits.change(tables.open(arguments.table(), context), table -> Refs.create(arguments.table(), table, branch));
     }
 }

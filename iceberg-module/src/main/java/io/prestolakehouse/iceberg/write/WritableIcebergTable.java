@@ -5,8 +5,10 @@ import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.ddl.Alterations;
 import io.prestolakehouse.iceberg.ddl.Refs;
+import io.prestolakehouse.iceberg.maintenance.OrphanRemoval;
 import io.prestolakehouse.iceberg.maintenance.SnapshotExpiry;
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.format.write.RefKind;
@@ -17,11 +19,14 @@ import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
+import io.prestolakehouse.spi.storage.Location;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.iceberg.SnapshotRef;
 
 /** Routes each way of changing a table to its class. */
@@ -94,6 +99,16 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
     @Override
     public Expiry planExpiry(Retention retention) {
         return SnapshotExpiry.plan(branch.table(), retention);
+    }
+
+    @Override
+    public Expiry planOrphanRemoval(Instant cutoff, Map<String, Predicate<Location>> formats) {
+        return OrphanRemoval.plan(branch.table(), cutoff, formats);
+    }
+
+    @Override
+    public void rollBackTo(Version version) {
+        alter(table -> Refs.rollBack(branch.table().name(), table, version));
     }
 
     @Override

@@ -19,10 +19,10 @@ import io.prestolakehouse.iceberg.table.IcebergServices;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.iceberg.table.IcebergTables;
 import io.prestolakehouse.iceberg.table.TableLocks;
-import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.Switch;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.Retention;
 import io.prestolakehouse.spi.storage.Location;
@@ -45,7 +45,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.DataFile;
@@ -137,7 +136,7 @@ final class MaintenanceFixture implements AutoCloseable {
 
     /** Of any age. */
     List<Path> orphans() {
-        return paths(new OrphanSearch(tables, new TableFormats(Set.of()), tables.open(NAME, context), Instant.MAX)
+        return paths(new OrphanSearch(Map.of(), tables.open(NAME, context), Instant.MAX)
                 .run()
                 .files());
     }
@@ -213,7 +212,7 @@ final class MaintenanceFixture implements AutoCloseable {
         }
 
         @Override
-        public List<Long> snapshotIds() {
+        public List<Version> versions() {
             return List.of();
         }
 

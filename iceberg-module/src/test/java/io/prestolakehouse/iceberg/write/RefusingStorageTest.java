@@ -9,6 +9,7 @@ import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.runtime.rewrite.RewriteRun;
 import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.Retention;
 import io.prestolakehouse.spi.format.write.WriteKind;
@@ -214,7 +215,7 @@ class RefusingStorageTest {
         }
 
         @Override
-        public List<Long> snapshotIds() {
+        public List<Version> versions() {
             return List.of();
         }
 

@@ -326,10 +326,10 @@ class Presto299IT {
     void aProcedureNeedsItsOwnRuleAndItsTable() throws Throwable {
         twoCommits("called");
 
-        assertThatThrownBy(() -> call("writer", "create_tag", "s", "called", "v", null))
+        assertThatThrownBy(() -> call("writer", "create_tag", "s", "called", "v", null, null))
                 .isInstanceOf(AccessDeniedException.class)
                 .hasMessageContaining("OWNERSHIP");
-        call("owner", "create_tag", "s", "called", "v", null);
+        call("owner", "create_tag", "s", "called", "v", null, null);
         assertThatThrownBy(() -> call("owner", "drop_tag", "s", "called", "v"))
                 .isInstanceOf(AccessDeniedException.class)
                 .hasMessageContaining("EXECUTE");

@@ -1,10 +1,13 @@
 package io.prestolakehouse.connector.function;
 
+import com.facebook.presto.common.type.TimestampType;
 import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.function.table.Argument;
 import com.facebook.presto.spi.function.table.ScalarArgument;
 import com.facebook.presto.spi.function.table.ScalarArgumentSpecification;
+import io.prestolakehouse.procedures.compat.AnyTimestampType;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -16,7 +19,7 @@ final class FunctionArguments {
     static ScalarArgumentSpecification.Builder declare(String name, Type type) {
         return ScalarArgumentSpecification.builder()
                 .name(name.toUpperCase(Locale.ROOT))
-                .type(type);
+                .type(type.equals(TimestampType.TIMESTAMP) ? new AnyTimestampType() : type);
     }
 
     /** Those that are not NULL. */
@@ -24,7 +27,9 @@ final class FunctionArguments {
         Map<String, Object> values = new HashMap<>();
         given.forEach((name, argument) -> {
             ScalarArgument scalar = (ScalarArgument) argument;
-            if (scalar.getValue() != null) {
+            if (scalar.getType() instanceof AnyTimestampType && scalar.getValue() instanceof Long millis) {
+                values.put(name.toLowerCase(Locale.ROOT), Instant.ofEpochMilli(millis));
+            } else if (scalar.getValue() != null) {
                 values.put(
                         name.toLowerCase(Locale.ROOT),
                         scalar.getType()

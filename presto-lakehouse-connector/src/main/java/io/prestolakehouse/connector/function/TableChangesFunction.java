@@ -1,5 +1,6 @@
 package io.prestolakehouse.connector.function;
 
+import com.facebook.presto.common.type.BigintType;
 import com.facebook.presto.common.type.VarcharType;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.PrestoException;
@@ -35,6 +36,8 @@ public final class TableChangesFunction extends AbstractConnectorTableFunction {
     private static final String TABLE_NAME = "table_name";
     private static final String FROM = "from_version";
     private static final String TO = "to_version";
+    private static final String FROM_NUMBER = "from_snapshot_id";
+    private static final String TO_NUMBER = "to_snapshot_id";
 
     private final Transactions transactions;
     private final FunctionAccess access;
@@ -48,8 +51,10 @@ public final class TableChangesFunction extends AbstractConnectorTableFunction {
                 List.of(
                         text(SCHEMA).build(),
                         text(TABLE_NAME).build(),
-                        text(FROM).build(),
-                        text(TO).defaultValue(null).build()),
+                        text(FROM).defaultValue(null).build(),
+                        text(TO).defaultValue(null).build(),
+                        number(FROM_NUMBER),
+                        number(TO_NUMBER)),
                 returnTypes.genericTable());
         this.transactions = transactions;
         this.access = access;
@@ -64,8 +69,8 @@ public final class TableChangesFunction extends AbstractConnectorTableFunction {
         Transaction current = transactions.get(transaction);
         QueryContext context = current.context(session);
         access.check(session, "read the changes of table", table, context);
-        Optional<String> from = arguments.optional(FROM, String.class);
-        Optional<String> to = arguments.optional(TO, String.class);
+        Optional<String> from = arguments.version(FROM_NUMBER, FROM).map(Version::text);
+        Optional<String> to = arguments.version(TO_NUMBER, TO).map(Version::text);
         ChangeRows rows =
                 new ChangeRows(PluginLoader.call(() -> current.tables().changes(table, from, to, context)));
         List<Field> columns = rows.schema().fields();
@@ -87,6 +92,12 @@ public final class TableChangesFunction extends AbstractConnectorTableFunction {
                         columns.stream().map(Field::sqlName).toList(),
                         columns.stream().map(column -> types.of(column.type())).toList()))
                 .handle(new FunctionScan(handle, columns))
+                .build();
+    }
+
+    private static ScalarArgumentSpecification number(String name) {
+        return FunctionArguments.declare(name, BigintType.BIGINT)
+                .defaultValue(null)
                 .build();
     }
 

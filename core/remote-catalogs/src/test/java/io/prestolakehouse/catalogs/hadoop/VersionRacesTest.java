@@ -173,8 +173,7 @@ class VersionRacesTest {
         IcebergTable dropped = open();
         Path first = Path.of(dropped.location().toString(), "metadata", "v1.metadata.json");
         Files.setLastModifiedTime(first, FileTime.from(Instant.EPOCH));
-        DeletionCandidates orphans =
-                new OrphanSearch(new IcebergTables(services), new TableFormats(Set.of()), dropped, Instant.now()).run();
+        DeletionCandidates orphans = new OrphanSearch(Map.of(), dropped, Instant.now()).run();
         assertThat(orphans.files()).extracting(StorageEntry::name).contains("v1.metadata.json");
         return orphans;
     }

@@ -1,12 +1,12 @@
 package io.prestolakehouse.spi.procedure;
 
-import com.facebook.presto.common.type.SqlTimestamp;
+import com.facebook.presto.common.type.StandardTypes;
 import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.procedure.Procedure;
-import com.google.common.collect.Maps;
+import io.prestolakehouse.spi.format.read.Version;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,20 +25,21 @@ public final class Arguments {
     private final String procedure;
     private final Map<String, Object> values;
 
-    /** Takes the values as {@link Type#getObjectValue} gives them. */
+    /** Takes the values as {@link Type#getObjectValue} gives them, but for timestamps. */
     public Arguments(String procedure, Map<String, Object> values) {
         this.procedure = procedure;
-        this.values = Map.copyOf(Maps.transformValues(
-                values, value -> value instanceof SqlTimestamp timestamp ? toInstant(timestamp) : value));
+        this.values = Map.copyOf(values);
     }
 
-    /** Takes one value for each of the procedure's arguments, in their order. */
+    /** Takes one value for each of the procedure's arguments, in their order. A timestamp comes as milliseconds. */
     public static Arguments inOrder(String procedure, List<Procedure.Argument> declared, @Nullable Object[] values) {
         Map<String, Object> byName = new HashMap<>();
         for (int index = 0; index < values.length; index++) {
             Object value = values[index];
             if (value != null) {
-                byName.put(declared.get(index).getName(), value);
+                Procedure.Argument argument = declared.get(index);
+                boolean isTime = argument.getType().getBase().equals(StandardTypes.TIMESTAMP);
+                byName.put(argument.getName(), isTime ? Instant.ofEpochMilli((Long) value) : value);
             }
         }
         return new Arguments(procedure, byName);
@@ -62,6 +63,16 @@ public final class Arguments {
 
     public <T> Optional<T> optional(String name, Class<T> type) {
         return Optional.ofNullable(values.get(name)).map(type::cast);
+    }
+
+    /** The version that either of two arguments gives, one as a number and one as a string. */
+    public Optional<Version> version(String asNumber, String asText) {
+        Optional<Version> number = optional(asNumber, Long.class).map(id -> Version.number(id, false));
+        Optional<Version> text = optional(asText, String.class).map(name -> Version.name(name, false));
+        if (number.isPresent() && text.isPresent()) {
+            throw invalid("give %s or %s, not both".formatted(asNumber, asText));
+        }
+        return number.or(() -> text);
     }
 
     /** Empty if the array was left out. */
@@ -95,11 +106,5 @@ public final class Arguments {
     @Override
     public String toString() {
         return new TreeMap<>(values).toString();
-    }
-
-    /** As in time travel: an instant already under {@code legacy_timestamp}, and in UTC otherwise. */
-    @SuppressWarnings("deprecation") // deprecated, yet the default
-    private static Instant toInstant(SqlTimestamp timestamp) {
-        return Instant.ofEpochMilli(timestamp.isLegacyTimestamp() ? timestamp.getMillisUtc() : timestamp.getMillis());
     }
 }

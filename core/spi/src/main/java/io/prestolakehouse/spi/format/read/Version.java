@@ -19,7 +19,7 @@ public record Version(
     public enum Kind {
         /** A bigint, or the digits in {@code "t@123"}. */
         NUMBER,
-        /** A varchar. */
+        /** A varchar: the name of a branch or tag, or the digits of a number. */
         NAME,
         /** Milliseconds since 1970 in UTC. */
         TIME

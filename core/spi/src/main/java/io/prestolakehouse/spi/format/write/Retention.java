@@ -1,6 +1,7 @@
 package io.prestolakehouse.spi.format.write;
 
 import com.facebook.presto.spi.PrestoException;
+import io.prestolakehouse.spi.format.read.Version;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,7 +16,7 @@ public interface Retention {
     Optional<Integer> retainLast();
 
     /** Versions that go whatever the other two say. */
-    List<Long> snapshotIds();
+    List<Version> versions();
 
     /** Fails if a version of this time is too young for anyone to remove. */
     void checkOldEnough(String version, Instant time);

@@ -1,14 +1,18 @@
 package io.prestolakehouse.spi.format.write;
 
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
+import io.prestolakehouse.spi.storage.Location;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** The ways to change a table, or one branch of it. Each but {@link #write} is a commit of its own. */
 public interface WritableTable {
@@ -56,6 +60,16 @@ public interface WritableTable {
 
     /** Changes nothing yet, and fails where the expiry would. */
     Expiry planExpiry(Retention retention);
+
+    /**
+     * Finds the files from before the cutoff that nothing refers to. Changes nothing yet, and fails where the removal would.
+     *
+     * @param formats by the name of each format, whether a directory holds one of its tables
+     */
+    Expiry planOrphanRemoval(Instant cutoff, Map<String, Predicate<Location>> formats);
+
+    /** Makes the rows those of an earlier version, in one step. The versions since stay readable until they expire. */
+    void rollBackTo(Version version);
 
     /** Sets a property under the name that the format stores. */
     void setRawProperty(String key, String value);

@@ -4,7 +4,7 @@ import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.required;
 
 import com.facebook.presto.spi.procedure.Procedure;
-import com.google.inject.Provider;
+import com.google.inject.Inject;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.ddl.Refs;
 import io.prestolakehouse.iceberg.table.IcebergTables;
@@ -14,8 +14,15 @@ import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
 import java.util.List;
 
-/** Removes a branch or a tag. Its snapshots stay until they expire. */
-record DropRef(String name, RefKind kind, Provider<IcebergTables> tables) implements SystemProcedure {
+/** Removes a branch. Its snapshots stay until they expire. */
+record DropBranch(IcebergTables tables) implements SystemProcedure {
+    @Inject
+    DropBranch {}
+
+    @Override
+    public String name() {
+        return "drop_branch";
+    }
 
     @Override
     public List<Procedure.Argument> arguments() {
@@ -24,7 +31,8 @@ record DropRef(String name, RefKind kind, Provider<IcebergTables> tables) implem
 
     @Override
     public void call(QueryContext context, Arguments arguments) {
-        String ref = arguments.text("name");
-        Commits.change(tables.get().open(arguments.table(), context), table -> Refs.drop(table, kind, ref, false));
+        String branch = arguments.text("name");
+        Commits.change(
+                tables.open(arguments.table(), context), table -> Refs.drop(table, RefKind.BRANCH, branch, false));
     }
 }

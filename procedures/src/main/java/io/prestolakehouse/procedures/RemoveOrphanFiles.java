@@ -1,42 +1,39 @@
-package io.prestolakehouse.iceberg.procedures;
+package io.prestolakehouse.procedures;
 
 import static com.facebook.presto.common.type.StandardTypes.TIMESTAMP;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
 
-import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
-import io.prestolakehouse.iceberg.maintenance.DeletionCandidates;
-import io.prestolakehouse.iceberg.maintenance.OrphanSearch;
-import io.prestolakehouse.iceberg.table.IcebergTable;
-import io.prestolakehouse.iceberg.table.IcebergTables;
 import io.prestolakehouse.runtime.procedure.CleanupConfig;
 import io.prestolakehouse.runtime.procedure.MinimumAge;
 import io.prestolakehouse.runtime.scan.TableFormats;
-import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.DeletingProcedure;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
+import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.StorageEntry;
-import io.prestolakehouse.spi.storage.StorageRefusedException;
-import java.time.Instant;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** Deletes old files in a table's directories that nothing refers to, such as those of a write that crashed. */
 final class RemoveOrphanFiles implements DeletingProcedure {
     private static final String NAME = "remove_orphan_files";
     private static final long DEFAULT_AGE_MILLIS = TimeUnit.DAYS.toMillis(3);
 
-    private final IcebergTables tables;
+    private final WritableTables tables;
     private final TableFormats formats;
     private final MinimumAge minimumAge;
 
     @Inject
-    RemoveOrphanFiles(IcebergTables tables, TableFormats formats, CleanupConfig config) {
+    RemoveOrphanFiles(WritableTables tables, TableFormats formats, CleanupConfig config) {
         this.tables = tables;
         this.formats = formats;
         this.minimumAge = new MinimumAge(NAME, CleanupConfig.ORPHAN_MIN_AGE, config.getOrphanMinAge());
@@ -59,35 +56,18 @@ final class RemoveOrphanFiles implements DeletingProcedure {
 
     @Override
     public Collection<StorageEntry> filesToDelete(QueryContext context, Arguments arguments) {
-        return find(search(context, arguments), arguments.table()).files();
+        return plan(context, arguments).files();
     }
 
     @Override
     public void call(QueryContext context, Arguments arguments) {
-        OrphanSearch search = search(context, arguments);
-        DeletionCandidates orphans = find(search, arguments.table());
-        if (orphans.files().isEmpty()) {
-            TableErrors.change(arguments.table(), search::checkJournalsCanBeClosed);
-        }
-        orphans.delete(arguments.table());
+        plan(context, arguments).run();
     }
 
-    private OrphanSearch search(QueryContext context, Arguments arguments) {
-        IcebergTable table = tables.open(arguments.table(), context);
-        DeletionCandidates.checkAllowed(table);
-        Instant cutoff = minimumAge.cutoff(context, arguments, DEFAULT_AGE_MILLIS);
-        return new OrphanSearch(tables, formats, table, cutoff);
-    }
-
-    private static DeletionCandidates find(OrphanSearch search, SchemaTableName table) {
-        return TableErrors.reading(table, () -> {
-            try {
-                return search.run();
-            } catch (StorageRefusedException e) {
-                throw new StorageRefusedException(
-                        "The orphan files of table %s cannot be found, since its storage allows no listing. Grant that, or leave them to the catalog's own maintenance. (%s)"
-                                .formatted(table, e.getMessage()));
-            }
-        });
+    private Expiry plan(QueryContext context, Arguments arguments) {
+        Map<String, Predicate<Location>> tests = new LinkedHashMap<>();
+        formats.all().forEach(format -> tests.put(format.name(), directory -> format.isAt(directory, context)));
+        return tables.open(arguments.table(), context)
+                .planOrphanRemoval(minimumAge.cutoff(context, arguments, DEFAULT_AGE_MILLIS), tests);
     }
 }

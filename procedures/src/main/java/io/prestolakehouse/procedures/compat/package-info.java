@@ -1,0 +1,2 @@
+/** Workarounds for what Presto lets a procedure declare. */
+package io.prestolakehouse.procedures.compat;
