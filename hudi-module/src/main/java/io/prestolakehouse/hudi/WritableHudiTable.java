@@ -4,6 +4,7 @@ import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.collect.Maps;
+import io.prestolakehouse.hudi.commit.FileIdWriters;
 import io.prestolakehouse.hudi.commit.HudiExpiry;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.PendingCommit;
@@ -11,6 +12,7 @@ import io.prestolakehouse.hudi.commit.ReadState;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.ddl.AvroTypes;
+import io.prestolakehouse.hudi.ddl.PartitionDrop;
 import io.prestolakehouse.hudi.ddl.Truncation;
 import io.prestolakehouse.hudi.index.update.FileStatistics;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
@@ -25,6 +27,7 @@ import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Distribution;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.format.write.RefKind;
@@ -72,8 +75,24 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public TableWrite write(WriteKind kind) {
+        return write(kind, ExistingPartitions.APPEND);
+    }
+
+    @Override
+    public TableWrite insert(ExistingPartitions existing, Optional<Set<String>> leftOut) {
+        if (existing == ExistingPartitions.OVERWRITE) {
+            FileIdWriters.find(writeContext, timeline.metaClient()).ifPresent(sign -> {
+                throw sign.refusal(
+                        writeContext,
+                        "No reader would see what it then writes to the file groups that OVERWRITE replaces. Overwrite through that writer");
+            });
+        }
+        return write(WriteKind.INSERT, existing);
+    }
+
+    private TableWrite write(WriteKind kind, ExistingPartitions existing) {
         TableRules rules = rules();
-        HudiWriteDetails details = rules.details(kind);
+        HudiWriteDetails details = rules.details(kind).with(existing);
         Set<Integer> unlisted = snapshot.unlistedColumns();
         return new HudiWrite(
                 writeContext,
@@ -88,7 +107,7 @@ public final class WritableHudiTable implements WritableTable {
                                         details.keys().fields().stream())
                                 .toList()),
                 isolation(kind),
-                timeline::metaClient);
+                () -> snapshot);
     }
 
     /** The writer that gets a row must be the only one that can meet its key, or any of the file groups that may hold it. */
@@ -107,10 +126,17 @@ public final class WritableHudiTable implements WritableTable {
                 oneWriter);
     }
 
-    /** Metadata would not tell how many rows a DELETE removes. */
     @Override
     public Optional<FileDrop> planFileDrop(TableFilter filter) {
-        return Optional.empty();
+        return PartitionDrop.slices(writeContext, snapshot, filter).map(slices -> {
+            TableRules rules = rules();
+            rules.requireNoChangeCapture();
+            ReadState readState = rules.readState();
+            if (isolation(WriteKind.DELETE) == IsolationLevel.SERIALIZABLE) {
+                readState.reads().addScans(List.of(filter));
+            }
+            return new PartitionDrop(writeContext, readState, rules.reader(), slices);
+        });
     }
 
     @Override

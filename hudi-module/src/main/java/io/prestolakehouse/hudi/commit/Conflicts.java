@@ -96,6 +96,11 @@ final class Conflicts {
                     ? Sets.difference(touched, followers(changes, group -> commit.requestedTime()))
                     : touched;
             for (Pair<String, String> group : new ConcurrentOperation(commit, table).getMutatedPartitionAndFileIds()) {
+                if (readState.reads().hasWholePartition(PartitionPaths.normalize(group.getLeft()))) {
+                    throw writeContext.conflict(
+                            "commit %s wrote meanwhile to a partition that the statement takes as a whole"
+                                    .formatted(commit.requestedTime()));
+                }
                 if (exposed.contains(
                         new HoodieFileGroupId(PartitionPaths.normalize(group.getLeft()), group.getRight()))) {
                     throw writeContext.conflict("commit %s changed file group %s meanwhile"
@@ -111,6 +116,7 @@ final class Conflicts {
                                     .formatted(commit.requestedTime()));
                 });
         checkPlans(changes, touched);
+        new DeletedPartitions(writeContext, table, instant).requireNoneOf(changes.files(), since);
         if (!since.isEmpty() && !readState.reads().isEmpty()) {
             new ReadConflicts(writeContext, table, reader, readState).check();
         }

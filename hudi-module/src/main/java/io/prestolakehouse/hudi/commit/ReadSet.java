@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class ReadSet {
     private final Set<TableFilter> scans = ConcurrentHashMap.newKeySet();
     private final Set<Location> winningSlices = ConcurrentHashMap.newKeySet();
+    private final Set<String> wholePartitions = ConcurrentHashMap.newKeySet();
     private volatile boolean keysByPartition;
 
     /** All rows that pass one of these filters. */
@@ -21,6 +22,15 @@ public final class ReadSet {
     /** Slices, each by its first file, with a row that an inserted one has lost against. */
     public void addWinningSlices(Collection<Location> locations) {
         winningSlices.addAll(locations);
+    }
+
+    /** Partitions, by their paths, that the statement replaces or has found empty. No other commit may have written to them. */
+    public void addWholePartitions(Collection<String> paths) {
+        wholePartitions.addAll(paths);
+    }
+
+    boolean hasWholePartition(String path) {
+        return wholePartitions.contains(path);
     }
 
     /** The statement has looked for each of its new keys in that row's partition alone. */

@@ -91,6 +91,11 @@ public final class HudiWriteContext {
         return context.with(ArchivedFiles.CHECK, true);
     }
 
+    /** For choosing the file groups that a change removes unread. No session may have a stray row go with them. */
+    public static QueryContext assumingNothing(QueryContext context) {
+        return withArchiveCheck(context).with(StrayCheck.ASSUME_NONE, false);
+    }
+
     public QueryContext queryContext() {
         return context;
     }

@@ -13,6 +13,7 @@ import io.prestolakehouse.hudi.write.HudiWriteDetails;
 import io.prestolakehouse.hudi.write.KeyRules;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.spi.format.TableProperty;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.NewTable;
 import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.DataType;
@@ -101,7 +102,8 @@ public final class TableDefinition {
                 ordering,
                 !ordering.isEmpty(),
                 false,
-                true);
+                true,
+                ExistingPartitions.APPEND);
     }
 
     /** As the statement's rows have them. */

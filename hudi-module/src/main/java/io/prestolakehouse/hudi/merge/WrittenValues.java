@@ -118,7 +118,7 @@ public final class WrittenValues {
     }
 
     /** A footer goes by names, and under schema-on-read a name may have been another column's. */
-    private boolean footerShows(DataFile file, List<Field> columns, Test test, QueryContext context) {
+    public boolean footerShows(DataFile file, List<Field> columns, Test test, QueryContext context) {
         return scan.schema().namesSince().isEmpty()
                 && files.summary(file, context)
                         .filter(summary -> columns.stream().allMatch(column -> {

@@ -78,9 +78,11 @@ public record SlicePlanner(
     private Set<IndexedSlice.Group> strays(TableFilter filter, List<Field> bounded, QueryContext context) {
         boolean asksDirectories = partitioning.columns().stream()
                 .anyMatch(column -> filter.on(column.id()).isPresent() || bounded.contains(column));
-        return asksDirectories && strayCheck.isNeeded(context)
-                ? caches.strayGroups().of(this, context)
-                : Set.of();
+        return asksDirectories ? strayGroups(context) : Set.of();
+    }
+
+    public Set<IndexedSlice.Group> strayGroups(QueryContext context) {
+        return strayCheck.isNeeded(context) ? caches.strayGroups().of(this, context) : Set.of();
     }
 
     /** The scan's counters tell of the partitions that it reads, so this listing stays out of them. */

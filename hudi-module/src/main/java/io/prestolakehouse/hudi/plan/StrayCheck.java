@@ -90,6 +90,16 @@ public final class StrayCheck {
                 && values.get().allInLogs(task, columns, belongingTo(partition), context.uncounted()));
     }
 
+    /** Whether the base file's footer and the logs show that all the task's values of a column pass. */
+    boolean shows(ScanTask task, Field column, WrittenValues.Test test, QueryContext context) {
+        List<Field> columns = List.of(column);
+        return tableStorage.call(() -> task.baseFile()
+                        .map(file -> values.get().footerShows(file, columns, test, context.uncounted()))
+                        .orElse(true)
+                && SliceDetails.of(task).logs().stream().allMatch(log -> log.length(tableStorage) <= MAX_LOG_BYTES)
+                && values.get().allInLogs(task, columns, test, context.uncounted()));
+    }
+
     private WrittenValues.Test belongingTo(String partition) {
         return (column, bounds) -> partitioning.allBelong(partition, column, bounds);
     }

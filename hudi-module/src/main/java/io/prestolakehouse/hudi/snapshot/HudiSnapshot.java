@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
 import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.hudi.bootstrap.SourceFiles;
+import io.prestolakehouse.hudi.index.IndexedSlice;
 import io.prestolakehouse.hudi.index.read.Indexes;
 import io.prestolakehouse.hudi.merge.MergeRules;
 import io.prestolakehouse.hudi.merge.ScanDetails;
@@ -14,6 +15,7 @@ import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.plan.SlicePlanner;
 import io.prestolakehouse.hudi.plan.SliceSample;
 import io.prestolakehouse.hudi.plan.StrayCheck;
+import io.prestolakehouse.hudi.plan.WholePartitions;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Timeline;
@@ -119,6 +121,20 @@ public final class HudiSnapshot implements Snapshot {
             return slices.map(slice -> timeline().tableStorage().directoryOf(SliceFiles.location(slice)))
                     .collect(ImmutableSet.toImmutableSet());
         }
+    }
+
+    /** The file groups that may hold rows which contradict their directory. */
+    public Set<IndexedSlice.Group> strayGroups(QueryContext context) {
+        return state.last().isEmpty()
+                ? Set.of()
+                : timeline().tableStorage().call(() -> planner.get().strayGroups(context));
+    }
+
+    /** Empty unless the rows that pass the filter are seen to be just those of some partitions, without reading a base file's. */
+    public Optional<List<ScanTask>> wholePartitions(TableFilter filter, QueryContext context) {
+        return state.last().isEmpty()
+                ? Optional.of(List.of())
+                : timeline().tableStorage().call(() -> new WholePartitions(planner.get(), filter, context).find());
     }
 
     @Override

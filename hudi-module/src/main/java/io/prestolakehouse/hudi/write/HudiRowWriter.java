@@ -90,19 +90,19 @@ public final class HudiRowWriter implements RowWriter {
             }
             List<Location> locations = new ArrayList<>(started.files().locations());
             List<String> fragments = new ArrayList<>();
-            started.files()
-                    .finished()
-                    .forEach(file -> fragments.add(
-                            Json.write(new HudiFragment(Optional.of(file), Optional.empty(), Optional.empty()))));
+            started.files().finished().forEach(file -> fragments.add(Json.write(HudiFragment.ofFile(file))));
             started.changes()
                     .winningSlices()
-                    .forEach(slice -> fragments.add(
-                            Json.write(new HudiFragment(Optional.empty(), Optional.empty(), Optional.of(slice)))));
+                    .forEach(slice -> fragments.add(Json.write(HudiFragment.ofWinningSlice(slice))));
+            if (details.startsPartitionsAnew()) {
+                started.changes()
+                        .insertPartitions()
+                        .forEach(partition -> fragments.add(Json.write(HudiFragment.ofPartition(partition))));
+            }
             if (staged.isPresent()) {
                 staged.get().finish();
                 locations.add(stagedLocation);
-                fragments.add(
-                        Json.write(new HudiFragment(Optional.empty(), Optional.of(stagedLocation), Optional.empty())));
+                fragments.add(Json.write(HudiFragment.ofStaged(stagedLocation)));
             }
             return new Written(locations, fragments);
         });

@@ -10,13 +10,16 @@ import io.prestolakehouse.hudi.config.HudiConfig;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.NewFile;
+import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.hudi.write.files.NewGroups;
 import io.prestolakehouse.hudi.write.files.WriterFiles;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.Json;
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.CommitGate;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WriteGate;
 import io.prestolakehouse.spi.format.write.WriteKind;
@@ -28,9 +31,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /** One INSERT, DELETE, UPDATE or MERGE, on the coordinator. */
 public final class HudiWrite implements TableWrite {
@@ -38,9 +43,10 @@ public final class HudiWrite implements TableWrite {
     private final ReadState readState;
     private final HudiWriteDetails details;
     private final IsolationLevel isolation;
-    private final Supplier<HoodieTableMetaClient> readTable;
+
     private final PendingCommit commit;
     private final WritePlan plan;
+    private final Supplier<HudiSnapshot> readSnapshot;
     private final FileSchema schema;
 
     /** The first rows of a table that is being created. */
@@ -57,12 +63,12 @@ public final class HudiWrite implements TableWrite {
                 columns,
                 keyColumns,
                 IsolationLevel.SERIALIZABLE,
-                writeContext::metaClient);
+                writeContext::snapshot);
     }
 
     /**
      * @param keyColumns the record key, and then those of {@link KeyRules#fields}
-     * @param readTable the table as the statement read it, whose commits are in the cache
+     * @param readSnapshot the table as the statement read it, whose commits are in the cache
      */
     public HudiWrite(
             HudiWriteContext writeContext,
@@ -71,8 +77,8 @@ public final class HudiWrite implements TableWrite {
             List<Field> columns,
             List<Field> keyColumns,
             IsolationLevel isolation,
-            Supplier<HoodieTableMetaClient> readTable) {
-        this.readTable = readTable;
+            Supplier<HudiSnapshot> readSnapshot) {
+        this.readSnapshot = readSnapshot;
         this.writeContext = writeContext;
         this.readState = readState;
         this.isolation = isolation;
@@ -134,7 +140,8 @@ public final class HudiWrite implements TableWrite {
         if (!staged.isEmpty()) {
             files.addAll(writeContext.tableStorage().call(() -> apply(staged)));
         }
-        if (files.isEmpty() && !details.empty()) {
+        List<ScanTask> replaced = details.startsPartitionsAnew() ? replacedBy(fragments, files) : List.of();
+        if (files.isEmpty() && replaced.isEmpty() && !details.empty()) {
             // Stored keys are looked up later than the statement's scans read, and by each writer at a time of its own.
             if (readState.reads().hasWinningSlices()) {
                 ReadConflicts.checkWithoutCommit(writeContext, readState);
@@ -144,7 +151,7 @@ public final class HudiWrite implements TableWrite {
         if (!details.empty() && !details.keys().keyFields().isEmpty()) {
             prepareNewKeys(files);
         }
-        commit.complete(new Changes(files, List.of(), schema.avro()), gate);
+        commit.complete(new Changes(files, replaced, schema.avro()), gate);
     }
 
     @Override
@@ -158,16 +165,37 @@ public final class HudiWrite implements TableWrite {
         commit.deleteOwnFiles();
     }
 
+    private List<ScanTask> replacedBy(List<HudiFragment> fragments, List<NewFile> files) {
+        Set<String> partitions = Stream.concat(
+                        fragments.stream().flatMap(fragment -> fragment.partition().stream()),
+                        files.stream().filter(file -> file.previous().isEmpty()).map(NewFile::partition))
+                .collect(Collectors.toSet());
+        if (details.existing() == ExistingPartitions.OVERWRITE
+                && details.keys().partitionFields().isEmpty()) {
+            partitions = Set.of("");
+        }
+        if (partitions.isEmpty()) {
+            return List.of();
+        }
+        readState.reads().addWholePartitions(partitions);
+        List<ScanTask> slices = new WrittenDirectories(writeContext, readSnapshot.get(), partitions).slices();
+        if (details.existing() == ExistingPartitions.ERROR && !slices.isEmpty()) {
+            throw ExistingPartitions.occupied(writeContext.name(), writeContext.partitionOf(slices.get(0)));
+        }
+        return slices;
+    }
+
     private void prepareNewKeys(List<NewFile> files) {
         if (files.stream().allMatch(file -> file.counts().inserts() == 0)) {
             return;
         }
         // Taking turns does not help: a job that is resumed has its old state.
-        FileIdWriters.find(writeContext, readTable.get()).ifPresent(sign -> {
-            throw sign.refusal(
-                    writeContext,
-                    "It would not learn of the keys that this statement adds, and could add them again. Add them through that writer");
-        });
+        FileIdWriters.find(writeContext, readSnapshot.get().timeline().metaClient())
+                .ifPresent(sign -> {
+                    throw sign.refusal(
+                            writeContext,
+                            "It would not learn of the keys that this statement adds, and could add them again. Add them through that writer");
+                });
         if (!details.globalKeys() && !details.keys().partitionFields().isEmpty()) {
             readState.reads().setKeysByPartition();
         }
@@ -196,6 +224,11 @@ public final class HudiWrite implements TableWrite {
     private static WriteOperationType operation(HudiWriteDetails details) {
         if (details.kind() == WriteKind.DELETE) {
             return WriteOperationType.DELETE;
+        }
+        if (details.existing() == ExistingPartitions.OVERWRITE) {
+            return details.keys().partitionFields().isEmpty()
+                    ? WriteOperationType.INSERT_OVERWRITE_TABLE
+                    : WriteOperationType.INSERT_OVERWRITE;
         }
         boolean onlyAdds = details.empty()
                 || (details.kind() == WriteKind.INSERT

@@ -1,6 +1,7 @@
 package io.prestolakehouse.hudi.write;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.storage.Location;
 import java.util.List;
@@ -25,7 +26,29 @@ public record HudiWriteDetails(
         @JsonProperty("orderingFields") List<String> orderingFields,
         @JsonProperty("eventTime") boolean eventTime,
         @JsonProperty("globalKeys") boolean globalKeys,
-        @JsonProperty("empty") boolean empty) {
+        @JsonProperty("empty") boolean empty,
+        @JsonProperty("existing") ExistingPartitions existing) {
+    /** Readers look for no log in a replace commit, so a group that loses a key to an overwrite gets a base file. */
+    public HudiWriteDetails with(ExistingPartitions behavior) {
+        return new HudiWriteDetails(
+                location,
+                kind,
+                avro,
+                behavior == ExistingPartitions.OVERWRITE ? Updates.NEW_BASE_FILE : updates,
+                keys,
+                noNewKeys,
+                orderingFields,
+                eventTime,
+                globalKeys,
+                empty,
+                behavior);
+    }
+
+    /** Whether the rows that are stored in the partitions of the new rows count for nothing. */
+    boolean startsPartitionsAnew() {
+        return existing != ExistingPartitions.APPEND;
+    }
+
     /** Where the changes to a file group go. */
     public enum Updates {
         NEW_BASE_FILE,

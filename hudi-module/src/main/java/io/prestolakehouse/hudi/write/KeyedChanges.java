@@ -102,6 +102,10 @@ final class KeyedChanges implements AutoCloseable {
         return List.copyOf(winningSlices);
     }
 
+    Set<String> insertPartitions() {
+        return stored.insertPartitions();
+    }
+
     long retainedBytes() {
         return stored.retainedBytes() + byKey.retainedBytes() + bySlice.retainedBytes();
     }

@@ -84,7 +84,7 @@ public final class StoredKeys {
     /** Gives an entry for each stored row that may have one of the keys. Returns the reader that found them. */
     Optional<SliceReader> find(Optional<RowWriter.OwnTask> ownTask, Consumer<Page> entries) {
         HudiWriteContext writeContext = files.writeContext();
-        if (details.empty() || keyFilter.isEmpty()) {
+        if (details.empty() || keyFilter.isEmpty() || (details.startsPartitionsAnew() && !details.globalKeys())) {
             return Optional.empty();
         }
         if (ownTask.isPresent()) {
@@ -104,6 +104,10 @@ public final class StoredKeys {
 
     ScanTask slice(int number) {
         return requireNonNull(slices.get(number));
+    }
+
+    Set<String> insertPartitions() {
+        return Set.copyOf(insertPartitions);
     }
 
     long retainedBytes() {
@@ -145,6 +149,9 @@ public final class StoredKeys {
     }
 
     private boolean mayHoldNewKeys(ScanTask task) {
+        if (details.startsPartitionsAnew()) {
+            return !insertPartitions.contains(files.writeContext().partitionOf(task));
+        }
         return details.globalKeys()
                 ? !insertPartitions.isEmpty()
                 : insertPartitions.contains(files.writeContext().partitionOf(task));

@@ -14,6 +14,7 @@ import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.spi.format.read.ScanTask;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.DataType;
 import java.util.Arrays;
@@ -168,7 +169,8 @@ public final class TableRules {
                 ordering,
                 eventTime && !ordering.isEmpty(),
                 IndexUpdate.hasGlobalKeys(config),
-                false);
+                false,
+                ExistingPartitions.APPEND);
     }
 
     private boolean isEventTime() {

@@ -13,6 +13,7 @@ import io.prestolakehouse.iceberg.statistics.SketchCommits;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.runtime.scan.DroppedPositions;
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.RowWriter;
 import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WriteGate;
@@ -41,12 +42,14 @@ final class IcebergWrite implements TableWrite {
     private final Branch branch;
     private final IcebergTable table;
     private final WriteKind kind;
+    private final ExistingPartitions existing;
     private final IcebergWriteDetails details;
     private final WritePlan plan;
     private Map<String, DistinctSketch> sketches = Map.of();
 
     /** {@code leftOut} is empty unless Presto tells which columns an INSERT leaves out. */
-    IcebergWrite(Branch branch, WriteKind kind, Optional<Set<String>> leftOut) {
+    IcebergWrite(Branch branch, WriteKind kind, ExistingPartitions existing, Optional<Set<String>> leftOut) {
+        this.existing = existing;
         this.branch = branch;
         this.table = branch.table();
         this.kind = kind;
@@ -78,7 +81,7 @@ final class IcebergWrite implements TableWrite {
 
     @Override
     public void commit(List<String> encoded, List<TableFilter> scans, WriteGate gate) {
-        if (encoded.isEmpty()) {
+        if (encoded.isEmpty() && existing != ExistingPartitions.OVERWRITE) {
             return;
         }
         List<IcebergFragment> fragments = IcebergFragment.decode(encoded);
@@ -87,6 +90,8 @@ final class IcebergWrite implements TableWrite {
                 IcebergFragment.addedFiles(fragments, table.metadata().spec());
         if (kind != WriteKind.INSERT) {
             branch.committing(() -> changeRows(details, fragments, added, scans, gate));
+        } else if (existing == ExistingPartitions.OVERWRITE) {
+            branch.committing(() -> new PartitionOverwrite(branch, added, scans).run(gate));
         } else if (scans.isEmpty()) {
             append(added, scans, gate);
         } else {
@@ -104,6 +109,9 @@ final class IcebergWrite implements TableWrite {
                 latest -> {
                     RowChangeCommit.checkBranchExists(branch, latest);
                     new ScanConflicts(branch, kind, scans).requireUnchanged(latest);
+                    if (existing == ExistingPartitions.ERROR && !added.isEmpty()) {
+                        new WrittenPartitions(table, added).requireEmpty(new Branch(table.at(latest), branch.name()));
+                    }
                 },
                 latest -> {
                     AppendFiles append = newAppend(latest).toBranch(branch.name());

@@ -31,23 +31,40 @@ record ScanConflicts(Branch branch, WriteKind kind, List<TableFilter> scans) {
                 || IsolationLevel.of(kind, branch.table().metadata().properties()) == IsolationLevel.SNAPSHOT) {
             return;
         }
+        requireUnchanged(
+                branch,
+                latest,
+                scans.stream()
+                        .distinct()
+                        .<Listing>map(scan -> (table, snapshot) -> FilePlanner.plan(table, snapshot, scan))
+                        .toList(),
+                "Rows that the statement may have read were added, changed or deleted");
+    }
+
+    /** Some of a snapshot's files. The caller closes the stream. */
+    interface Listing {
+        Stream<FileScanTask> of(IcebergTable table, Snapshot snapshot);
+    }
+
+    /** The same for any files, whatever the isolation level. */
+    static void requireUnchanged(Branch branch, TableMetadata latest, List<Listing> listings, String reason) {
         IcebergTable table = branch.table().at(latest);
         Optional<Long> read = branch.head().map(Snapshot::snapshotId);
         // Walks back from the head, and compares the two ends of each run of commits between rewrites.
         Optional<Snapshot> end = new Branch(table, branch.name()).head();
         Optional<Snapshot> start = end;
         while (!start.map(Snapshot::snapshotId).equals(read)) {
-            Optional<Snapshot> parent = parent(latest, start);
+            Optional<Snapshot> parent = parent(branch, latest, start);
             if (DataOperations.REPLACE.equals(start.orElseThrow().operation())) {
-                requireSame(table, start, end);
+                requireSame(table, start, end, listings, reason);
                 end = parent;
             }
             start = parent;
         }
-        requireSame(table, start, end);
+        requireSame(table, start, end, listings, reason);
     }
 
-    private Optional<Snapshot> parent(TableMetadata latest, Optional<Snapshot> child) {
+    private static Optional<Snapshot> parent(Branch branch, TableMetadata latest, Optional<Snapshot> child) {
         Optional<Long> id = child.map(Snapshot::parentId);
         Optional<Snapshot> parent = id.map(latest::snapshot);
         if (child.isEmpty() || parent.isPresent() != id.isPresent()) {
@@ -57,24 +74,27 @@ record ScanConflicts(Branch branch, WriteKind kind, List<TableFilter> scans) {
         return parent;
     }
 
-    private void requireSame(IcebergTable table, Optional<Snapshot> before, Optional<Snapshot> after) {
+    private static void requireSame(
+            IcebergTable table,
+            Optional<Snapshot> before,
+            Optional<Snapshot> after,
+            List<Listing> listings,
+            String reason) {
         if (before.map(Snapshot::snapshotId).equals(after.map(Snapshot::snapshotId))) {
             return;
         }
         // Without the manifests, any commit may have changed what was read.
         if (table.planning().isPresent()
-                || scans.stream()
-                        .distinct()
-                        .anyMatch(scan -> !digest(table, before, scan).equals(digest(table, after, scan)))) {
-            throw Commits.conflict(
-                    table.name(), "Rows that the statement may have read were added, changed or deleted");
+                || listings.stream()
+                        .anyMatch(files -> !digest(table, before, files).equals(digest(table, after, files)))) {
+            throw Commits.conflict(table.name(), reason);
         }
     }
 
     /** The same for the same files with the same deletes, in any order. */
-    private static BigInteger digest(IcebergTable table, Optional<Snapshot> snapshot, TableFilter scan) {
+    private static BigInteger digest(IcebergTable table, Optional<Snapshot> snapshot, Listing files) {
         try (Stream<FileScanTask> tasks =
-                snapshot.map(present -> FilePlanner.plan(table, present, scan)).orElseGet(Stream::empty)) {
+                snapshot.map(present -> files.of(table, present)).orElseGet(Stream::empty)) {
             return tasks.map(ScanConflicts::digest).reduce(BigInteger.ZERO, BigInteger::add);
         }
     }

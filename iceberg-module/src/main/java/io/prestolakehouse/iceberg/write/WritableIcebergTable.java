@@ -9,6 +9,7 @@ import io.prestolakehouse.iceberg.maintenance.OrphanRemoval;
 import io.prestolakehouse.iceberg.maintenance.SnapshotExpiry;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.Version;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.format.write.RefKind;
@@ -73,21 +74,24 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
 
     @Override
     public TableWrite write(WriteKind kind) {
-        return write(kind, Optional.empty());
+        return write(kind, ExistingPartitions.APPEND, Optional.empty());
     }
 
     @Override
-    public TableWrite insertWithout(Set<String> columns) {
-        return write(WriteKind.INSERT, Optional.of(columns));
+    public TableWrite insert(ExistingPartitions existing, Optional<Set<String>> leftOut) {
+        if (existing != ExistingPartitions.APPEND) {
+            branch.table().checkPlannedByClient("an INSERT under " + existing);
+        }
+        return write(WriteKind.INSERT, existing, leftOut);
     }
 
-    private TableWrite write(WriteKind kind, Optional<Set<String>> leftOut) {
+    private TableWrite write(WriteKind kind, ExistingPartitions existing, Optional<Set<String>> leftOut) {
         if (kind != WriteKind.INSERT) {
             branch.table().checkPlannedByClient(kind.name());
         } else if (branch.table().planning().isPresent()) {
             branch.head().ifPresent(branch.table()::checkAppendableTo);
         }
-        return new IcebergWrite(branch, kind, leftOut);
+        return new IcebergWrite(branch, kind, existing, leftOut);
     }
 
     @Override

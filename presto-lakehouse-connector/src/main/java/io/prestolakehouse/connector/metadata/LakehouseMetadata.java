@@ -91,7 +91,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
         this.definitions = new TableDefinitions(services, tables);
         this.analyses = new Analyses(tables);
         this.views = new ViewDefinitions(services);
-        this.writes = new RowWrites(transaction, services.types());
+        this.writes = new RowWrites(transaction, services.types(), services.rules());
     }
 
     /** As by default. It is each statement's first call, and a procedure's only one, so the watch must see it. */
@@ -334,7 +334,8 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public ConnectorInsertTableHandle beginInsert(ConnectorSession session, ConnectorTableHandle table) {
-        return watch.call(session, context -> writes.begin((LakehouseTableHandle) table, WriteKind.INSERT, context));
+        return watch.call(
+                session, context -> writes.beginInsert((LakehouseTableHandle) table, Optional.empty(), context));
     }
 
     @Override
@@ -498,7 +499,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
     protected final ConnectorInsertTableHandle beginInsertWithout(
             ConnectorSession session, ConnectorTableHandle table, Set<String> columns) {
         return watch.call(
-                session, context -> writes.beginInsertWithout((LakehouseTableHandle) table, columns, context));
+                session, context -> writes.beginInsert((LakehouseTableHandle) table, Optional.of(columns), context));
     }
 
     private TargetMetadata targetOf(ConnectorTableHandle table) {

@@ -6,6 +6,7 @@ import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.runtime.scan.TableFormats;
+import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.spi.catalog.Views;
 import io.prestolakehouse.spi.context.QueryContext;
 import java.util.function.Function;
@@ -18,6 +19,7 @@ public record MetadataServices(
         PrestoTypes types,
         DataFiles files,
         RewriteCatalogs rewrites,
+        AccessRules rules,
         NewTableConfig newTables) {
     @Inject
     public MetadataServices {

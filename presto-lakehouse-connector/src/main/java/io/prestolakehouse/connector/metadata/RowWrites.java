@@ -15,15 +15,19 @@ import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.LakehouseWriteHandle;
 import io.prestolakehouse.connector.handle.RowId;
+import io.prestolakehouse.connector.session.SessionProperties;
 import io.prestolakehouse.connector.statistics.Sketches;
 import io.prestolakehouse.connector.transaction.Transaction;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.write.WriterPartitioning;
 import io.prestolakehouse.runtime.commit.PendingWrite;
+import io.prestolakehouse.runtime.security.AccessRules;
+import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.format.write.WriteKind;
@@ -42,8 +46,10 @@ import java.util.stream.Collectors;
 final class RowWrites {
     private final Transaction transaction;
     private final PrestoTypes types;
+    private final AccessRules rules;
 
-    RowWrites(Transaction transaction, PrestoTypes types) {
+    RowWrites(Transaction transaction, PrestoTypes types, AccessRules rules) {
+        this.rules = rules;
         this.transaction = transaction;
         this.types = types;
     }
@@ -74,8 +80,13 @@ final class RowWrites {
         return open(table, plan(table, writable -> writable.write(kind), context));
     }
 
-    LakehouseWriteHandle beginInsertWithout(LakehouseTableHandle table, Set<String> columns, QueryContext context) {
-        return open(table, plan(table, writable -> writable.insertWithout(columns), context));
+    /** Presto has checked the INSERT privilege, and has refused a user with a row filter or mask on the table. */
+    LakehouseWriteHandle beginInsert(LakehouseTableHandle table, Optional<Set<String>> leftOut, QueryContext context) {
+        ExistingPartitions existing = SessionProperties.existingPartitions(context);
+        if (existing == ExistingPartitions.OVERWRITE) {
+            rules.check(context, TablePrivilege.DELETE, "overwrite rows of table", table.name());
+        }
+        return open(table, plan(table, writable -> writable.insert(existing, leftOut), context));
     }
 
     private LakehouseWriteHandle open(LakehouseTableHandle table, PendingWrite write) {

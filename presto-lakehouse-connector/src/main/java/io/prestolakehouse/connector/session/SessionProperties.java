@@ -1,5 +1,6 @@
 package io.prestolakehouse.connector.session;
 
+import com.facebook.presto.common.type.VarcharType;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
@@ -9,7 +10,10 @@ import com.google.inject.Inject;
 import io.prestolakehouse.procedures.Procedures;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.context.CatalogFactory;
+import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.Switch;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +65,15 @@ public final class SessionProperties {
                 "Bytes of a partition that one thread clusters; a larger one is shared between several",
                 1L << 30,
                 false));
+        all.add(new PropertyMetadata<>(
+                ExistingPartitions.SESSION_PROPERTY,
+                "What an INSERT does to the partitions that it writes to: APPEND, OVERWRITE or ERROR",
+                VarcharType.VARCHAR,
+                ExistingPartitions.class,
+                ExistingPartitions.APPEND,
+                false,
+                value -> parseExistingPartitions((String) value),
+                ExistingPartitions::name));
         all.addAll(DeleteStrategy.sessionProperties(deletes));
         formats.all().forEach(format -> all.addAll(format.sessionProperties()));
         this.properties = all.addAll(StockSessionProperties.all())
@@ -98,6 +111,21 @@ public final class SessionProperties {
         }
         throw new PrestoException(
                 StandardErrorCode.INVALID_SESSION_PROPERTY, MIN_SPLIT_WEIGHT + " must be above 0 and at most 1");
+    }
+
+    public static ExistingPartitions existingPartitions(QueryContext context) {
+        return context.property(ExistingPartitions.SESSION_PROPERTY, ExistingPartitions.class)
+                .orElseThrow();
+    }
+
+    private static ExistingPartitions parseExistingPartitions(String text) {
+        return Arrays.stream(ExistingPartitions.values())
+                .filter(known -> known.name().equalsIgnoreCase(text))
+                .findFirst()
+                .orElseThrow(() -> new PrestoException(
+                        StandardErrorCode.INVALID_SESSION_PROPERTY,
+                        "%s is '%s' but must be APPEND, OVERWRITE or ERROR"
+                                .formatted(ExistingPartitions.SESSION_PROPERTY, text)));
     }
 
     public static long rewriteJobBytes(ConnectorSession session) {

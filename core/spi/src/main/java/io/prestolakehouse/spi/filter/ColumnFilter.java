@@ -40,6 +40,29 @@ public record ColumnFilter(
         return values.size() == ranges.size() ? Optional.of(values) : Optional.empty();
     }
 
+    /** The values that do not match. */
+    public ColumnFilter complement() {
+        List<ValueRange> gaps = new ArrayList<>();
+        Optional<Value> from = Optional.empty();
+        boolean fromInclusive = false;
+        for (ValueRange range : ranges) {
+            boolean adjacent = from.isPresent()
+                    && range.low().isPresent()
+                    && Value.compare(from.get(), range.low().get()) == 0
+                    && (!fromInclusive || range.lowInclusive());
+            if (range.low().isPresent() && !adjacent) {
+                gaps.add(new ValueRange(from, fromInclusive, range.low(), !range.lowInclusive()));
+            }
+            if (range.high().isEmpty()) {
+                return new ColumnFilter(gaps, !nullAllowed);
+            }
+            from = range.high();
+            fromInclusive = !range.highInclusive();
+        }
+        gaps.add(new ValueRange(from, fromInclusive, Optional.empty(), false));
+        return new ColumnFilter(gaps, !nullAllowed);
+    }
+
     /** The values that match both filters. */
     public ColumnFilter intersect(ColumnFilter other) {
         List<ValueRange> common = new ArrayList<>();

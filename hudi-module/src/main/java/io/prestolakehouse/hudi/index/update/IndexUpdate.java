@@ -97,7 +97,9 @@ public final class IndexUpdate {
             Map<String, HoodieData<HoodieRecord>> records = new HashMap<>();
             Set<String> statistics =
                     Sets.intersection(partitions, Set.of(COLUMN_STATS, PartitionStatisticsUpdate.INDEX));
-            if (!statistics.isEmpty()) {
+            // Hudi would remove a deleted partition's bounds, and with them those of a slower commit that writes it
+            // anew.
+            if (!statistics.isEmpty() && commit.getOperationType() != WriteOperationType.DELETE_PARTITION) {
                 records.putAll(writer.convert(
                         new FileStatistics(writeContext, table, changes.schema()).describe(commit, changes.files()),
                         instant,

@@ -41,10 +41,12 @@ public interface WritableTable {
 
     TableWrite write(WriteKind kind);
 
-    /** An INSERT that is known to leave out just these columns, by their SQL names. They arrive as NULL. */
-    default TableWrite insertWithout(Set<String> columns) {
-        return write(WriteKind.INSERT);
-    }
+    /**
+     * An INSERT. Unless it appends, it fails if another commit has changed the rows of its partitions meanwhile.
+     *
+     * @param leftOut where Presto tells them, the SQL names of just those columns that it leaves out. They arrive as NULL
+     */
+    TableWrite insert(ExistingPartitions existing, Optional<Set<String>> leftOut);
 
     /** Presto lets no other statement that changes a table choose. */
     default Distribution insertDistribution() {
