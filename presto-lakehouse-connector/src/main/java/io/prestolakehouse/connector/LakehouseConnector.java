@@ -107,6 +107,14 @@ final class LakehouseConnector implements Connector {
         return transactions.begin();
     }
 
+    /** Overrides the method that Presto has added since 0.296. */
+    @SuppressWarnings({"EffectivelyPrivate", "UnusedMethod"})
+    public ConnectorTransactionHandle beginTransaction(
+            IsolationLevel isolationLevel, boolean autocommit, boolean readOnly) {
+        IsolationLevel.checkConnectorSupports(IsolationLevel.REPEATABLE_READ, isolationLevel);
+        return transactions.begin(autocommit);
+    }
+
     @Override
     public ConnectorMetadata getMetadata(ConnectorTransactionHandle transaction) {
         Transaction current = transactions.get(transaction);
@@ -119,7 +127,7 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public ConnectorCommitHandle commit(ConnectorTransactionHandle transaction) {
-        transactions.end(transaction);
+        transactions.commit(transaction);
         return EmptyConnectorCommitHandle.INSTANCE;
     }
 
@@ -155,10 +163,10 @@ final class LakehouseConnector implements Connector {
         return new WriterPartitioning();
     }
 
-    /** A write commits when its statement ends, so it could not be rolled back with a larger transaction. */
+    /** In autocommit a write commits when its statement ends, which one inside a larger transaction must never do. */
     @Override
     public boolean isSingleStatementWritesOnly() {
-        return true;
+        return !transactions.knowsAutocommit();
     }
 
     @Override

@@ -68,6 +68,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The adapter for a later release extends this with the statements that it adds.
  */
 public class LakehouseMetadata implements ConnectorMetadata {
+    private final Transaction transaction;
     private final StatementWatch watch;
     private final OpenTables tables;
     private final RewriteCatalogs rewriteCatalogs;
@@ -81,6 +82,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
     private final Analyses analyses;
 
     public LakehouseMetadata(MetadataServices services, Transaction transaction) {
+        this.transaction = transaction;
         this.watch = transaction.watch();
         this.tables = transaction.tables();
         this.rewriteCatalogs = services.rewrites();
@@ -98,6 +100,11 @@ public class LakehouseMetadata implements ConnectorMetadata {
     @Override
     public String normalizeIdentifier(ConnectorSession session, String identifier) {
         return watch.call(session, context -> ConnectorMetadata.super.normalizeIdentifier(session, identifier));
+    }
+
+    @Override
+    public void cleanupQuery(ConnectorSession session) {
+        tables.endStatement(session.getQueryId());
     }
 
     @Override
@@ -119,6 +126,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void createSchema(ConnectorSession session, String schema, Map<String, Object> properties) {
+        transaction.requireAutocommit(session, "CREATE SCHEMA");
         watch.run(session, context -> {
             Optional<Location> location = Optional.ofNullable((String) properties.get(SqlProperties.LOCATION))
                     .map(Location::ofAbsolute);
@@ -129,6 +137,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void dropSchema(ConnectorSession session, String schema) {
+        transaction.requireAutocommit(session, "DROP SCHEMA");
         watch.context(session).catalog().dropSchema(schema);
     }
 
@@ -222,6 +231,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public ConnectorTableHandle beginStatisticsCollection(ConnectorSession session, ConnectorTableHandle table) {
+        transaction.requireAutocommit(session, "ANALYZE");
         return table;
     }
 
@@ -239,6 +249,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void createTable(ConnectorSession session, ConnectorTableMetadata table, boolean ignoreExisting) {
+        transaction.requireAutocommit(session, "CREATE TABLE");
         watch.run(
                 session,
                 context -> writes.createEmpty(
@@ -250,22 +261,26 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void dropTable(ConnectorSession session, ConnectorTableHandle table) {
+        transaction.requireAutocommit(session, "DROP TABLE");
         definitions.drop((LakehouseTableHandle) table, watch.context(session));
     }
 
     @Override
     public void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName) {
+        transaction.requireAutocommit(session, "ALTER TABLE");
         definitions.rename((LakehouseTableHandle) table, newName, watch.context(session));
     }
 
     @Override
     public void setTableProperties(
             ConnectorSession session, ConnectorTableHandle table, Map<String, Object> properties) {
+        transaction.requireAutocommit(session, "ALTER TABLE");
         watch.run(session, context -> definitions.setProperties((LakehouseTableHandle) table, properties, context));
     }
 
     @Override
     public void addColumn(ConnectorSession session, ConnectorTableHandle table, ColumnMetadata column) {
+        transaction.requireAutocommit(session, "ALTER TABLE");
         watch.run(
                 session,
                 context ->
@@ -275,6 +290,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
     @Override
     public void renameColumn(
             ConnectorSession session, ConnectorTableHandle table, ColumnHandle column, String newName) {
+        transaction.requireAutocommit(session, "ALTER TABLE");
         watch.run(
                 session,
                 context -> definitions.renameColumn(
@@ -283,6 +299,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void dropColumn(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column) {
+        transaction.requireAutocommit(session, "ALTER TABLE");
         watch.run(
                 session,
                 context ->
@@ -311,6 +328,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
     @Override
     public ConnectorOutputTableHandle beginCreateTable(
             ConnectorSession session, ConnectorTableMetadata table, Optional<ConnectorNewTableLayout> layout) {
+        transaction.requireAutocommit(session, "CREATE TABLE");
         return watch.call(
                 session,
                 context -> writes.beginCreate(
@@ -447,6 +465,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
             QualifiedObjectName procedure,
             ConnectorTableLayoutHandle layout,
             Object[] arguments) {
+        transaction.requireAutocommit(session, "A procedure");
         return rewrites.begin(session, procedure, ((LakehouseLayoutHandle) layout).table(), arguments);
     }
 
@@ -468,16 +487,19 @@ public class LakehouseMetadata implements ConnectorMetadata {
 
     @Override
     public void createView(ConnectorSession session, ConnectorTableMetadata view, String definition, boolean replace) {
+        transaction.requireAutocommit(session, "CREATE VIEW");
         watch.run(session, context -> views.create(session, view, definition, replace, context));
     }
 
     @Override
     public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName) {
+        transaction.requireAutocommit(session, "ALTER VIEW");
         watch.context(session).catalog().renameView(name, newName);
     }
 
     @Override
     public void dropView(ConnectorSession session, SchemaTableName name) {
+        transaction.requireAutocommit(session, "DROP VIEW");
         views.drop(name, watch.context(session));
     }
 
@@ -492,6 +514,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
     }
 
     protected final void define(ConnectorSession session, BiConsumer<TableDefinitions, QueryContext> definition) {
+        transaction.requireAutocommit(session, "ALTER TABLE");
         watch.run(session, context -> definition.accept(definitions, context));
     }
 

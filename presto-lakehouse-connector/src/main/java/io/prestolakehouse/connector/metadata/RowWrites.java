@@ -77,7 +77,7 @@ final class RowWrites {
     }
 
     LakehouseWriteHandle begin(LakehouseTableHandle table, WriteKind kind, QueryContext context) {
-        return open(table, plan(table, writable -> writable.write(kind), context));
+        return open(table, plan(table, writable -> writable.write(kind), context), context);
     }
 
     /** Presto has checked the INSERT privilege, and has refused a user with a row filter or mask on the table. */
@@ -86,10 +86,11 @@ final class RowWrites {
         if (existing == ExistingPartitions.OVERWRITE) {
             rules.check(context, TablePrivilege.DELETE, "overwrite rows of table", table.name());
         }
-        return open(table, plan(table, writable -> writable.insert(existing, leftOut), context));
+        return open(table, plan(table, writable -> writable.insert(existing, leftOut), context), context);
     }
 
-    private LakehouseWriteHandle open(LakehouseTableHandle table, PendingWrite write) {
+    private LakehouseWriteHandle open(LakehouseTableHandle table, PendingWrite write, QueryContext context) {
+        transaction.beginChange(table.name(), context);
         TableErrors.change(table.name(), write::open);
         return new LakehouseWriteHandle(
                 write.plan(),
@@ -135,7 +136,9 @@ final class RowWrites {
         write.offer(Sketches.from(statistics));
         TableErrors.change(
                 table,
-                () -> write.commit(fragments.stream().map(Slice::toStringUtf8).toList(), transaction.scansOf(table)));
+                () -> write.commit(
+                        fragments.stream().map(Slice::toStringUtf8).toList(), transaction.scansOf(table, context)));
+        transaction.endChange(Optional.of(write));
     }
 
     Optional<ConnectorNewTableLayout> insertLayout(LakehouseTableHandle table, QueryContext context) {
@@ -151,24 +154,38 @@ final class RowWrites {
     }
 
     void truncate(LakehouseTableHandle table, QueryContext context) {
+        beginDrop(table, TableFilter.ALL_ROWS, context);
         TableErrors.change(
                 table.name(),
                 () -> transaction.tables().writable(table, context).truncate());
+        transaction.endChange(Optional.empty());
     }
 
     Optional<WritableTable.FileDrop> fileDrop(
             LakehouseTableHandle table, Optional<ConnectorTableLayoutHandle> layout, QueryContext context) {
-        TableFilter filter =
-                layout.map(handle -> ((LakehouseLayoutHandle) handle).filter()).orElse(TableFilter.ALL_ROWS);
+
         return TableErrors.writing(
                 table.name(),
-                () -> transaction.tables().writable(table, context).planFileDrop(filter));
+                () -> transaction.tables().writable(table, context).planFileDrop(filter(layout)));
     }
 
     OptionalLong dropFiles(
             LakehouseTableHandle table, Optional<ConnectorTableLayoutHandle> layout, QueryContext context) {
-        return TableErrors.writing(
+        beginDrop(table, filter(layout), context);
+        OptionalLong rows = TableErrors.writing(
                 table.name(), fileDrop(table, layout, context).orElseThrow()::commit);
+        transaction.endChange(Optional.empty());
+        return rows;
+    }
+
+    /** A drop has no scan, yet depends on the rows that pass its filter, even if there are none. */
+    private void beginDrop(LakehouseTableHandle table, TableFilter filter, QueryContext context) {
+        transaction.beginChange(table.name(), context);
+        transaction.noteRead(table, filter, context);
+    }
+
+    private static TableFilter filter(Optional<ConnectorTableLayoutHandle> layout) {
+        return layout.map(handle -> ((LakehouseLayoutHandle) handle).filter()).orElse(TableFilter.ALL_ROWS);
     }
 
     private PendingWrite plan(

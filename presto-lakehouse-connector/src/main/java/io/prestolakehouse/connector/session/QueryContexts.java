@@ -77,6 +77,17 @@ public final class QueryContexts {
                 backends);
     }
 
+    /** Whether two statements reach the same tables with the same rights. */
+    public boolean actAlike(QueryContext one, QueryContext other) {
+        return one.user().equals(other.user())
+                && one.identity().getExtraCredentials().equals(other.identity().getExtraCredentials())
+                && catalogsOwnProperties.stream().allMatch(name -> {
+                    Class<?> type =
+                            requireNonNull(defaults.declared().get(name)).getJavaType();
+                    return one.property(name, type).equals(other.property(name, type));
+                });
+    }
+
     private QueryContext of(ConnectorSession session, RuntimeStats statistics) {
         return QueryContext.of(
                 session.getQueryId(),

@@ -142,7 +142,7 @@ public final class AggregatesFromMetadata implements ConnectorPlanOptimizer {
                             .anyMatch(condition -> condition.column().id() < 0)) {
                 return Optional.empty();
             }
-            transaction.noteRead(layout.table(), layout.filter());
+            transaction.noteRead(layout.table(), layout.filter(), context);
             try {
                 return transaction
                         .tables()

@@ -77,7 +77,7 @@ public final class Analyses {
         return new TableStatisticsMetadata(columns, Set.of(TableStatisticType.ROW_COUNT), List.of());
     }
 
-    /** Presto allows ANALYZE only in a transaction of its own, so the snapshot has this statement's context. */
+    /** ANALYZE runs only in a transaction of its own, so the snapshot has this statement's context. */
     public void finish(LakehouseTableHandle table, Collection<ComputedStatistics> computed, QueryContext context) {
         Snapshot snapshot = tables.snapshot(table, context);
         TableErrors.change(

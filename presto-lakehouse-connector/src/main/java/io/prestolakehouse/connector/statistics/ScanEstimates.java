@@ -66,7 +66,7 @@ public final class ScanEstimates {
     private final Map<Scan, Optional<ScanEstimate>> estimates = new ConcurrentHashMap<>();
     private final Map<SampleKey, Sample> samples = new ConcurrentHashMap<>();
 
-    private record Scan(LakehouseTableHandle table, Set<TableFilter.Condition> conditions) {}
+    private record Scan(LakehouseTableHandle table, Set<TableFilter.Condition> conditions, int version) {}
 
     private record SampleKey(Scan scan, Set<Field> columns, long bytes) {}
 
@@ -92,7 +92,10 @@ public final class ScanEstimates {
             return TableStatistics.builder().setRowCount(Estimate.zero()).build();
         }
         TableFilter filter = layout.map(LakehouseLayoutHandle::filter).orElseGet(() -> filter(session, constraint));
-        Scan scan = new Scan(layout.map(LakehouseLayoutHandle::table).orElse(table), Set.copyOf(filter.conditions()));
+        Scan scan = new Scan(
+                layout.map(LakehouseLayoutHandle::table).orElse(table),
+                Set.copyOf(filter.conditions()),
+                tables.version());
         List<LakehouseColumnHandle> handles =
                 columns.stream().map(LakehouseColumnHandle.class::cast).toList();
         return estimates

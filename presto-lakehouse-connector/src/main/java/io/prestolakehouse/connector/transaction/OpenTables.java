@@ -2,9 +2,8 @@ package io.prestolakehouse.connector.transaction;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
-import com.google.common.collect.Maps;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
-import io.prestolakehouse.connector.handle.ScanTarget;
+import io.prestolakehouse.runtime.commit.PendingTransaction;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.LakehouseErrorCode;
 import io.prestolakehouse.spi.TableErrors;
@@ -24,12 +23,19 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * The tables that one transaction has looked at. All scans of a table go by one opening of it, so they see the same
  * commits. It keeps the context that it was opened in, which may be that of an earlier statement or of a view's owner.
+ *
+ * <p>Inside {@code START TRANSACTION}, a statement sees a table with what was staged when it first looked.
  */
 public final class OpenTables {
     private final TableFormats formats;
     private final Map<SchemaTableName, TableEntry> entries = new ConcurrentHashMap<>();
     private final Map<SchemaTableName, Opened> tables = new ConcurrentHashMap<>();
-    private final Map<LakehouseTableHandle, Snapshot> snapshots = new ConcurrentHashMap<>();
+    private final Map<LakehouseTableHandle, Snapshot> functionRows = new ConcurrentHashMap<>();
+
+    /** By query id, inside {@code START TRANSACTION}. A client may go on reading one statement while the next writes. */
+    private final Map<String, Map<SchemaTableName, Seen>> seen = new ConcurrentHashMap<>();
+
+    private volatile Optional<Explicit> explicit = Optional.empty();
 
     /** Kept, so that access is checked for the table that was opened even if a view takes the name meanwhile. */
     private final Map<SchemaTableName, SchemaTableName> otherNames = new ConcurrentHashMap<>();
@@ -39,7 +45,16 @@ public final class OpenTables {
 
     private final Set<String> shown = ConcurrentHashMap.newKeySet();
 
-    private record Opened(Table table, QueryContext context) {}
+    private record Opened(Table table, QueryContext context, Map<LakehouseTableHandle, Snapshot> snapshots) {
+        Opened(Table table, QueryContext context) {
+            this(table, context, new ConcurrentHashMap<>());
+        }
+    }
+
+    /** @param changes how many the transaction had staged by then */
+    private record Seen(Opened opened, boolean staging, int changes) {}
+
+    private record Explicit(PendingTransaction staged, Senders senders) {}
 
     private record Viewer(SchemaTableName table, String user) {}
 
@@ -92,7 +107,7 @@ public final class OpenTables {
 
     /** Makes a handle stand for rows that no selection of the table gives, as those of {@code table_changes}. */
     public void add(LakehouseTableHandle handle, Snapshot rows) {
-        snapshots.put(handle, rows);
+        functionRows.put(handle, rows);
     }
 
     public TableChanges changes(
@@ -116,18 +131,55 @@ public final class OpenTables {
      * since a write looks for conflicts only among the commits after its own. So call this before any scan is planned.
      */
     public Table tableToWrite(SchemaTableName name, QueryContext context) {
+        Optional<Explicit> transaction = explicit;
+        if (transaction.isPresent()) {
+            return staging(transaction.get(), name, context).opened().table();
+        }
         Opened first = opened(name, context);
         if (!first.context().queryId().equals(context.queryId())) {
-            // A transaction of several statements can only EXPLAIN a write, and its scans keep their version.
+            // No write may act for another statement.
             return open(name, context);
         }
-        return actAlike(first.context(), context) ? first.table() : reopen(name, context);
+        return actAlike(first.context(), context)
+                ? first.table()
+                : reopen(name, first, context).table();
     }
 
     /** For a handle that {@link LakehouseTableHandle#readsSnapshot}. */
     public Snapshot snapshot(LakehouseTableHandle handle, QueryContext context) {
+        Snapshot added = functionRows.get(handle);
+        return added == null ? snapshot(opened(handle.name(), context), handle) : added;
+    }
+
+    /** Changes whenever the transaction stages a write, after which nothing that was derived from its tables holds. */
+    public int version() {
+        return explicit.map(transaction -> transaction.staged().changes()).orElse(0);
+    }
+
+    /** Frees what only this statement saw. */
+    public void endStatement(String queryId) {
+        seen.remove(queryId);
+    }
+
+    void stageInto(PendingTransaction staged, Senders senders) {
+        explicit = Optional.of(new Explicit(staged, senders));
+    }
+
+    void beginChange(SchemaTableName name, QueryContext context) {
+        Explicit transaction = explicit.orElseThrow();
+        transaction
+                .staged()
+                .beginChange(
+                        name,
+                        formats.named(format(name, context)),
+                        staging(transaction, name, context).changes(),
+                        context);
+    }
+
+    private static Snapshot snapshot(Opened opened, LakehouseTableHandle handle) {
+        Map<LakehouseTableHandle, Snapshot> snapshots = opened.snapshots();
         if (handle.deleteJoin().isPresent()) {
-            Snapshot whole = snapshot(LakehouseTableHandle.ofRows(handle.name(), handle.selection()), context);
+            Snapshot whole = snapshot(opened, LakehouseTableHandle.ofRows(handle.name(), handle.selection()));
             return snapshots.computeIfAbsent(
                     handle,
                     key -> TableErrors.reading(
@@ -136,9 +188,9 @@ public final class OpenTables {
                                     .orElseThrow()
                                     .sideOf(whole.joinableDeletes(List.of()).orElseThrow())));
         }
-        Table table = table(handle.name(), context);
         return snapshots.computeIfAbsent(
-                handle, key -> TableErrors.reading(handle.name(), () -> table.snapshot(handle.selection())));
+                handle,
+                key -> TableErrors.reading(handle.name(), () -> opened.table().snapshot(handle.selection())));
     }
 
     public WritableTable writable(LakehouseTableHandle handle, QueryContext context) {
@@ -168,25 +220,72 @@ public final class OpenTables {
     }
 
     private Opened opened(SchemaTableName name, QueryContext context) {
+        return explicit.map(transaction -> seen(transaction, name, context).opened())
+                .orElseGet(() -> committed(name, context));
+    }
+
+    private Seen seen(Explicit transaction, SchemaTableName name, QueryContext context) {
+        return seenBy(context).computeIfAbsent(name, key -> look(transaction, name, context));
+    }
+
+    private Map<SchemaTableName, Seen> seenBy(QueryContext statement) {
+        return seen.computeIfAbsent(statement.queryId(), id -> new ConcurrentHashMap<>());
+    }
+
+    private Seen look(Explicit transaction, SchemaTableName name, QueryContext context) {
+        int changes = transaction.staged().changes();
+        return transaction
+                .staged()
+                .find(name)
+                .map(staged -> {
+                    QueryContext writer = transaction.senders().writer(context);
+                    return new Seen(
+                            new Opened(TableErrors.reading(name, () -> staged.table(writer)), writer), true, changes);
+                })
+                .orElseGet(() -> new Seen(committed(name, context), false, changes));
+    }
+
+    /** The statement's view of a table, through which its writes are staged. */
+    private Seen staging(Explicit transaction, SchemaTableName name, QueryContext context) {
+        Seen before = seen(transaction, name, context);
+        if (before.staging()) {
+            return before;
+        }
+        QueryContext writer = transaction.senders().writer(context);
+        Opened first = committed(name, writer);
+        Opened own = actAlike(first.context(), writer) ? first : reopen(name, first, writer);
+        transaction.staged().join(name, () -> own.table().beginTransaction(name));
+        Seen now = look(transaction, name, writer);
+        seenBy(context).put(name, now);
+        return now;
+    }
+
+    private Opened committed(SchemaTableName name, QueryContext context) {
         return tables.computeIfAbsent(name, key -> new Opened(open(name, context), context));
     }
 
     /** The statement was analyzed with the columns of the first opening, so they must not have changed. */
-    private Table reopen(SchemaTableName name, QueryContext context) {
-        Table table = open(name, context);
-        Map<LakehouseTableHandle, Snapshot> analyzed = Map.copyOf(Maps.filterKeys(
-                snapshots, handle -> handle.name().equals(name) && handle.target() instanceof ScanTarget.Rows));
-        tables.put(name, new Opened(table, context));
-        snapshots.keySet().removeAll(analyzed.keySet());
-        analyzed.forEach((handle, earlier) -> {
-            if (!snapshot(handle, context).schema().equals(earlier.schema())) {
+    private Opened reopen(SchemaTableName name, Opened first, QueryContext context) {
+        Opened again = new Opened(open(name, context), context);
+        tables.put(name, again);
+        boolean readEarlier = !first.context().queryId().equals(context.queryId());
+        first.snapshots().forEach((handle, earlier) -> {
+            Snapshot now = snapshot(again, handle);
+            // Conflicts are looked for only among the commits after the new opening.
+            if (readEarlier && !now.description().equals(earlier.description())) {
+                throw new PrestoException(
+                        LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT,
+                        "Table %s has changed since the transaction read it through a view. Run the transaction again"
+                                .formatted(name));
+            }
+            if (!now.schema().equals(earlier.schema())) {
                 throw new PrestoException(
                         LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT,
                         "The columns of table %s changed while the statement was planned. Run it again"
                                 .formatted(name));
             }
         });
-        return table;
+        return again;
     }
 
     /** A row filter may run under the sender's name, and yet it has none of the sender's credentials. */

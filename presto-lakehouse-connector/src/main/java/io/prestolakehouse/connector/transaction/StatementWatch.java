@@ -6,6 +6,7 @@ import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.runtime.commit.RunningStatements;
 import io.prestolakehouse.spi.context.QueryContext;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,19 +22,27 @@ public final class StatementWatch {
     private final QueryContexts contexts;
     private final RunningStatements statements;
     private final Consumer<Runnable> atEnd;
+    private final BiConsumer<ConnectorSession, QueryContext> onCall;
 
     /** That of the latest statement, as its sender. */
     private volatile @Nullable QueryContext latest;
 
-    StatementWatch(QueryContexts contexts, RunningStatements statements, Consumer<Runnable> atEnd) {
+    /** {@code onCall} is told of each call first, and may refuse it. */
+    StatementWatch(
+            QueryContexts contexts,
+            RunningStatements statements,
+            Consumer<Runnable> atEnd,
+            BiConsumer<ConnectorSession, QueryContext> onCall) {
         this.contexts = contexts;
         this.statements = statements;
         this.atEnd = atEnd;
+        this.onCall = onCall;
     }
 
     /** For work that is never interrupted. */
     public QueryContext context(ConnectorSession session) {
         QueryContext context = contexts.of(session);
+        onCall.accept(session, context);
         String query = context.queryId();
         // The session in which Presto reads a view has no type, and nobody sees its counters and warnings.
         if (session.getQueryType().isEmpty()) {

@@ -10,6 +10,7 @@ import io.prestolakehouse.connector.handle.DeleteJoin;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.ScanTarget;
 import io.prestolakehouse.connector.session.QueryContexts;
+import io.prestolakehouse.runtime.commit.PendingTransaction;
 import io.prestolakehouse.runtime.commit.PendingWrite;
 import io.prestolakehouse.runtime.commit.RunningStatements;
 import io.prestolakehouse.spi.context.QueryContext;
@@ -24,27 +25,45 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the coordinator keeps for one transaction: the tables it has opened, and the writes it has planned. */
 public final class Transaction {
     private final OpenTables tables;
     private final StatementWatch watch;
-    /** By query id. A transaction commits one at most, but can EXPLAIN any number. */
+    private final Predicate<ConnectorSession> isAutocommit;
+    private final Senders senders;
+    private final PendingTransaction staged = new PendingTransaction();
+
+    /** Whether START TRANSACTION began it. Unknown until its first statement calls. */
+    private volatile @Nullable Boolean explicit;
+
+    /** By query id. */
     private final Map<String, PendingWrite> writes = new HashMap<>();
 
-    private final Map<SchemaTableName, List<TableFilter>> scans = new HashMap<>();
+    private final Map<SchemaTableName, List<Scan>> scans = new HashMap<>();
     private final Map<SchemaTableName, Set<Field>> joinKeys = new HashMap<>();
     private final Map<LakehouseTableHandle, Function<QueryContext, Collection<StorageEntry>>> listings =
             new HashMap<>();
     private final List<Runnable> endings = new ArrayList<>();
     private boolean ended;
 
-    Transaction(OpenTables tables, QueryContexts contexts, RunningStatements statements) {
+    private record Scan(String queryId, TableFilter filter) {}
+
+    Transaction(
+            OpenTables tables,
+            QueryContexts contexts,
+            RunningStatements statements,
+            Predicate<ConnectorSession> isAutocommit) {
         this.tables = tables;
-        this.watch = new StatementWatch(contexts, statements, this::atEnd);
+        this.isAutocommit = isAutocommit;
+        this.senders = new Senders(contexts::actAlike);
+        this.watch = new StatementWatch(contexts, statements, this::atEnd, this::noteCall);
     }
 
     public OpenTables tables() {
@@ -60,6 +79,34 @@ public final class Transaction {
         return watch.context(session);
     }
 
+    /**
+     * Refuses what would take effect at once inside {@code START TRANSACTION}.
+     *
+     * @param what such as {@code CREATE TABLE}
+     */
+    public void requireAutocommit(ConnectorSession session, String what) {
+        if (isExplicit(session)) {
+            throw new PrestoException(
+                    StandardErrorCode.AUTOCOMMIT_WRITE_CONFLICT,
+                    what
+                            + " cannot run inside a transaction, which could not take it back. Run it after COMMIT or ROLLBACK");
+        }
+    }
+
+    /** Called before a statement writes anything to a table that exists. */
+    public void beginChange(SchemaTableName table, QueryContext context) {
+        if (isExplicit()) {
+            tables.beginChange(table, context);
+        }
+    }
+
+    /** Called once the statement's change is staged or, in autocommit, committed. A file drop has no write. */
+    public void endChange(Optional<PendingWrite> write) {
+        if (isExplicit()) {
+            staged.endChange(write);
+        }
+    }
+
     /** Makes the handle of a call of {@code files_to_delete} stand for a way to find its files. */
     public synchronized void addListing(
             LakehouseTableHandle handle, Function<QueryContext, Collection<StorageEntry>> listing) {
@@ -73,18 +120,18 @@ public final class Transaction {
     /** Notes that a table is being read, and returns whether a write needs each of its files in one split. */
     public synchronized boolean startScan(LakehouseTableHandle table, TableFilter filter, QueryContext context) {
         PendingWrite write = writes.get(context.queryId());
-        if (write == null || !write.plan().table().equals(table.name())) {
-            return false;
+        boolean written = write != null && write.plan().table().equals(table.name());
+        if (written || isExplicit()) {
+            noteRead(table, filter, context);
         }
-        noteRead(table, filter);
-        return write.plan().wholeFiles();
+        return write != null && written && write.plan().wholeFiles();
     }
 
     /**
      * Notes rows that a write to their table will depend on. No commit changes those of a version in the past, but a name
      * may be that of a branch.
      */
-    public synchronized void noteRead(LakehouseTableHandle table, TableFilter filter) {
+    public synchronized void noteRead(LakehouseTableHandle table, TableFilter filter, QueryContext context) {
         boolean past = table.showsChanges()
                 || (table.target() instanceof ScanTarget.Rows rows
                         && rows.selection()
@@ -92,7 +139,7 @@ public final class Transaction {
                                 .filter(version -> version.kind() != Version.Kind.NAME)
                                 .isPresent());
         if (!past && table.deleteJoin().filter(DeleteJoin::readsDeletes).isEmpty()) {
-            scans.computeIfAbsent(table.name(), key -> new ArrayList<>()).add(filter);
+            scans.computeIfAbsent(table.name(), key -> new ArrayList<>()).add(new Scan(context.queryId(), filter));
         }
     }
 
@@ -116,9 +163,12 @@ public final class Transaction {
         return writes.containsKey(context.queryId());
     }
 
-    /** One filter for each scan. */
-    public synchronized List<TableFilter> scansOf(SchemaTableName table) {
-        return List.copyOf(scans.getOrDefault(table, List.of()));
+    /** One filter for each of the statement's scans. */
+    public synchronized List<TableFilter> scansOf(SchemaTableName table, QueryContext context) {
+        return scans.getOrDefault(table, List.of()).stream()
+                .filter(scan -> scan.queryId().equals(context.queryId()))
+                .map(Scan::filter)
+                .toList();
     }
 
     /** The statement's write, which is planned on first use. */
@@ -138,9 +188,50 @@ public final class Transaction {
         }
     }
 
+    /** Commits what is staged. Presto does not roll back after a failure here, so {@link #end} must follow in any case. */
+    void commit() {
+        if (!isExplicit()) {
+            return;
+        }
+        try {
+            staged.commit(this::allScansOf);
+        } catch (PrestoException e) {
+            // The formats word their errors for a statement, but it is the whole transaction that has failed.
+            throw new PrestoException(
+                    e::getErrorCode, String.valueOf(e.getMessage()).replace("the statement", "the transaction"), e);
+        }
+    }
+
     synchronized void end() {
         ended = true;
         endings.forEach(Runnable::run);
         writes.values().forEach(PendingWrite::end);
+        staged.end();
+    }
+
+    private synchronized List<TableFilter> allScansOf(SchemaTableName table) {
+        return scans.getOrDefault(table, List.of()).stream().map(Scan::filter).toList();
+    }
+
+    private void noteCall(ConnectorSession session, QueryContext context) {
+        // The session of a view has no type.
+        if (isExplicit(session) && session.getQueryType().isPresent()) {
+            senders.note(context);
+        }
+    }
+
+    private boolean isExplicit(ConnectorSession session) {
+        if (explicit == null) {
+            boolean found = !isAutocommit.test(session);
+            if (found) {
+                tables.stageInto(staged, senders);
+            }
+            explicit = found;
+        }
+        return isExplicit();
+    }
+
+    private boolean isExplicit() {
+        return Boolean.TRUE.equals(explicit);
     }
 }

@@ -19,8 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class StatementWatchTest {
     private final RunningStatements statements = new RunningStatements();
-    private final Transaction transaction =
-            new Transaction(new OpenTables(new TableFormats(Set.of())), SessionStandIns.contexts(), statements);
+    private final Transaction transaction = new Transaction(
+            new OpenTables(new TableFormats(Set.of())), SessionStandIns.contexts(), statements, session -> true);
     private final StatementWatch watch = transaction.watch();
 
     @Test

@@ -8,12 +8,14 @@ import com.facebook.presto.spi.session.PropertyMetadata;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.Switch;
+import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.RewriteTarget;
 import io.prestolakehouse.spi.format.read.RowChanges;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.NewTable;
 import io.prestolakehouse.spi.format.write.RowWriter;
 import io.prestolakehouse.spi.format.write.TableWrite;
+import io.prestolakehouse.spi.format.write.WriteGate;
 import io.prestolakehouse.spi.format.write.WritePlan;
 import io.prestolakehouse.spi.mapping.DirectoryMapping;
 import io.prestolakehouse.spi.mapping.MetastoreMapping;
@@ -79,6 +81,16 @@ public interface TableFormat {
                 NOT_SUPPORTED,
                 "Cannot create table %s: %s tables can only be read. Make it with another engine and call register_table"
                         .formatted(table.name(), name()));
+    }
+
+    /** Whether {@link #commitTogether} is atomic in the context's catalog. */
+    default boolean commitsTogether(QueryContext context) {
+        return false;
+    }
+
+    /** As {@link TableTransaction#commit}, for several tables of this format, each with its scans: all commit, or none. */
+    default void commitTogether(Map<TableTransaction, List<TableFilter>> tables, WriteGate gate) {
+        throw new PrestoException(NOT_SUPPORTED, name() + " tables cannot commit together");
     }
 
     /** Starts one writer of a write that this format planned, on a worker. */

@@ -30,7 +30,7 @@ public interface TableTransaction {
      * nothing if nothing was staged.
      *
      * @param scans the filters of all the transaction's scans of this table, to find conflicting commits by. They include
-     *     those that its writes were given, and those of its queries, but not those of file drops
+     *     those that its writes were given, and those of its queries and file drops
      */
     void commit(List<TableFilter> scans, WriteGate gate);
 
