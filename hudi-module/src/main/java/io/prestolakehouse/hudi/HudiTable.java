@@ -17,6 +17,7 @@ import io.prestolakehouse.hudi.inspect.HudiFileTables;
 import io.prestolakehouse.hudi.inspect.IndexesTable;
 import io.prestolakehouse.hudi.inspect.TimelineTables;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
+import io.prestolakehouse.hudi.plan.StagedSlices;
 import io.prestolakehouse.hudi.rewrite.HudiUpkeep;
 import io.prestolakehouse.hudi.schema.SchemaResolver;
 import io.prestolakehouse.hudi.schema.TableSchema;
@@ -26,9 +27,11 @@ import io.prestolakehouse.hudi.timeline.CreationMarker;
 import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineVersions;
+import io.prestolakehouse.hudi.transaction.StagedCommit;
 import io.prestolakehouse.runtime.inspect.CommonTables;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.Table;
+import io.prestolakehouse.spi.format.TableTransaction;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.TableChanges;
@@ -74,6 +77,8 @@ final class HudiTable implements Table {
     private final Supplier<HudiWriteContext> writeContext;
     private final QueryContext context;
     private final Supplier<TableSchema> currentSchema;
+    private final Optional<StagedCommit> transaction;
+    private final StagedSlices staged;
 
     /** @param localZone the zone of the instants, unless the table says that they are in UTC */
     HudiTable(
@@ -90,6 +95,21 @@ final class HudiTable implements Table {
         this.timeline = timeline;
         this.localZone = localZone;
         this.currentSchema = Suppliers.memoize(() -> SchemaResolver.resolve(timeline, timeline.activeCommits()));
+        this.transaction = Optional.empty();
+        this.staged = StagedSlices.NONE;
+    }
+
+    /** The opened table as one statement of a transaction finds it. */
+    HudiTable(HudiTable opened, StagedCommit transaction, QueryContext statement) {
+        this.context = statement;
+        this.snapshots = opened.snapshots;
+        this.files = opened.files;
+        this.writeContext = () -> opened.writeContext.get().forStatement(statement);
+        this.timeline = opened.timeline;
+        this.localZone = opened.localZone;
+        this.currentSchema = opened.currentSchema;
+        this.transaction = Optional.of(transaction);
+        this.staged = transaction.slices();
     }
 
     @Override
@@ -131,7 +151,12 @@ final class HudiTable implements Table {
                     .tableStorage()
                     .unsupported("only the table itself can be changed, not a version or view of it");
         }
-        return new WritableHudiTable(writeContext.get(), snapshot(selection));
+        return new WritableHudiTable(writeContext.get(), snapshot(selection), transaction);
+    }
+
+    @Override
+    public TableTransaction beginTransaction(SchemaTableName name) {
+        return new HudiTransaction(this, new StagedCommit(writeContext.get(), snapshot(TableSelection.CURRENT)));
     }
 
     @Override
@@ -158,8 +183,12 @@ final class HudiTable implements Table {
         }
         return tableStorage.call(() -> {
             TableState state = stateOf(selection);
-            return snapshots.snapshot(
-                    state, schemaOf(selection, state), selection.variant().isPresent());
+            return snapshots
+                    .snapshot(
+                            state,
+                            schemaOf(selection, state),
+                            selection.variant().isPresent())
+                    .withStaged(stagedIn(selection));
         });
     }
 
@@ -186,7 +215,16 @@ final class HudiTable implements Table {
     private HudiFileTables fileTables(TableSelection selection) {
         TableState state = stateOf(selection);
         TableSchema schema = schemaOf(selection, state);
-        return new HudiFileTables(state, schema, snapshots.snapshot(state, schema, false), files, context);
+        return new HudiFileTables(
+                state,
+                schema,
+                snapshots.snapshot(state, schema, false).withStaged(stagedIn(selection)),
+                files,
+                context);
+    }
+
+    private StagedSlices stagedIn(TableSelection selection) {
+        return selection.version().isEmpty() ? staged : StagedSlices.NONE;
     }
 
     private TableState stateOf(TableSelection selection) {

@@ -6,6 +6,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.format.Table;
+import io.prestolakehouse.spi.format.TableTransaction;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.Snapshot;
 import io.prestolakehouse.spi.format.read.TableChanges;
@@ -51,7 +52,16 @@ record ReadOptimizedTable(Table whole) implements Table {
 
     @Override
     public WritableTable writable(SchemaTableName name, TableSelection selection) {
-        throw new PrestoException(
+        throw unchangeable(name);
+    }
+
+    @Override
+    public TableTransaction beginTransaction(SchemaTableName name) {
+        throw unchangeable(name);
+    }
+
+    private static PrestoException unchangeable(SchemaTableName name) {
+        return new PrestoException(
                 NOT_SUPPORTED,
                 "Table " + name
                         + " shows only the base files of a merge-on-read table. Change it through its _rt entry");

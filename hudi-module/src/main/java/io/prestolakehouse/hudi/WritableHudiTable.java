@@ -9,6 +9,7 @@ import io.prestolakehouse.hudi.commit.HudiExpiry;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.ReadState;
+import io.prestolakehouse.hudi.commit.WriteCommit;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.ddl.AvroTypes;
@@ -18,6 +19,8 @@ import io.prestolakehouse.hudi.index.update.FileStatistics;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.hudi.timeline.Timeline;
+import io.prestolakehouse.hudi.transaction.StagedCommit;
+import io.prestolakehouse.hudi.transaction.StagedWrite;
 import io.prestolakehouse.hudi.write.HudiWrite;
 import io.prestolakehouse.hudi.write.HudiWriteDetails;
 import io.prestolakehouse.hudi.write.KeyRules;
@@ -65,8 +68,11 @@ public final class WritableHudiTable implements WritableTable {
     private final HudiWriteContext writeContext;
     private final Timeline timeline;
     private final HudiSnapshot snapshot;
+    private final Optional<StagedCommit> transaction;
 
-    public WritableHudiTable(HudiWriteContext writeContext, HudiSnapshot snapshot) {
+    /** @param transaction stages the changes of rows, if the statement is part of one */
+    public WritableHudiTable(HudiWriteContext writeContext, HudiSnapshot snapshot, Optional<StagedCommit> transaction) {
+        this.transaction = transaction;
         this.writeContext = writeContext;
         this.timeline = snapshot.timeline();
         this.snapshot = snapshot;
@@ -94,10 +100,11 @@ public final class WritableHudiTable implements WritableTable {
         TableRules rules = rules();
         HudiWriteDetails details = rules.details(kind).with(existing);
         Set<Integer> unlisted = snapshot.unlistedColumns();
+        Optional<StagedWrite> staging = staging(kind);
         return new HudiWrite(
                 writeContext,
-                rules.readState(),
-                details,
+                readState(rules),
+                staging.map(write -> details.inTransaction(write.view())).orElse(details),
                 snapshot.schema().fields().stream()
                         .filter(column -> !unlisted.contains(column.id()))
                         .toList(),
@@ -107,7 +114,8 @@ public final class WritableHudiTable implements WritableTable {
                                         details.keys().fields().stream())
                                 .toList()),
                 isolation(kind),
-                () -> snapshot);
+                () -> snapshot,
+                staging.map(WriteCommit.class::cast));
     }
 
     /** The writer that gets a row must be the only one that can meet its key, or any of the file groups that may hold it. */
@@ -126,8 +134,12 @@ public final class WritableHudiTable implements WritableTable {
                 oneWriter);
     }
 
+    /** A transaction's commit can replace no file group, so there a DELETE goes by rows. */
     @Override
     public Optional<FileDrop> planFileDrop(TableFilter filter) {
+        if (transaction.isPresent()) {
+            return Optional.empty();
+        }
         return PartitionDrop.slices(writeContext, snapshot, filter).map(slices -> {
             TableRules rules = rules();
             rules.requireNoChangeCapture();
@@ -148,11 +160,14 @@ public final class WritableHudiTable implements WritableTable {
             slices = tasks.toList();
         }
         if (!slices.isEmpty()) {
-            ReadState readState = rules.readState();
+            ReadState readState = readState(rules);
             if (isolation(WriteKind.DELETE) == IsolationLevel.SERIALIZABLE) {
                 readState.reads().addScans(List.of(TableFilter.ALL_ROWS));
             }
-            Truncation.run(writeContext, readState, rules.reader(), slices);
+            staging(WriteKind.DELETE)
+                    .ifPresentOrElse(
+                            write -> write.run(new Changes(List.of(), slices, avro(rules))),
+                            () -> Truncation.run(writeContext, readState, rules.reader(), slices));
         }
     }
 
@@ -284,6 +299,14 @@ public final class WritableHudiTable implements WritableTable {
                 .unsupported(
                         "a column can be %s only under schema-on-read. Use another engine, or copy the table with CREATE TABLE AS"
                                 .formatted(change));
+    }
+
+    private Optional<StagedWrite> staging(WriteKind kind) {
+        return transaction.map(commit -> commit.newWrite(writeContext, isolation(kind)));
+    }
+
+    private ReadState readState(TableRules rules) {
+        return transaction.map(StagedCommit::readState).orElseGet(rules::readState);
     }
 
     private IsolationLevel isolation(WriteKind kind) {

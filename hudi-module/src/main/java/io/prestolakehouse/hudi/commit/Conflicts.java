@@ -144,16 +144,8 @@ final class Conflicts {
     }
 
     private Set<HoodieFileGroupId> touchedGroups(Changes changes) {
-        Set<HoodieFileGroupId> groups = new HashSet<>();
-        for (NewFile file : changes.files()) {
-            if (!groups.add(file.group())) {
-                throw writeContext
-                        .tableStorage()
-                        .unsupported(
-                                "rows with different partition values, such as NULL and '', share the directory %s. Write them in separate statements"
-                                        .formatted(file.partition()));
-            }
-        }
+        Set<HoodieFileGroupId> groups = new HashSet<>(
+                NewFile.byGroup(changes.files(), writeContext.tableStorage()).keySet());
         changes.replaced().forEach(task -> groups.add(writeContext.groupOf(task)));
         return groups;
     }

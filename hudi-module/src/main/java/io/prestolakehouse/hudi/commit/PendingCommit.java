@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * One commit, on the coordinator. It stands on the timeline as an unfinished instant with a heartbeat. The lock is held
  * only to begin and to complete it.
  */
-public final class PendingCommit {
+public final class PendingCommit implements WriteCommit {
     private static final Logger LOG = Logger.get(PendingCommit.class);
 
     private final HudiWriteContext writeContext;
@@ -84,17 +84,17 @@ public final class PendingCommit {
         }
     }
 
-    /** The write's journal. The directory around it is for the write's other files too, and goes if the write is killed. */
+    @Override
     public Location journal() {
         return directory().child("journal");
     }
 
-    /** Deletes the directory around the {@link #journal}. */
+    @Override
     public void deleteOwnFiles() {
         Directories.delete(writeContext.storage(), directory());
     }
 
-    /** Returns the instant. */
+    @Override
     public String begin() {
         return writeContext.locked(lock -> {
             Rollbacks.undoAbandoned(writeContext);
@@ -108,7 +108,19 @@ public final class PendingCommit {
         });
     }
 
-    /** After any failure but an unknown outcome, the caller calls {@link #abandon}. */
+    /**
+     * Fails if another writer has rolled the commit back. Files that were then added under its instant could later pass for
+     * those of an archived commit.
+     */
+    public void requireUnfinished(HudiWriteContext asker) {
+        String instant = stillBegun().instant();
+        asker.tableStorage().call(() -> {
+            WriteAction.requireInflight(asker, asker.metaClient(), instant);
+            return true;
+        });
+    }
+
+    @Override
     public void complete(Changes changes, CommitGate gate) {
         Begun commit = stillBegun();
         writeContext.locked(lock -> {
@@ -140,6 +152,7 @@ public final class PendingCommit {
     }
 
     /** Takes back a commit that will never complete. Never fails: what stays is cleared once its heartbeat has run out. */
+    @Override
     public void abandon() {
         Begun commit;
         boolean inMetadataTable;

@@ -50,12 +50,7 @@ record WriteAction(HudiWriteContext writeContext, ReadState readState, WriteOper
     @Override
     public void check(HoodieTableMetaClient table, SliceReader reader, String instant, Changes changes)
             throws IOException {
-        HoodieActiveTimeline timeline = table.getActiveTimeline();
-        if (!timeline.filterInflights().containsInstant(instant) || Rollbacks.isBeingRolledBack(timeline, instant)) {
-            throw writeContext.conflict(
-                    "another writer rolled back its unfinished commit %s, as one does that takes itself for the only writer"
-                            .formatted(instant));
-        }
+        requireInflight(writeContext, table, instant);
         new Conflicts(writeContext, table, reader, readState).check(instant, changes, operation);
         if (!changes.replaced().isEmpty()) {
             FileIdWriters.requireNone(writeContext, table);
@@ -111,6 +106,16 @@ record WriteAction(HudiWriteContext writeContext, ReadState readState, WriteOper
         }
         Rollbacks.undoInTable(writeContext, instant);
         Rollbacks.forget(writeContext.tableStorage(), instant);
+    }
+
+    static void requireInflight(HudiWriteContext writeContext, HoodieTableMetaClient table, String instant)
+            throws IOException {
+        HoodieActiveTimeline timeline = table.getActiveTimeline();
+        if (!timeline.filterInflights().containsInstant(instant) || Rollbacks.isBeingRolledBack(timeline, instant)) {
+            throw writeContext.conflict(
+                    "another writer rolled back its unfinished commit %s, as one does that takes itself for the only writer"
+                            .formatted(instant));
+        }
     }
 
     private String action(HoodieTableMetaClient table) {

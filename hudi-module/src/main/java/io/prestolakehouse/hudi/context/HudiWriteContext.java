@@ -96,6 +96,11 @@ public final class HudiWriteContext {
         return withArchiveCheck(context).with(StrayCheck.ASSUME_NONE, false);
     }
 
+    /** The same table, for another statement of a transaction. */
+    public HudiWriteContext forStatement(QueryContext statement) {
+        return new HudiWriteContext(services, name, tableStorage.location(""), statement);
+    }
+
     public QueryContext queryContext() {
         return context;
     }

@@ -7,6 +7,9 @@ import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.spi.format.read.DataFile;
 import io.prestolakehouse.spi.format.read.FileFormat;
 import io.prestolakehouse.spi.format.read.ScanTask;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.hudi.common.fs.FSUtils;
@@ -34,6 +37,19 @@ public record NewFile(
             @JsonProperty("inserts") long inserts,
             @JsonProperty("updates") long updates,
             @JsonProperty("deletes") long deletes) {}
+
+    /** Fails if two writers of a statement have written to one file group. */
+    public static Map<HoodieFileGroupId, NewFile> byGroup(List<NewFile> files, HudiTableStorage tableStorage) {
+        Map<HoodieFileGroupId, NewFile> groups = new LinkedHashMap<>();
+        for (NewFile file : files) {
+            if (groups.put(file.group(), file) != null) {
+                throw tableStorage.unsupported(
+                        "rows with different partition values, such as NULL and '', share the directory %s. Write them in separate statements"
+                                .formatted(file.partition()));
+            }
+        }
+        return groups;
+    }
 
     /** From the table's root. */
     public String path() {

@@ -29,6 +29,7 @@ import io.prestolakehouse.spi.schema.FieldMapping;
 import io.prestolakehouse.spi.schema.Value;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -108,6 +109,13 @@ public final class SliceReader {
         // No engine stands behind this scan to apply the filter.
         QueryContext filtering = context.with(Switch.SCAN_FILTER, true);
         return new TaskReader(files, task, ByteRange.WHOLE_FILE, changes, columns, filter, filtering);
+    }
+
+    /** How many rows the slice has, with its logs merged. */
+    public long count(ScanTask task) {
+        AtomicLong rows = new AtomicLong();
+        forEach(open(task, List.of(Field.PATH), TableFilter.ALL_ROWS), page -> rows.addAndGet(page.getPositionCount()));
+        return rows.get();
     }
 
     /** Every row of a base file, whatever logs say of it. */

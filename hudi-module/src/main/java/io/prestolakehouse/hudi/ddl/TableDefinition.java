@@ -103,7 +103,8 @@ public final class TableDefinition {
                 !ordering.isEmpty(),
                 false,
                 true,
-                ExistingPartitions.APPEND);
+                ExistingPartitions.APPEND,
+                Optional.empty());
     }
 
     /** As the statement's rows have them. */

@@ -17,12 +17,9 @@ import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WriteGate;
 import io.prestolakehouse.spi.format.write.WritePlan;
-import io.prestolakehouse.spi.schema.Field;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
 
@@ -92,13 +89,8 @@ public final class Truncation implements TableWrite {
     }
 
     private List<NewFile> empty(WriterFiles files) throws IOException {
-        List<Field> key = reader.columns(List.of(HoodieRecord.RECORD_KEY_METADATA_FIELD));
         for (ScanTask slice : slices) {
-            AtomicLong rows = new AtomicLong();
-            reader.read(slice, key, page -> rows.addAndGet(page.getPositionCount()));
-            try (NextBaseFile file = new NextBaseFile(files, slice)) {
-                file.finish(new NewFile.Counts(0, 0, rows.get()));
-            }
+            NextBaseFile.writeEmpty(files, slice, reader.count(slice));
         }
         return files.finished();
     }

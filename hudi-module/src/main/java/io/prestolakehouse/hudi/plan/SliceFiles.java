@@ -25,6 +25,13 @@ public final class SliceFiles {
         return FSUtils.getFileIdFromFileName(location(task).name());
     }
 
+    /** Whether the commit is known to have written the slice's base file, or to one of its logs. */
+    public static boolean hasFileOf(ScanTask task, String instant) {
+        SliceDetails details = SliceDetails.of(task);
+        return details.instant().equals(instant)
+                || details.logs().stream().anyMatch(log -> log.writers().contains(instant));
+    }
+
     /** The names of a task's logs, in the order in which they apply. */
     public static List<String> logs(ScanTask task) {
         return SliceDetails.of(task).logs().stream().map(SliceDetails.Log::name).toList();

@@ -14,6 +14,7 @@ import io.prestolakehouse.hudi.plan.RecordedFiles;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.plan.SlicePlanner;
 import io.prestolakehouse.hudi.plan.SliceSample;
+import io.prestolakehouse.hudi.plan.StagedSlices;
 import io.prestolakehouse.hudi.plan.StrayCheck;
 import io.prestolakehouse.hudi.plan.WholePartitions;
 import io.prestolakehouse.hudi.schema.TableSchema;
@@ -46,6 +47,7 @@ public final class HudiSnapshot implements Snapshot {
     private final HudiPartitioning partitioning;
     private final Indexes indexes;
     private final Supplier<SlicePlanner> planner;
+    private final StagedSlices staged;
 
     HudiSnapshot(TableState state, TableSchema schema, boolean readOptimized, DataFiles files, PlanningCaches caches) {
         this.state = state;
@@ -63,11 +65,28 @@ public final class HudiSnapshot implements Snapshot {
                         indexes,
                         new StrayCheck(state.timeline(), partitioning, files, this::details),
                         caches)));
+        this.staged = StagedSlices.NONE;
+    }
+
+    private HudiSnapshot(HudiSnapshot committed, StagedSlices staged) {
+        this.state = committed.state;
+        this.schema = committed.schema;
+        this.readOptimized = committed.readOptimized;
+        this.partitioning = committed.partitioning;
+        this.indexes = committed.indexes;
+        this.planner = committed.planner;
+        this.staged = staged;
+    }
+
+    /** With what a transaction has written on top of it. */
+    public HudiSnapshot withStaged(StagedSlices slices) {
+        return new HudiSnapshot(this, readOptimized ? slices.withoutLogs() : slices);
     }
 
     @Override
     public String description() {
         return state.last().map(commit -> "instant " + commit.instant()).orElse("no commits")
+                + (staged.slices().isEmpty() ? "" : " and the transaction's writes")
                 + (readOptimized ? ", read-optimized" : "");
     }
 
@@ -145,7 +164,9 @@ public final class HudiSnapshot implements Snapshot {
     @Override
     public Optional<RecordedStatistics.Coverage> sampleFiles(
             TableFilter filter, Consumer<FileSummary> files, QueryContext context) {
-        return state.last().flatMap(commit -> SliceSample.take(planner.get(), filter, files, context));
+        return state.last()
+                .filter(commit -> staged.slices().isEmpty())
+                .flatMap(commit -> SliceSample.take(planner.get(), filter, files, context));
     }
 
     @Override
@@ -155,10 +176,24 @@ public final class HudiSnapshot implements Snapshot {
 
     @Override
     public Stream<ScanTask> planWithBounds(TableFilter filter, List<Field> columns, QueryContext context) {
+        TableFilter pruning = context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS;
+        Stream<ScanTask> committed = planCommitted(pruning, columns, context);
+        if (staged.slices().isEmpty()) {
+            return committed;
+        }
+        // A staged slice keeps the stray rows that its file group had.
+        boolean strayRows = planner.get().strayCheck().isNeeded(context);
+        return staged.layOver(
+                committed,
+                state.visible(),
+                partition -> strayRows || partitioning.mayMatch(partition, pruning),
+                timeline().tableStorage());
+    }
+
+    private Stream<ScanTask> planCommitted(TableFilter pruning, List<Field> columns, QueryContext context) {
         if (state.last().isEmpty()) {
             return Stream.empty();
         }
-        TableFilter pruning = context.isOn(Switch.FILE_PRUNING) ? filter : TableFilter.ALL_ROWS;
         return planner.get()
                 .plan(pruning, columns, context)
                 .map(new SourceFiles(state.timeline(), partitioning)::resolve);

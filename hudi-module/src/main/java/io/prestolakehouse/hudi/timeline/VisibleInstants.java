@@ -1,6 +1,7 @@
 package io.prestolakehouse.hudi.timeline;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.collect.Sets;
 import java.util.Set;
 
 /**
@@ -14,6 +15,12 @@ public record VisibleInstants(
         @JsonProperty("settledBefore") String settledBefore,
         @JsonProperty("committed") Set<String> committed,
         @JsonProperty("rolledBack") Set<String> rolledBack) {
+    /** With one more that counts. */
+    public VisibleInstants with(String instant) {
+        return new VisibleInstants(
+                settledBefore, Sets.union(committed, Set.of(instant)).immutableCopy(), rolledBack);
+    }
+
     public boolean contains(String instant) {
         return committed.contains(instant) || (instant.compareTo(settledBefore) < 0 && !rolledBack.contains(instant));
     }

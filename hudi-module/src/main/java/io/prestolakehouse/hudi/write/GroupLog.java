@@ -8,6 +8,7 @@ import io.prestolakehouse.hudi.avro.AvroRecords;
 import io.prestolakehouse.hudi.context.KeyRuns;
 import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
+import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.hudi.write.files.RepeatedBlocks;
@@ -57,7 +58,11 @@ final class GroupLog implements GroupWriter {
         this.slice = slice;
         this.partition = files.writeContext().partitionOf(slice);
         boolean ofSlice = details.updates() == HudiWriteDetails.Updates.LOG_OF_SLICE;
-        List<String> logs = SliceFiles.logs(slice);
+        // It takes the place of an earlier log of its transaction.
+        List<String> logs = SliceDetails.of(slice).logs().stream()
+                .filter(other -> !other.writers().contains(files.instant()))
+                .map(SliceDetails.Log::name)
+                .toList();
         String instant = ofSlice
                 ? files.pendingCompactionOf(slice)
                         .orElseGet(() -> FSUtils.getCommitTime(Iterables.getLast(
@@ -90,12 +95,15 @@ final class GroupLog implements GroupWriter {
     public void remove(Page entries) throws IOException {
         for (int row = 0; row < entries.getPositionCount(); row++) {
             if (KeyEntries.Kind.at(entries, row) == KeyEntries.Kind.DELETE) {
-                String key = KeyRuns.text(entries.getBlock(KeyEntries.KEY), row).toStringUtf8();
-                // Without an ordering value, a delete always wins.
-                deletes.add(Pair.of(DeleteRecord.create(key, partition), HoodieRecordLocation.INVALID_POSITION));
-                bufferedBytes += BYTES_PER_DELETE + key.length();
+                delete(KeyRuns.text(entries.getBlock(KeyEntries.KEY), row).toStringUtf8());
             }
         }
+    }
+
+    void delete(String key) throws IOException {
+        // Without an ordering value, a delete always wins.
+        deletes.add(Pair.of(DeleteRecord.create(key, partition), HoodieRecordLocation.INVALID_POSITION));
+        bufferedBytes += BYTES_PER_DELETE + key.length();
         flushIfFull();
     }
 

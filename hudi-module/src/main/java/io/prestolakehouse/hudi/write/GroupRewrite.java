@@ -2,15 +2,19 @@ package io.prestolakehouse.hudi.write;
 
 import com.facebook.presto.common.Page;
 import com.google.common.collect.Lists;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
 import io.prestolakehouse.hudi.context.KeyRuns;
 import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.hudi.write.files.NextBaseFile;
 import io.prestolakehouse.hudi.write.files.WriterFiles;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.schema.Field;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +32,9 @@ final class GroupRewrite implements GroupWriter {
     private final Set<String> removedFromLogs = new HashSet<>();
 
     private boolean copied;
+
+    /** Those among the rows that stay which an earlier statement of the transaction wrote. They count as updates. */
+    private long stagedRows;
 
     GroupRewrite(WriterFiles files, SliceReader reader, ScanTask slice) throws IOException {
         this.files = files;
@@ -58,7 +65,7 @@ final class GroupRewrite implements GroupWriter {
     @Override
     public void finish(NewFile.Counts counts) throws IOException {
         copyOtherRows();
-        file.finish(counts);
+        file.finish(new NewFile.Counts(counts.inserts(), counts.updates() + stagedRows, counts.deletes()));
     }
 
     @Override
@@ -73,6 +80,8 @@ final class GroupRewrite implements GroupWriter {
         copied = true;
         List<Field> columns =
                 reader.columns(Lists.transform(files.schema().struct().fields(), Field::name));
+        boolean staged = SliceFiles.hasFileOf(slice, files.instant());
+        Slice instant = Slices.utf8Slice(files.instant());
         reader.read(slice, columns, page -> {
             int[] kept = IntStream.range(0, page.getPositionCount())
                     .filter(row -> {
@@ -83,6 +92,12 @@ final class GroupRewrite implements GroupWriter {
                                 : !removedPositions.contains(position);
                     })
                     .toArray();
+            if (staged) {
+                stagedRows += Arrays.stream(kept)
+                        .filter(row -> KeyRuns.text(page.getBlock(FileSchema.COMMIT_TIME), row)
+                                .equals(instant))
+                        .count();
+            }
             Page all = page.dropColumn(columns.size());
             file.write(kept.length == all.getPositionCount() ? all : all.copyPositions(kept, 0, kept.length));
         });

@@ -6,6 +6,7 @@ import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.ReadConflicts;
 import io.prestolakehouse.hudi.commit.ReadState;
 import io.prestolakehouse.hudi.commit.UnfinishedInserts;
+import io.prestolakehouse.hudi.commit.WriteCommit;
 import io.prestolakehouse.hudi.config.HudiConfig;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
@@ -43,8 +44,7 @@ public final class HudiWrite implements TableWrite {
     private final ReadState readState;
     private final HudiWriteDetails details;
     private final IsolationLevel isolation;
-
-    private final PendingCommit commit;
+    private final WriteCommit commit;
     private final WritePlan plan;
     private final Supplier<HudiSnapshot> readSnapshot;
     private final FileSchema schema;
@@ -63,12 +63,14 @@ public final class HudiWrite implements TableWrite {
                 columns,
                 keyColumns,
                 IsolationLevel.SERIALIZABLE,
-                writeContext::snapshot);
+                writeContext::snapshot,
+                Optional.empty());
     }
 
     /**
      * @param keyColumns the record key, and then those of {@link KeyRules#fields}
      * @param readSnapshot the table as the statement read it, whose commits are in the cache
+     * @param staging takes the changes in the place of a commit of their own
      */
     public HudiWrite(
             HudiWriteContext writeContext,
@@ -77,14 +79,15 @@ public final class HudiWrite implements TableWrite {
             List<Field> columns,
             List<Field> keyColumns,
             IsolationLevel isolation,
-            Supplier<HudiSnapshot> readSnapshot) {
+            Supplier<HudiSnapshot> readSnapshot,
+            Optional<WriteCommit> staging) {
         this.readSnapshot = readSnapshot;
         this.writeContext = writeContext;
         this.readState = readState;
         this.isolation = isolation;
         this.details = details;
         this.schema = new FileSchema(details.avro());
-        this.commit = new PendingCommit(writeContext, readState, operation(details));
+        this.commit = staging.orElseGet(() -> new PendingCommit(writeContext, readState, operation(details)));
         this.plan = new WritePlan(
                 writeContext.name(),
                 HudiConfig.FORMAT_NAME,
@@ -199,10 +202,13 @@ public final class HudiWrite implements TableWrite {
         if (!details.globalKeys() && !details.keys().partitionFields().isEmpty()) {
             readState.reads().setKeysByPartition();
         }
-        writeContext.tableStorage().call(() -> {
-            new UnfinishedInserts(writeContext, files).await();
-            return true;
-        });
+        // A transaction waits once, when it commits.
+        if (details.transaction().isEmpty()) {
+            writeContext.tableStorage().call(() -> {
+                new UnfinishedInserts(writeContext, files).await();
+                return true;
+            });
+        }
     }
 
     private List<NewFile> apply(List<Location> staged) throws IOException {

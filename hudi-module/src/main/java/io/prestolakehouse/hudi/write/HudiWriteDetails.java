@@ -15,6 +15,7 @@ import java.util.Optional;
  * @param eventTime whether the ordering fields decide against stored rows too, and not only among new ones
  * @param globalKeys whether a key is in one partition at most
  * @param empty whether the table is known to have no rows
+ * @param transaction the location of a {@code TransactionView}, for a statement of a transaction
  */
 public record HudiWriteDetails(
         @JsonProperty("location") Location location,
@@ -27,7 +28,24 @@ public record HudiWriteDetails(
         @JsonProperty("eventTime") boolean eventTime,
         @JsonProperty("globalKeys") boolean globalKeys,
         @JsonProperty("empty") boolean empty,
-        @JsonProperty("existing") ExistingPartitions existing) {
+        @JsonProperty("existing") ExistingPartitions existing,
+        @JsonProperty("transaction") Optional<Location> transaction) {
+    public HudiWriteDetails inTransaction(Location view) {
+        return new HudiWriteDetails(
+                location,
+                kind,
+                avro,
+                updates,
+                keys,
+                noNewKeys,
+                orderingFields,
+                eventTime,
+                globalKeys,
+                empty,
+                existing,
+                Optional.of(view));
+    }
+
     /** Readers look for no log in a replace commit, so a group that loses a key to an overwrite gets a base file. */
     public HudiWriteDetails with(ExistingPartitions behavior) {
         return new HudiWriteDetails(
@@ -41,7 +59,8 @@ public record HudiWriteDetails(
                 eventTime,
                 globalKeys,
                 empty,
-                behavior);
+                behavior,
+                transaction);
     }
 
     /** Whether the rows that are stored in the partitions of the new rows count for nothing. */

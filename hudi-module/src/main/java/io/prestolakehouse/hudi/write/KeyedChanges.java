@@ -73,11 +73,7 @@ final class KeyedChanges implements AutoCloseable {
         while (runs.hasNext()) {
             int number = sliceOf(runs.peek(), 0);
             ScanTask slice = stored.slice(number);
-            boolean rewrite =
-                    details.updates() == HudiWriteDetails.Updates.NEW_BASE_FILE || beyondLogs.contains(number);
-            try (GroupWriter group = rewrite
-                    ? new GroupRewrite(files, reader.orElseThrow(), slice)
-                    : new GroupLog(files, details, slice)) {
+            try (GroupWriter group = writerOf(slice, reader.orElseThrow(), beyondLogs.contains(number))) {
                 Multiset<KeyEntries.Kind> counts = com.google.common.collect.EnumMultiset.create(KeyEntries.Kind.class);
                 while (runs.hasNext() && sliceOf(runs.peek(), 0) == number) {
                     Page run = runs.next();
@@ -115,6 +111,17 @@ final class KeyedChanges implements AutoCloseable {
         try (bySlice) {
             byKey.close();
         }
+    }
+
+    /** A transaction keeps to one file for each group, so a base file of its own gets no log. */
+    private GroupWriter writerOf(ScanTask slice, SliceReader reader, boolean beyondLogs) throws IOException {
+        boolean staged = SliceFiles.hasFileOf(slice, files.instant());
+        if (details.updates() == HudiWriteDetails.Updates.NEW_BASE_FILE
+                || beyondLogs
+                || (staged && SliceFiles.logs(slice).isEmpty())) {
+            return new GroupRewrite(files, reader, slice);
+        }
+        return staged ? new ContinuedLog(files, details, reader, slice) : new GroupLog(files, details, slice);
     }
 
     /** Pages whose entries all have one slice and one kind. */

@@ -10,6 +10,7 @@ import io.airlift.slice.XxHash64;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.KeyRuns;
 import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.hudi.context.TransactionView;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.hudi.write.files.RepeatedBlocks;
@@ -93,7 +94,9 @@ public final class StoredKeys {
             read(reader, ownTask.get().task(), entries);
             return Optional.of(reader);
         }
-        HudiSnapshot snapshot = writeContext.snapshot();
+        HudiSnapshot snapshot = details.transaction()
+                .map(view -> TransactionView.read(writeContext, view).snapshot(writeContext))
+                .orElseGet(writeContext::snapshot);
         SliceReader reader = writeContext.reader(snapshot.details());
         try (Stream<ScanTask> tasks = writeContext.slicesIn(snapshot, partitionFilter(reader))) {
             tasks.filter(task -> numbersByPath.containsKey(SliceFiles.location(task)) || mayHoldNewKeys(task))

@@ -170,7 +170,8 @@ public final class TableRules {
                 eventTime && !ordering.isEmpty(),
                 IndexUpdate.hasGlobalKeys(config),
                 false,
-                ExistingPartitions.APPEND);
+                ExistingPartitions.APPEND,
+                Optional.empty());
     }
 
     private boolean isEventTime() {

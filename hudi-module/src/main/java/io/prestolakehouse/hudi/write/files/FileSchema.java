@@ -22,6 +22,7 @@ import org.apache.parquet.schema.MessageType;
 
 /** The columns of a table's new files: Hudi's five, and then the data columns. */
 public final class FileSchema {
+    public static final int COMMIT_TIME = 0;
     public static final int RECORD_KEY = 2;
     static final int PARTITION_PATH = 3;
     public static final int FILE_NAME = 4;

@@ -37,6 +37,13 @@ public final class NextBaseFile implements AutoCloseable {
         this.encoder = new BaseFileEncoding(files.schema(), () -> fileName).open(output);
     }
 
+    /** Deletes all the slice's rows, and keeps its file group. */
+    public static void writeEmpty(WriterFiles files, ScanTask slice, long rows) throws IOException {
+        try (NextBaseFile file = new NextBaseFile(files, slice)) {
+            file.finish(new NewFile.Counts(0, 0, rows));
+        }
+    }
+
     /** The page has all the columns of a file. */
     public void write(Page page) {
         try {
