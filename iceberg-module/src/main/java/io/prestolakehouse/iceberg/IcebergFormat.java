@@ -14,19 +14,23 @@ import io.prestolakehouse.iceberg.table.IcebergTables;
 import io.prestolakehouse.iceberg.write.IcebergRewriter;
 import io.prestolakehouse.iceberg.write.IcebergRowWriter;
 import io.prestolakehouse.iceberg.write.IcebergTableCreation;
+import io.prestolakehouse.iceberg.write.IcebergTransaction;
 import io.prestolakehouse.iceberg.write.WriteSettings;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.Switch;
+import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.TableFormat;
 import io.prestolakehouse.spi.format.TableProperty;
+import io.prestolakehouse.spi.format.TableTransaction;
 import io.prestolakehouse.spi.format.maintain.RewriteTarget;
 import io.prestolakehouse.spi.format.read.RowChanges;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.NewTable;
 import io.prestolakehouse.spi.format.write.RowWriter;
 import io.prestolakehouse.spi.format.write.TableWrite;
+import io.prestolakehouse.spi.format.write.WriteGate;
 import io.prestolakehouse.spi.format.write.WritePlan;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
@@ -103,6 +107,16 @@ public final class IcebergFormat implements TableFormat {
     @Override
     public TableWrite create(NewTable table, QueryContext context) {
         return new IcebergTableCreation(services, table, context);
+    }
+
+    @Override
+    public boolean commitsTogether(QueryContext context) {
+        return services.protocols().commitProtocol(context).commitsTogether();
+    }
+
+    @Override
+    public void commitTogether(Map<TableTransaction, List<TableFilter>> tables, WriteGate gate) {
+        IcebergTransaction.commitTogether(tables, gate);
     }
 
     @Override

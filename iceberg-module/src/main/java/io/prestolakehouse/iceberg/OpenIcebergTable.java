@@ -13,9 +13,11 @@ import io.prestolakehouse.iceberg.read.IcebergSnapshot;
 import io.prestolakehouse.iceberg.read.ServerPlannedSnapshot;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.iceberg.write.Branch;
+import io.prestolakehouse.iceberg.write.IcebergTransaction;
 import io.prestolakehouse.iceberg.write.IcebergUpkeep;
 import io.prestolakehouse.iceberg.write.WritableIcebergTable;
 import io.prestolakehouse.spi.format.Table;
+import io.prestolakehouse.spi.format.TableTransaction;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.Snapshot;
@@ -78,6 +80,11 @@ final class OpenIcebergTable implements Table {
     public WritableTable writable(SchemaTableName tableName, TableSelection selection) {
         table.checkWritable();
         return new WritableIcebergTable(Branch.selectedBy(table, selection));
+    }
+
+    @Override
+    public TableTransaction beginTransaction(SchemaTableName tableName) {
+        return new IcebergTransaction(table, OpenIcebergTable::new);
     }
 
     @Override

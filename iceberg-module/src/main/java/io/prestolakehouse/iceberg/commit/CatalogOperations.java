@@ -17,7 +17,6 @@ import io.prestolakehouse.iceberg.table.IcebergTables;
 import io.prestolakehouse.spi.Cancellation;
 import io.prestolakehouse.spi.LakehouseErrorCode;
 import io.prestolakehouse.spi.TableErrors;
-import io.prestolakehouse.spi.catalog.RequestRefused;
 import io.prestolakehouse.spi.catalog.SwapOutcome;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.write.CommitGate;
@@ -95,6 +94,21 @@ final class CatalogOperations implements TableOperations {
         if (base == next) {
             return;
         }
+        CommitProtocol.Attempt request = prepare(base, next);
+        CommitAttempt attempt = new CommitAttempt(gate, request::send, () -> findOutcome(request));
+        stale = true;
+        SwapOutcome outcome = attempt.run();
+        cleanUp(request, outcome);
+        if (outcome != SwapOutcome.APPLIED) {
+            throw attempt.failure(outcome);
+        }
+        if (base != null && request.passesOtherCommits()) {
+            restoreLostRefs(base, LostRefs.removedSnapshots(next));
+        }
+    }
+
+    /** Checks a change, and does all that has no effect on the table. */
+    CommitProtocol.Attempt prepare(@Nullable TableMetadata base, TableMetadata next) {
         if (base != null) {
             TableEncryption.refuseChange(name, base);
             check.accept(base);
@@ -104,33 +118,18 @@ final class CatalogOperations implements TableOperations {
                         IcebergProperties.directories(next),
                         base == null ? Set.of() : IcebergProperties.directories(base))
                 .forEach(context.storage()::checkAllowed);
-        Attempt attempt = new Attempt(
-                services.protocols().commitProtocol(context).prepare(name, Optional.ofNullable(base), next));
-        SwapOutcome outcome = SwapOutcome.UNKNOWN;
+        return services.protocols().commitProtocol(context).prepare(name, Optional.ofNullable(base), next);
+    }
+
+    SwapOutcome findOutcome(CommitProtocol.Attempt request) {
+        return latest().map(request::findOutcome).orElse(SwapOutcome.UNKNOWN);
+    }
+
+    void cleanUp(CommitProtocol.Attempt request, SwapOutcome outcome) {
         try {
-            outcome = attempt.run();
-        } finally {
-            stale = true;
-            gate.leave(outcome);
-        }
-        try {
-            attempt.request.cleanUp(outcome);
+            request.cleanUp(outcome);
         } catch (RuntimeException e) {
             LOG.warn("Left a metadata file of %s behind: %s", name, e.getMessage());
-        }
-        switch (outcome) {
-            case APPLIED -> {
-                if (base != null && attempt.request.passesOtherCommits()) {
-                    restoreLostRefs(base, LostRefs.removedSnapshots(next));
-                }
-            }
-            case UNKNOWN ->
-                throw new CommitStateUnknownException(
-                        attempt.failure.orElseGet(() -> new IllegalStateException("the catalog could not be asked")));
-            case REJECTED ->
-                throw attempt.failure.orElseGet(() -> attempt.entered
-                        ? new CommitFailedException("Another commit came first")
-                        : Cancellation.error());
         }
     }
 
@@ -200,51 +199,5 @@ final class CatalogOperations implements TableOperations {
                 .map(entry -> entry.location().toString().equals(known.metadataFileLocation())
                         ? known
                         : IcebergTables.metadata(context.storage(), entry));
-    }
-
-    /** One try at making new metadata the table's. */
-    private final class Attempt {
-        private final CommitProtocol.Attempt request;
-        private boolean entered;
-        private Optional<RuntimeException> failure = Optional.empty();
-
-        Attempt(CommitProtocol.Attempt request) {
-            this.request = request;
-        }
-
-        SwapOutcome run() {
-            boolean refused = true;
-            try {
-                if (request.send(this::enter)) {
-                    return SwapOutcome.APPLIED;
-                }
-            } catch (RuntimeException e) {
-                failure = Optional.of(e);
-                refused = RequestRefused.is(e);
-            }
-            if (!entered) {
-                return SwapOutcome.REJECTED;
-            }
-            try {
-                return settle(refused);
-            } catch (RuntimeException e) {
-                failure = failure.or(() -> Optional.of(e));
-                return SwapOutcome.UNKNOWN;
-            }
-        }
-
-        private boolean enter() {
-            entered = entered || gate.enter();
-            return entered;
-        }
-
-        /** Even a refusal is checked, since it may answer a repeat of a request that had gone through. */
-        private SwapOutcome settle(boolean refused) {
-            SwapOutcome seen = latest().map(request::findOutcome).orElse(SwapOutcome.UNKNOWN);
-            if (seen == SwapOutcome.REJECTED) {
-                failure = Optional.empty();
-            }
-            return refused && seen == SwapOutcome.UNKNOWN ? SwapOutcome.REJECTED : seen;
-        }
     }
 }

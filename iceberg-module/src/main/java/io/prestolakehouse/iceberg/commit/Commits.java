@@ -1,5 +1,6 @@
 package io.prestolakehouse.iceberg.commit;
 
+import static com.google.common.base.Preconditions.checkState;
 import static io.prestolakehouse.spi.LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT;
 import static io.prestolakehouse.spi.LakehouseErrorCode.LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN;
 import static java.util.Objects.requireNonNull;
@@ -9,9 +10,11 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.iceberg.table.IcebergServices;
 import io.prestolakehouse.iceberg.table.IcebergTable;
+import io.prestolakehouse.iceberg.table.Staging;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.write.CommitGate;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
@@ -34,12 +37,20 @@ public final class Commits {
     /** Lets {@code change} commit to the table as it stands when its turn comes, which may be newer than {@code table}. */
     public static void change(IcebergTable table, Consumer<Table> change) {
         table.checkWritable();
+        checkState(table.staging().isEmpty(), "only changes of rows are staged");
         run(table, CommitGate.UNLESS_INTERRUPTED, latest -> {}, change);
     }
 
-    /** Before each attempt, {@code check} sees the metadata that it builds on, and may throw a {@link #conflict}. */
+    /** Before each attempt, {@code check} sees the metadata that it builds on, and may throw a {@link #conflict}. Inside a
+     * transaction the change is only staged, and passes no gate.
+     */
     public static void run(IcebergTable table, CommitGate gate, Consumer<TableMetadata> check, Consumer<Table> change) {
         SchemaTableName name = table.name();
+        Optional<Staging> staging = table.staging();
+        if (staging.isPresent()) {
+            translating(name, () -> staging.get().stage(check, change));
+            return;
+        }
         IcebergServices services = table.services();
         services.locks()
                 .withLock(
@@ -86,7 +97,7 @@ public final class Commits {
         return conflict(table, "Its name now belongs to another table");
     }
 
-    private static void translating(SchemaTableName name, Runnable commit) {
+    static void translating(SchemaTableName name, Runnable commit) {
         try {
             commit.run();
         } catch (CommitStateUnknownException e) {

@@ -162,9 +162,17 @@ public final class IcebergTaskFactory {
         return new ScanTask(Optional.of(file), constants, Map.of(), true, FormatDetails.of(details));
     }
 
-    private static OptionalLong firstRowId(FileScanTask task) {
+    private OptionalLong firstRowId(FileScanTask task) {
         Long firstRowId = task.file().firstRowId();
-        return firstRowId == null ? OptionalLong.empty() : OptionalLong.of(firstRowId);
+        if (firstRowId == null) {
+            return OptionalLong.empty();
+        }
+        return OptionalLong.of(
+                table.staging()
+                                .filter(staging -> staging.isProvisional(firstRowId))
+                                .isPresent()
+                        ? TaskDetails.UNASSIGNED
+                        : firstRowId);
     }
 
     /** The manifest's value counts, not the file's: one adopted from Hive does not have the column at all. */

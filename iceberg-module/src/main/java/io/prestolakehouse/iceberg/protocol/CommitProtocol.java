@@ -1,7 +1,10 @@
 package io.prestolakehouse.iceberg.protocol;
 
+import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.spi.catalog.SwapOutcome;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.iceberg.TableMetadata;
@@ -35,6 +38,17 @@ public interface CommitProtocol {
      * @param base absent when the table is being created
      */
     Attempt prepare(SchemaTableName name, Optional<TableMetadata> base, TableMetadata next);
+
+    /** Whether the catalog has {@link #sendTogether}. */
+    default boolean commitsTogether() {
+        return false;
+    }
+
+    /** As {@link Attempt#send}, for attempts that this protocol has prepared on tables that exist: all take effect, or none. */
+    default boolean sendTogether(Map<SchemaTableName, Attempt> attempts, BooleanSupplier stillWanted) {
+        throw new PrestoException(
+                StandardErrorCode.NOT_SUPPORTED, "The catalog cannot commit to several tables at once");
+    }
 
     interface Attempt {
         /**

@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.prestolakehouse.catalogs.io.StorageFileIO;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.metadata.MetadataFiles;
+import io.prestolakehouse.spi.catalog.PointerChange;
 import io.prestolakehouse.spi.catalog.SwapOutcome;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.catalog.TableEntry;
@@ -12,6 +13,7 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.apache.iceberg.CatalogUtil;
@@ -30,39 +32,23 @@ public record PointerSwap(TableCatalog catalog, Storage storage) implements Comm
     public Attempt prepare(SchemaTableName name, Optional<TableMetadata> base, TableMetadata next) {
         Optional<Location> expected =
                 base.map(TableMetadata::metadataFileLocation).map(Location::of);
-        Location location = write(expected, next);
-        return new Attempt() {
-            @Override
-            public boolean send(BooleanSupplier stillWanted) {
-                if (expected.isPresent()) {
-                    return catalog.swap(name, expected.get(), location, stillWanted);
-                }
-                boolean wanted = stillWanted.getAsBoolean();
-                if (wanted) {
-                    catalog.register(name, new TableEntry.Located(IcebergProperties.FORMAT_NAME, location));
-                }
-                return wanted;
-            }
+        return new Prepared(catalog, storage, name, base, next, expected, write(expected, next));
+    }
 
-            @Override
-            public SwapOutcome findOutcome(TableMetadata latest) {
-                List<Location> earlier = Lists.transform(latest.previousFiles(), entry -> Location.of(entry.file()));
-                if (location.equals(MetadataFiles.locationOf(latest)) || earlier.contains(location)) {
-                    return SwapOutcome.APPLIED;
-                }
-                // While the pointer stands where it stood, a request that was not answered may still arrive.
-                return expected.filter(earlier::contains).isPresent() ? SwapOutcome.REJECTED : SwapOutcome.UNKNOWN;
-            }
+    @Override
+    public boolean commitsTogether() {
+        return catalog.swapsTogether();
+    }
 
-            @Override
-            public void cleanUp(SwapOutcome outcome) {
-                if (outcome == SwapOutcome.REJECTED) {
-                    storage.delete(location);
-                } else if (outcome == SwapOutcome.APPLIED && !catalog.keepsHistory()) {
-                    CatalogUtil.deleteRemovedMetadataFiles(new StorageFileIO(storage), base.orElse(null), next);
-                }
-            }
-        };
+    @Override
+    public boolean sendTogether(Map<SchemaTableName, Attempt> attempts, BooleanSupplier stillWanted) {
+        return catalog.swapTogether(
+                attempts.values().stream()
+                        .map(Prepared.class::cast)
+                        .map(table ->
+                                new PointerChange(table.name(), table.expected().orElseThrow(), table.location()))
+                        .toList(),
+                stillWanted);
     }
 
     public static String extension(TableMetadata metadata) {
@@ -84,5 +70,47 @@ public record PointerSwap(TableCatalog catalog, Storage storage) implements Comm
             throw e;
         }
         return location;
+    }
+
+    /** {@code location} is the metadata file that holds {@code next}. */
+    private record Prepared(
+            TableCatalog catalog,
+            Storage storage,
+            SchemaTableName name,
+            Optional<TableMetadata> base,
+            TableMetadata next,
+            Optional<Location> expected,
+            Location location)
+            implements Attempt {
+        @Override
+        public boolean send(BooleanSupplier stillWanted) {
+            if (expected.isPresent()) {
+                return catalog.swap(name, expected.get(), location, stillWanted);
+            }
+            boolean wanted = stillWanted.getAsBoolean();
+            if (wanted) {
+                catalog.register(name, new TableEntry.Located(IcebergProperties.FORMAT_NAME, location));
+            }
+            return wanted;
+        }
+
+        @Override
+        public SwapOutcome findOutcome(TableMetadata latest) {
+            List<Location> earlier = Lists.transform(latest.previousFiles(), entry -> Location.of(entry.file()));
+            if (location.equals(MetadataFiles.locationOf(latest)) || earlier.contains(location)) {
+                return SwapOutcome.APPLIED;
+            }
+            // While the pointer stands where it stood, a request that was not answered may still arrive.
+            return expected.filter(earlier::contains).isPresent() ? SwapOutcome.REJECTED : SwapOutcome.UNKNOWN;
+        }
+
+        @Override
+        public void cleanUp(SwapOutcome outcome) {
+            if (outcome == SwapOutcome.REJECTED) {
+                storage.delete(location);
+            } else if (outcome == SwapOutcome.APPLIED && !catalog.keepsHistory()) {
+                CatalogUtil.deleteRemovedMetadataFiles(new StorageFileIO(storage), base.orElse(null), next);
+            }
+        }
     }
 }

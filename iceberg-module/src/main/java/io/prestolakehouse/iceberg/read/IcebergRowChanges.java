@@ -169,6 +169,9 @@ public final class IcebergRowChanges implements RowChanges {
             Block onlyNull = Blocks.single(DataType.LONG, Value.ofNull());
             return new DerivedColumn(List.of(), page -> Blocks.repeat(onlyNull, page.getPositionCount()));
         }
+        if (details.firstRowId().getAsLong() == TaskDetails.UNASSIGNED) {
+            return new DerivedColumn(List.of(stored), page -> page.getBlock(0));
+        }
         return new DerivedColumn(List.of(stored, Field.ROW_POSITION), page -> {
             Block own = page.getBlock(0);
             long[] values = new long[page.getPositionCount()];

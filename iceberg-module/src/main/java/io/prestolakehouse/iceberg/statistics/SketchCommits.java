@@ -45,6 +45,19 @@ public final class SketchCommits {
                         .ifPresent(sketch -> sketches.put(column.id(), sketch)));
     }
 
+    /** The sketches of the rows of several writes, for the columns that all of them have sketched alike. */
+    public static Map<String, DistinctSketch> unite(List<Map<String, DistinctSketch>> writes) {
+        return writes.stream()
+                .reduce((left, right) -> {
+                    Map<String, DistinctSketch> united = new TreeMap<>();
+                    left.forEach((column, sketch) -> Optional.ofNullable(right.get(column))
+                            .filter(other -> other.hashing().equals(sketch.hashing()))
+                            .ifPresent(other -> united.put(column, SketchFiles.unite(sketch, other))));
+                    return united;
+                })
+                .orElse(Map.of());
+    }
+
     /** The same table, on which an append to the branch also commits the sketches, united with its parent's. */
     public Table appendingTo(Table table, String branch) {
         return sketches.isEmpty()

@@ -35,6 +35,7 @@ public final class IcebergTable {
     private final QueryContext context;
     private final Optional<Relocation> relocation;
     private final Optional<PlanningProtocol> planning;
+    private final Optional<Staging> staging;
     private final boolean countsPlanning;
     private final Optional<TableEncryption> encryption;
     private final FileIO files;
@@ -47,6 +48,7 @@ public final class IcebergTable {
                 context,
                 Relocation.detect(metadata, context.storage()),
                 Optional.empty(),
+                Optional.empty(),
                 false);
     }
 
@@ -57,6 +59,7 @@ public final class IcebergTable {
             QueryContext context,
             Optional<Relocation> relocation,
             Optional<PlanningProtocol> planning,
+            Optional<Staging> staging,
             boolean countsPlanning) {
         this.name = name;
         this.metadata = metadata;
@@ -64,6 +67,7 @@ public final class IcebergTable {
         this.context = context;
         this.relocation = relocation;
         this.planning = planning;
+        this.staging = staging;
         this.countsPlanning = countsPlanning;
         this.encryption = TableEncryption.of(metadata, services.keys(), context);
         // The cache lies below the decryption, so it holds no key and no plain byte of an encrypted file.
@@ -104,7 +108,18 @@ public final class IcebergTable {
     }
 
     IcebergTable with(Optional<PlanningProtocol> server) {
-        return new IcebergTable(name, metadata, services, context, relocation, server, countsPlanning);
+        return new IcebergTable(name, metadata, services, context, relocation, server, staging, countsPlanning);
+    }
+
+    /** Present if the table is as a transaction has it, whose commits stay with it. */
+    public Optional<Staging> staging() {
+        return staging;
+    }
+
+    /** The table as one statement of a transaction sees it. */
+    public IcebergTable stagedBy(Staging transaction, TableMetadata staged, QueryContext statement) {
+        return new IcebergTable(
+                name, staged, services, statement, relocation, planning, Optional.of(transaction), false);
     }
 
     /** Fails if the table's manifests are the server's alone to read. */
@@ -135,7 +150,7 @@ public final class IcebergTable {
 
     /** The same table for the same user, under the switches and counters of the query that plans a scan of it. */
     public IcebergTable plannedBy(QueryContext query) {
-        return new IcebergTable(name, metadata, services, query.asUserOf(context), relocation, planning, true);
+        return new IcebergTable(name, metadata, services, query.asUserOf(context), relocation, planning, staging, true);
     }
 
     /** Counts only after {@link #plannedBy}: estimates and commits walk the same manifests, and would blur a scan's counts. */
@@ -147,7 +162,8 @@ public final class IcebergTable {
 
     /** The same table with other metadata, such as a later commit's. */
     public IcebergTable at(TableMetadata other) {
-        return new IcebergTable(name, other, services, context).with(planning);
+        return new IcebergTable(
+                name, other, services, context, Relocation.detect(other, context.storage()), planning, staging, false);
     }
 
     /** Tells one of its snapshots, under its present schemas and specs, from all others. */

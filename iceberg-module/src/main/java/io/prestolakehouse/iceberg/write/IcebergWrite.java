@@ -88,6 +88,15 @@ final class IcebergWrite implements TableWrite {
         WriteDefaults.check(table.metadata().schema(), fragments);
         List<DataFile> added =
                 IcebergFragment.addedFiles(fragments, table.metadata().spec());
+        IcebergTransaction.stagedOn(branch).ifPresent(staged -> {
+            staged.noteSketches(sketches);
+            if (existing != ExistingPartitions.APPEND) {
+                WrittenPartitions partitions = new WrittenPartitions(table, added);
+                if (!added.isEmpty() || partitions.isWholeTable()) {
+                    staged.claim(partitions);
+                }
+            }
+        });
         if (kind != WriteKind.INSERT) {
             branch.committing(() -> changeRows(details, fragments, added, scans, gate));
         } else if (existing == ExistingPartitions.OVERWRITE) {
@@ -120,9 +129,11 @@ final class IcebergWrite implements TableWrite {
                 });
     }
 
-    /** Where the server plans scans, no manifest may be read to be merged, and no statistics to be added to. */
+    /** Where the server plans scans, no manifest may be read to be merged, and no statistics to be added to. A transaction
+     * does both at COMMIT.
+     */
     private AppendFiles newAppend(Table latest) {
-        return table.planning().isPresent()
+        return table.planning().isPresent() || table.staging().isPresent()
                 ? latest.newFastAppend()
                 : new SketchCommits(table.metadata().schema(), sketches)
                         .appendingTo(latest, branch.name())

@@ -159,10 +159,7 @@ final class RowChangeCommit {
         checkBranchExists(branch, latest);
         IcebergTable table = branch.table();
         Branch now = new Branch(table.at(latest), branch.name());
-        // A row that is rewritten in the old schema would lose what a column added meanwhile has as its default.
-        if (!addedData.isEmpty() && latest.currentSchemaId() != table.metadata().currentSchemaId()) {
-            throw Commits.conflict(table.name(), "Its columns changed");
-        }
+        checkColumns(branch, latest, !addedData.isEmpty());
         if (now.head().map(Snapshot::snapshotId).equals(branch.head().map(Snapshot::snapshotId))) {
             return;
         }
@@ -170,9 +167,21 @@ final class RowChangeCommit {
         if (kind == WriteKind.MERGE || scans.size() > 1) {
             new ScanConflicts(branch, kind, scans).requireUnchanged(latest);
         }
+        checkSameDeletes(touched, now, scans);
+    }
+
+    /** A row that is rewritten in the old schema would lose what a column added meanwhile has as its default. */
+    static void checkColumns(Branch read, TableMetadata latest, boolean addsRows) {
+        if (addsRows && latest.currentSchemaId() != read.table().metadata().currentSchemaId()) {
+            throw Commits.conflict(read.table().name(), "Its columns changed");
+        }
+    }
+
+    /** Fails unless the files are still in the branch, with the deletes that they had. */
+    static void checkSameDeletes(Map<Location, FileScanTask> touched, Branch now, List<TableFilter> scans) {
         find(now, scans, touched.keySet()).forEach((path, task) -> {
             if (DeleteConflicts.between(requireNonNull(touched.get(path)), task)) {
-                throw Commits.conflict(table.name(), "Rows of " + path + " were changed or deleted");
+                throw Commits.conflict(now.table().name(), "Rows of " + path + " were changed or deleted");
             }
         });
     }

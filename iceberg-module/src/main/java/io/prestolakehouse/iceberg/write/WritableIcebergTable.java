@@ -91,12 +91,14 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
         } else if (branch.table().planning().isPresent()) {
             branch.head().ifPresent(branch.table()::checkAppendableTo);
         }
+        IcebergTransaction.stagedOn(branch).ifPresent(staged -> staged.noteStatement(kind));
         return new IcebergWrite(branch, kind, existing, leftOut);
     }
 
     @Override
     public Optional<FileDrop> planFileDrop(TableFilter filter) {
         branch.table().checkPlannedByClient("deleting rows");
+        IcebergTransaction.stagedOn(branch).ifPresent(staged -> staged.noteStatement(WriteKind.DELETE));
         return MetadataDeletes.plan(branch, filter);
     }
 

@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.catalogs.compat.NamespaceLocations;
 import io.prestolakehouse.catalogs.namespace.NamespaceCatalog;
 import io.prestolakehouse.catalogs.namespace.NamespaceCatalog.Kind;
+import io.prestolakehouse.spi.catalog.PointerChange;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.catalog.ViewPointers;
 import io.prestolakehouse.spi.context.QueryContext;
@@ -43,7 +44,23 @@ class DatabaseCatalog extends NamespaceCatalog implements ViewPointers {
 
     @Override
     public boolean swap(SchemaTableName name, Location expected, Location next, BooleanSupplier stillWanted) {
-        return call(() -> database().swap(require(name, Kind.TABLE), expected, next, stillWanted));
+        return swapTogether(List.of(new PointerChange(name, expected, next)), stillWanted);
+    }
+
+    @Override
+    public boolean swapsTogether() {
+        return true;
+    }
+
+    @Override
+    public boolean swapTogether(List<PointerChange> changes, BooleanSupplier stillWanted) {
+        return call(() -> database()
+                .swap(
+                        changes.stream()
+                                .map(change -> new JdbcDatabase.Swap(
+                                        require(change.name(), Kind.TABLE), change.expected(), change.next()))
+                                .toList(),
+                        stillWanted));
     }
 
     @Override
@@ -55,7 +72,8 @@ class DatabaseCatalog extends NamespaceCatalog implements ViewPointers {
     public boolean swapView(SchemaTableName name, Optional<Location> expected, Location next) {
         if (expected.isPresent()) {
             return call(() -> find(name, Kind.VIEW)
-                    .filter(view -> database().swap(view, expected.get(), next, () -> true))
+                    .filter(view ->
+                            database().swap(List.of(new JdbcDatabase.Swap(view, expected.get(), next)), () -> true))
                     .isPresent());
         }
         change(name, () -> database().add(requireFreeName(name), Kind.VIEW, next));

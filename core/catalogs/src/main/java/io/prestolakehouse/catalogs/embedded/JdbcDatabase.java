@@ -12,12 +12,15 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.ClientPool;
 import org.apache.iceberg.catalog.Namespace;
@@ -158,23 +161,24 @@ public final class JdbcDatabase extends PointerJdbcCatalog {
         }
     }
 
-    /** The same compare-and-set by which the library commits, so the two exclude each other. */
-    boolean swap(TableIdentifier table, Location expected, Location next, BooleanSupplier stillWanted) {
-        return run("commit to " + table, false, connection -> {
-            try (Statement transaction = connection.createStatement();
-                    PreparedStatement swap = prepare(
-                            connection,
-                            SWAP,
-                            next.toString(),
-                            expected.toString(),
-                            name(),
-                            table.namespace().toString(),
-                            table.name(),
-                            expected.toString())) {
-                // After the update no lock is left to wait for, provided that SQLite's is exclusive from the start.
+    record Swap(TableIdentifier table, Location expected, Location next) {}
+
+    /** The same compare-and-set by which the library commits, so the two exclude each other. All rows change, or none. */
+    boolean swap(List<Swap> swaps, BooleanSupplier stillWanted) {
+        // Two that lock the same rows in other orders would wait for each other.
+        List<Swap> ordered = swaps.stream()
+                .sorted(Comparator.comparing(swap -> swap.table().toString()))
+                .toList();
+        String tables = ordered.stream().map(swap -> swap.table().toString()).collect(Collectors.joining(", "));
+        return run("commit to " + tables, false, connection -> {
+            try (Statement transaction = connection.createStatement()) {
+                // After the updates no lock is left to wait for, provided that SQLite's is exclusive from the start.
                 transaction.execute(sqlite ? "BEGIN EXCLUSIVE" : "BEGIN");
                 try {
-                    boolean matched = swap.executeUpdate() == 1;
+                    boolean matched = true;
+                    for (Swap swap : ordered) {
+                        matched = matched && swapRow(connection, swap);
+                    }
                     boolean swapped = stillWanted.getAsBoolean() && matched;
                     transaction.execute(swapped ? "COMMIT" : "ROLLBACK");
                     return swapped;
@@ -184,6 +188,20 @@ public final class JdbcDatabase extends PointerJdbcCatalog {
                 }
             }
         });
+    }
+
+    private boolean swapRow(Connection connection, Swap swap) throws SQLException {
+        try (PreparedStatement statement = prepare(
+                connection,
+                SWAP,
+                swap.next().toString(),
+                swap.expected().toString(),
+                name(),
+                swap.table().namespace().toString(),
+                swap.table().name(),
+                swap.expected().toString())) {
+            return statement.executeUpdate() == 1;
+        }
     }
 
     private int update(TableIdentifier subject, String sql, String... values) {

@@ -16,11 +16,13 @@ import io.prestolakehouse.iceberg.protocol.CommitProtocol;
 import io.prestolakehouse.iceberg.protocol.PointerSwap;
 import io.prestolakehouse.iceberg.table.IcebergTables;
 import io.prestolakehouse.iceberg.view.ViewVersions;
+import io.prestolakehouse.spi.catalog.PointerChange;
 import io.prestolakehouse.spi.catalog.RequestRefused;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.catalog.ViewPointers;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -77,7 +79,27 @@ public final class NessieCatalog extends NamespaceCatalog implements ViewPointer
 
     @Override
     public boolean swap(SchemaTableName name, Location expected, Location next, BooleanSupplier stillWanted) {
-        return call(() -> swap(require(name, Kind.TABLE), Kind.TABLE, expected, next, stillWanted));
+        return swapTogether(List.of(new PointerChange(name, expected, next)), stillWanted);
+    }
+
+    @Override
+    public boolean swapsTogether() {
+        return true;
+    }
+
+    @Override
+    public boolean swapTogether(List<PointerChange> changes, BooleanSupplier stillWanted) {
+        return call(() -> swap(changes, Kind.TABLE, stillWanted));
+    }
+
+    @Override
+    public boolean commitsTogether() {
+        return true;
+    }
+
+    @Override
+    public boolean sendTogether(Map<SchemaTableName, Attempt> attempts, BooleanSupplier stillWanted) {
+        return new PointerSwap(this, storage).sendTogether(attempts, stillWanted);
     }
 
     @Override
@@ -88,7 +110,7 @@ public final class NessieCatalog extends NamespaceCatalog implements ViewPointer
     @Override
     public boolean swapView(SchemaTableName name, Optional<Location> expected, Location next) {
         if (expected.isPresent()) {
-            return call(() -> swap(require(name, Kind.VIEW), Kind.VIEW, expected.get(), next, () -> true));
+            return call(() -> swap(List.of(new PointerChange(name, expected.get(), next)), Kind.VIEW, () -> true));
         }
         change(name, () -> {
             TableIdentifier id = requireFreeName(name);
@@ -201,15 +223,28 @@ public final class NessieCatalog extends NamespaceCatalog implements ViewPointer
         remove(key(id));
     }
 
-    private boolean swap(TableIdentifier id, Kind kind, Location expected, Location next, BooleanSupplier stillWanted) {
-        Map<String, Object> content = content(id, kind, next);
-        NessieClient.Found found = client.find(key(id));
-        if (!stillWanted.getAsBoolean()
-                || !found.content().map(NessieCatalog::location).equals(Optional.of(expected))) {
+    /** One commit, which Nessie refuses if any of the keys has changed since the first was looked up. */
+    private boolean swap(List<PointerChange> changes, Kind kind, BooleanSupplier stillWanted) {
+        List<String> names = new ArrayList<>();
+        List<String> hashes = new ArrayList<>();
+        List<Map<String, Object>> operations = new ArrayList<>();
+        for (PointerChange change : changes) {
+            TableIdentifier id = require(change.name(), kind);
+            Map<String, Object> content = content(id, kind, change.next());
+            NessieClient.Found found = client.find(key(id));
+            names.add(id.toString());
+            hashes.add(found.hash());
+            found.content()
+                    .filter(current -> location(current).equals(change.expected()))
+                    .ifPresent(current -> {
+                        content.put("id", current.path("id").asText());
+                        operations.add(NessieClient.put(key(id), content));
+                    });
+        }
+        if (!stillWanted.getAsBoolean() || operations.size() < changes.size()) {
             return false;
         }
-        content.put("id", found.content().orElseThrow().path("id").asText());
-        Reply reply = client.commit(found.hash(), "Change " + id, List.of(NessieClient.put(key(id), content)));
+        Reply reply = client.commit(hashes.get(0), "Change " + String.join(", ", names), operations);
         if (reply.status() == 409) {
             return false;
         }

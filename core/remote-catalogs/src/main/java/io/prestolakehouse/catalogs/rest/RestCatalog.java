@@ -29,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
@@ -36,6 +37,9 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.*;
+import org.apache.iceberg.rest.requests.CommitTransactionRequest;
+import org.apache.iceberg.rest.requests.CommitTransactionRequestParser;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** A catalog that speaks Iceberg's REST protocol, for one query. With user sessions it is asked as that query's user. */
 public final class RestCatalog extends NamespaceCatalog implements CommitProtocol {
@@ -152,6 +156,35 @@ public final class RestCatalog extends NamespaceCatalog implements CommitProtoco
             return new RestCommit(
                     server.tableClients().of(client, id), client.uri(client.path(id, Kind.TABLE)), base, next);
         });
+    }
+
+    /** A server that lists no endpoints is not trusted to have this one. */
+    @Override
+    public boolean commitsTogether() {
+        return call(() -> client().lists(Endpoint.V1_COMMIT_TRANSACTION));
+    }
+
+    @Override
+    public boolean sendTogether(Map<SchemaTableName, Attempt> attempts, BooleanSupplier stillWanted) {
+        RestClient client = client();
+        List<UpdateTableRequest> changes = call(() -> attempts.entrySet().stream()
+                .map(table -> ((RestCommit) table.getValue()).changeOf(require(table.getKey(), Kind.TABLE)))
+                .toList());
+        Request request = Request.post(
+                client.uri("transactions/commit"),
+                CommitTransactionRequestParser.toJson(new CommitTransactionRequest(changes)));
+        if (!stillWanted.getAsBoolean()) {
+            return false;
+        }
+        Reply reply = client.send(request);
+        if (reply.status() == 409) {
+            return false;
+        }
+        // Only a catalog's own answer counts, not the page of some proxy.
+        if (reply.status() != 204) {
+            reply.json();
+        }
+        return true;
     }
 
     /** The session is looked up for each use, which keeps it from expiring while the query runs. */

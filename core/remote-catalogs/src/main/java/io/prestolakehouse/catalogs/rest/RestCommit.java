@@ -24,6 +24,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirements;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.*;
 
 /** One commit through a REST catalog, which is sent the changes and what they rest on, and writes the metadata itself. */
@@ -70,6 +71,11 @@ record RestCommit(RestClient client, URI table, Optional<TableMetadata> base, Ta
             habits.learn(Habits.Habit.NO_POSITION_DELETES);
         }
         return true;
+    }
+
+    /** Its part in a commit to several tables. */
+    UpdateTableRequest changeOf(TableIdentifier id) {
+        return UpdateTableRequest.create(id, requirements(base.orElseThrow()), next.changes());
     }
 
     @Override

@@ -71,6 +71,16 @@ public interface TableCatalog {
                 NOT_SUPPORTED, "The catalog of table " + name + " lets no client set its metadata file");
     }
 
+    /** Whether the catalog has {@link #swapTogether}. */
+    default boolean swapsTogether() {
+        return false;
+    }
+
+    /** As {@link #swap}, for several tables: all are pointed at their new locations in one step, or none is. */
+    default boolean swapTogether(List<PointerChange> changes, BooleanSupplier stillWanted) {
+        throw new PrestoException(NOT_SUPPORTED, "The catalog cannot commit to several tables at once");
+    }
+
     /**
      * Brings up to date what the catalog tells other engines of a table, such as its columns and partitions. A format whose
      * commits do not go through the catalog calls this after each, holding no lock. It never fails: a failure is a warning.
