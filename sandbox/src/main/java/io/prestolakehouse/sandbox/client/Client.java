@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs SQL over Presto's HTTP protocol. Immutable, and safe to share between threads. */
 public final class Client {
     private static final String SESSION = "X-Presto-Session";
+    private static final String TRANSACTION = "X-Presto-Transaction-Id";
 
     private final URI server;
     private final ImmutableMap<String, String> headers;
@@ -73,6 +74,19 @@ public final class Client {
     /** Replaces any earlier one. */
     public Client withExtraCredential(String name, String value) {
         return withHeader("X-Presto-Extra-Credential", name + "=" + URLEncoder.encode(value, UTF_8));
+    }
+
+    /** Runs START TRANSACTION, and returns a client whose statements are part of it, up to its COMMIT or ROLLBACK. */
+    public Client startTransaction() {
+        Result start = withHeader(TRANSACTION, "NONE").query("START TRANSACTION");
+        return withHeader(
+                TRANSACTION,
+                Http.get(start.queryInfo()).path("startedTransactionId").asText());
+    }
+
+    /** The same client, outside any transaction. */
+    public Client withoutTransaction() {
+        return withHeader(TRANSACTION, "NONE");
     }
 
     public String catalog() {

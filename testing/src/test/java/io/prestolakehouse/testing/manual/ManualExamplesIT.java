@@ -36,6 +36,11 @@ class ManualExamplesIT {
             String sql = statement.replaceAll("\\b" + schema + "\\b", ownSchema);
             if (sql.startsWith(USE)) {
                 client = client.withSchema(sql.substring(USE.length()));
+            } else if (sql.equals("START TRANSACTION")) {
+                client = client.startTransaction();
+            } else if (sql.equals("COMMIT") || sql.equals("ROLLBACK")) {
+                assertRuns(client, sql, page);
+                client = client.withoutTransaction();
             } else {
                 assertRuns(client, sql, page);
             }

@@ -15,9 +15,6 @@ import org.testng.annotations.Test;
 
 /** Presto's distributed queries, with the cases that are adapted or left out for both formats. */
 public abstract class QueriesSuite extends AbstractTestDistributedQueries {
-    private static final String NO_TRANSACTIONS =
-            "Each write commits when its statement ends, so writes inside START TRANSACTION are refused";
-
     private final SuiteFormat format;
 
     QueriesSuite(SuiteFormat format) {
@@ -38,24 +35,6 @@ public abstract class QueriesSuite extends AbstractTestDistributedQueries {
     @AfterClass(alwaysRun = true)
     @Override
     public void close() {}
-
-    @Test
-    @Override
-    public void testNonAutoCommitTransactionWithCommit() {
-        leaveOut(
-                NO_TRANSACTIONS,
-                "only supports writes using autocommit",
-                super::testNonAutoCommitTransactionWithCommit);
-    }
-
-    @Test
-    @Override
-    public void testNonAutoCommitTransactionWithRollback() {
-        leaveOut(
-                NO_TRANSACTIONS,
-                "only supports writes using autocommit",
-                super::testNonAutoCommitTransactionWithRollback);
-    }
 
     /** Adapted: neither format stores the length of a varchar. */
     @Test
