@@ -18,6 +18,7 @@ import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.function.FunctionAccess;
 import io.prestolakehouse.connector.function.ReturnTypes;
 import io.prestolakehouse.connector.function.TableChangesFunction;
+import io.prestolakehouse.connector.function.UpkeepFunctions;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.NewTableConfig;
 import io.prestolakehouse.connector.plan.PlanRules;
@@ -52,6 +53,7 @@ record ConnectorModule(ConnectorContext context) implements Module {
         binder.bind(ReturnTypes.class).toInstance(release);
         binder.bind(ExtendedConnector.class);
         binder.bind(FunctionAccess.class);
+
         PlanRules.bindRules(binder);
         binder.bind(TypeManager.class).toInstance(context.getTypeManager());
         configBinder(binder).bindConfig(ScanConfig.class);
@@ -71,6 +73,7 @@ record ConnectorModule(ConnectorContext context) implements Module {
                         UpkeepService.class,
                         PlanRules.class,
                         FilesToDelete.class,
+                        UpkeepFunctions.class,
                         TableChangesFunction.class,
                         LakehouseAccessControl.class,
                         MetadataServices.class)

@@ -23,9 +23,11 @@ import com.facebook.presto.spi.procedure.DistributedProcedure;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.facebook.presto.spi.transaction.IsolationLevel;
+import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.function.TableChangesFunction;
+import io.prestolakehouse.connector.function.UpkeepFunctions;
 import io.prestolakehouse.connector.metadata.MetadataServices;
 import io.prestolakehouse.connector.metadata.SqlProperties;
 import io.prestolakehouse.connector.plan.PlanRules;
@@ -64,6 +66,7 @@ final class LakehouseConnector implements Connector {
     private final Set<ConnectorTableFunction> tableFunctions;
     private final LakehouseAccessControl accessControl;
     private final Rewrites rewrites;
+    private final UpkeepFunctions calls;
     private final UpkeepService upkeep;
 
     @Inject
@@ -81,6 +84,7 @@ final class LakehouseConnector implements Connector {
             TablePageSources pageSources,
             SessionProperties sessionProperties,
             Procedures procedures,
+            UpkeepFunctions calls,
             FilesToDelete filesToDelete,
             TableChangesFunction tableChanges,
             LakehouseAccessControl accessControl) {
@@ -97,7 +101,11 @@ final class LakehouseConnector implements Connector {
         this.pageSources = pageSources;
         this.sessionProperties = sessionProperties;
         this.procedures = procedures;
-        this.tableFunctions = Set.of(filesToDelete, tableChanges);
+        this.calls = calls;
+        this.tableFunctions = ImmutableSet.<ConnectorTableFunction>builder()
+                .add(filesToDelete, tableChanges)
+                .addAll(calls.all())
+                .build();
         this.accessControl = accessControl;
     }
 
@@ -139,13 +147,13 @@ final class LakehouseConnector implements Connector {
     @Override
     public ConnectorSplitManager getSplitManager() {
         return new ClassLoaderSafeConnectorSplitManager(
-                new LakehouseSplitManager(transactions, splitPlanner, rewriteScans()), LOADER);
+                new LakehouseSplitManager(transactions, splitPlanner, rewriteScans(), calls), LOADER);
     }
 
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return new ClassLoaderSafeConnectorPageSourceProvider(
-                new LakehousePageSourceProvider(pageSources, rewriteScans()), LOADER);
+                new LakehousePageSourceProvider(pageSources, rewriteScans(), rewrites), LOADER);
     }
 
     @Override
@@ -223,6 +231,7 @@ final class LakehouseConnector implements Connector {
     @Override
     public void shutdown() {
         upkeep.close();
+        calls.close();
         splitPlanner.close();
         catalog.close();
         lifeCycle.stop();

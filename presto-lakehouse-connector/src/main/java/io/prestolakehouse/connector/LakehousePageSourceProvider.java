@@ -10,16 +10,19 @@ import com.facebook.presto.spi.SplitContext;
 import com.facebook.presto.spi.connector.ConnectorPageSourceProvider;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import io.prestolakehouse.connector.function.FileListing;
+import io.prestolakehouse.connector.function.UpkeepReport;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseSplit;
+import io.prestolakehouse.connector.handle.ScanTarget;
 import io.prestolakehouse.connector.handle.SplitContent;
 import io.prestolakehouse.connector.rewrite.RewriteScans;
+import io.prestolakehouse.connector.rewrite.Rewrites;
 import io.prestolakehouse.connector.scan.TablePageSources;
 import java.util.List;
 
 /** Sends a split to the reader for its {@link SplitContent}. */
-record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewrites)
+record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewrites, Rewrites ownRewrites)
         implements ConnectorPageSourceProvider {
     @Override
     public ConnectorPageSource createPageSource(
@@ -35,7 +38,15 @@ record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewrite
         List<LakehouseColumnHandle> columns =
                 columnHandles.stream().map(LakehouseColumnHandle.class::cast).toList();
         if (content instanceof SplitContent.Job rewrite) {
-            return rewrites.run(session, layout, rewrite.job(), columns.size(), statistics);
+            return layout.table().target() instanceof ScanTarget.Call
+                    ? ownRewrites.startSealing(session, rewrite.job(), statistics)
+                    : rewrites.run(session, layout, rewrite.job(), columns.size(), statistics);
+        }
+        if (content instanceof SplitContent.Progress progress) {
+            return UpkeepReport.read(progress);
+        }
+        if (content instanceof SplitContent.Report report) {
+            return UpkeepReport.read(report, columns);
         }
         if (content instanceof SplitContent.ListedFiles listed) {
             return FileListing.read(listed, columns);

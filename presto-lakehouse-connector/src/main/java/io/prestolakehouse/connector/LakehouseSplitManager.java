@@ -6,6 +6,7 @@ import com.facebook.presto.spi.ConnectorTableLayoutHandle;
 import com.facebook.presto.spi.connector.ConnectorSplitManager;
 import com.facebook.presto.spi.connector.ConnectorTransactionHandle;
 import io.prestolakehouse.connector.function.FileListing;
+import io.prestolakehouse.connector.function.UpkeepFunctions;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.ScanTarget;
@@ -16,7 +17,8 @@ import io.prestolakehouse.connector.transaction.Transactions;
 import io.prestolakehouse.spi.context.QueryContext;
 
 /** Sends a scan to the planner for its {@link ScanTarget}. */
-record LakehouseSplitManager(Transactions transactions, SplitPlanner planner, RewriteScans rewrites)
+record LakehouseSplitManager(
+        Transactions transactions, SplitPlanner planner, RewriteScans rewrites, UpkeepFunctions calls)
         implements ConnectorSplitManager {
     @Override
     public ConnectorSplitSource getSplits(
@@ -28,6 +30,9 @@ record LakehouseSplitManager(Transactions transactions, SplitPlanner planner, Re
         LakehouseTableHandle table = layout.table();
         if (table.target() instanceof ScanTarget.Rewrite) {
             return rewrites.splits(session, layout);
+        }
+        if (table.target() instanceof ScanTarget.Call) {
+            return calls.splits(session, transaction, table);
         }
         if (table.target() instanceof ScanTarget.DeletableFiles) {
             Transaction current = transactions.get(transaction);

@@ -36,6 +36,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Presto checks no access before a procedure or a table function. This calls every one that the connector offers, under
@@ -63,18 +65,7 @@ class UncheckedEntriesTest {
 
     @BeforeAll
     static void start(@TempDir Path directory) throws IOException {
-        connector = new LakehouseConnectorFactory()
-                .create(
-                        "test",
-                        Map.of(
-                                "iceberg.catalog.warehouse",
-                                directory.resolve("warehouse").toString(),
-                                "lakehouse.security",
-                                "file",
-                                "security.config-file",
-                                Files.writeString(directory.resolve("rules.json"), "{}")
-                                        .toString()),
-                        standIn(ConnectorContext.class, Map.of()));
+        connector = create(directory, "{}");
         transaction = connector.beginTransaction(IsolationLevel.READ_COMMITTED, false);
     }
 
@@ -121,6 +112,55 @@ class UncheckedEntriesTest {
             assertThatThrownBy(() -> function.analyze(SESSION, transaction, arguments))
                     .isInstanceOf(AccessDeniedException.class);
         });
+    }
+
+    /** The first rules lack OWNERSHIP, and the second EXECUTE. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            OWNERSHIP | {"tables": [{"privileges": ["SELECT", "INSERT", "UPDATE", "DELETE"]}]}
+            EXECUTE | {"tables": [{"privileges": ["OWNERSHIP"]}], "procedures": [{"privileges": []}]}
+            """)
+    void aFunctionThatWritesNeedsWhatItsProcedureNeeds(String lacking, String rules, @TempDir Path directory)
+            throws IOException {
+        Set<String> names = Set.of(
+                "cluster_table",
+                "compact_table",
+                "rewrite_data_files",
+                "expire_snapshots",
+                "remove_orphan_files",
+                "rewrite_manifests",
+                "create_index",
+                "repair_statistics");
+        Map<String, Argument> arguments = Map.of(
+                "SCHEMA", new ScalarArgument(VARCHAR, Slices.utf8Slice("s")),
+                "TABLE_NAME", new ScalarArgument(VARCHAR, Slices.utf8Slice("t")));
+        Connector ruled = create(directory, rules);
+        try {
+            ConnectorTransactionHandle own = ruled.beginTransaction(IsolationLevel.READ_COMMITTED, false);
+            assertThat(ruled.getTableFunctions())
+                    .filteredOn(function -> names.contains(function.getName()))
+                    .hasSameSizeAs(names)
+                    .allSatisfy(function -> assertThatThrownBy(() -> function.analyze(SESSION, own, arguments))
+                            .isInstanceOf(AccessDeniedException.class)
+                            .hasMessageContaining(lacking));
+        } finally {
+            ruled.shutdown();
+        }
+    }
+
+    private static Connector create(Path directory, String rules) throws IOException {
+        return new LakehouseConnectorFactory()
+                .create(
+                        "test",
+                        Map.of(
+                                "iceberg.catalog.warehouse",
+                                directory.resolve("warehouse").toString(),
+                                "lakehouse.security",
+                                "file",
+                                "security.config-file",
+                                Files.writeString(directory.resolve("rules.json"), rules)
+                                        .toString()),
+                        standIn(ConnectorContext.class, Map.of()));
     }
 
     private static Object value(TypeSignature type) {

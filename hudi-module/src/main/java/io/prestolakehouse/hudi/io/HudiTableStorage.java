@@ -13,6 +13,7 @@ import io.prestolakehouse.hudi.compat.TrustedAvroClasses;
 import io.prestolakehouse.spi.LakehouseErrorCode;
 import io.prestolakehouse.spi.context.Counter;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageEntry;
@@ -163,6 +164,13 @@ public final class HudiTableStorage {
             context.count(DATA_LIST_REQUESTS, 1);
         }
         return storage.list(location(relativePath));
+    }
+
+    /** Hudi's cleaner does not tell the sizes of the data files and logs that it deletes. */
+    void noteDeleted(String relativePath, long bytes) {
+        if (!relativePath.startsWith(META_DIRECTORY + "/")) {
+            UpkeepResult.Tally.DELETED.count(context, 1, bytes);
+        }
     }
 
     StorageInput open(String relativePath) {

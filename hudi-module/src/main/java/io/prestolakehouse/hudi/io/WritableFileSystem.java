@@ -88,6 +88,7 @@ public final class WritableFileSystem extends TableFileSystem {
         if (!entry.get().directory()) {
             tableStorage().storage().delete(entry.get().location());
             deleteChecksum(entry.get().location());
+            tableStorage().noteDeleted(relativePath, entry.get().length());
         } else if (recursive || tableStorage().list(relativePath).isEmpty()) {
             Directories.delete(tableStorage().storage(), entry.get().location());
         } else {

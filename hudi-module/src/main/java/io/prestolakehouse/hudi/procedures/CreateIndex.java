@@ -11,10 +11,11 @@ import io.prestolakehouse.hudi.index.build.IndexRequest;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
+import io.prestolakehouse.spi.procedure.UpkeepProcedure;
 import java.util.List;
 
 /** Adds an index to a Hudi table's metadata table. */
-record CreateIndex(HudiWriteContexts writeContexts) implements SystemProcedure {
+record CreateIndex(HudiWriteContexts writeContexts) implements UpkeepProcedure {
     @Inject
     CreateIndex {}
 

@@ -6,10 +6,11 @@ import io.prestolakehouse.hudi.index.build.StatisticsRepair;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
+import io.prestolakehouse.spi.procedure.UpkeepProcedure;
 import java.util.List;
 
 /** Builds a Hudi table's column and partition statistics again, whichever engine wrote them. */
-record RepairStatistics(HudiWriteContexts writeContexts) implements SystemProcedure {
+record RepairStatistics(HudiWriteContexts writeContexts) implements UpkeepProcedure {
     @Inject
     RepairStatistics {}
 

@@ -103,6 +103,14 @@ public final class HudiUpkeep implements Upkeep {
         return file -> groups.contains(writeContext.groupOf(file.task()));
     }
 
+    /** Merging replaces file groups. */
+    @Override
+    public Predicate<LiveFile> mergeable() {
+        boolean replaceable =
+                FileIdWriters.find(writeContext, timeline.metaClient()).isEmpty();
+        return file -> replaceable;
+    }
+
     @Override
     public Upkeep recoverFailedRewrites(Consumer<Upkeep> compact) {
         HoodieTableMetaClient table = timeline.metaClient();

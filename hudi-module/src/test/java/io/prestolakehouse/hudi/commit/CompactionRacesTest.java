@@ -44,6 +44,7 @@ import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A compaction, step by step, beside Hudi's own writer, compactor and reader. */
@@ -57,6 +58,26 @@ class CompactionRacesTest extends SteppedTable {
     @AfterEach
     void closeOtherEngine() {
         hudi.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"6, false", "8, false", "9, false", "9, true"})
+    void smallGroupsAreMergedUnlessAWriterRemembersThem(int version, boolean flink) throws Exception {
+        create(version, true);
+        hudi.insert(Map.of(3L, 0L));
+        if (flink) {
+            Files.createDirectories(warehouse.resolve("t/.hoodie/.aux/ckp_meta"));
+        }
+
+        UpkeepResult result = rewrite(RewriteRequest.MERGING_COMPACTION);
+
+        assertThat(result.rewritten().files()).isEqualTo(flink ? 1 : 2);
+        assertThat(slices()).hasSize(flink ? 2 : 1);
+        assertThat(slices().stream().map(SliceFiles::fileId).anyMatch(group::equals))
+                .isEqualTo(flink);
+        assertRows(Map.of(1L, 1L, 2L, 0L, 3L, 0L));
+        assertThat(unfinished()).isEmpty();
+        assertThat(rewrite(RewriteRequest.MERGING_COMPACTION)).isEqualTo(UpkeepResult.NOTHING);
     }
 
     @ParameterizedTest

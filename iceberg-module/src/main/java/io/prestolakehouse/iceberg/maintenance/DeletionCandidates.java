@@ -9,6 +9,8 @@ import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.spi.Cancellation;
 import io.prestolakehouse.spi.LakehouseErrorCode;
 import io.prestolakehouse.spi.TableErrors;
+import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageEntry;
@@ -91,7 +93,7 @@ public final class DeletionCandidates {
      * Goes on past a file that cannot be deleted, and reports it at the end: with a {@link StorageRefusedException} if the
      * store has refused every one.
      */
-    public void delete(SchemaTableName table) {
+    public void delete(SchemaTableName table, QueryContext context) {
         int failures = 0;
         int tried = 0;
         int refusals = 0;
@@ -108,6 +110,7 @@ public final class DeletionCandidates {
                 } else {
                     storage.delete(file.location());
                 }
+                UpkeepResult.Tally.DELETED.count(context, 1, file.length());
             } catch (PrestoException e) {
                 failures++;
                 refusals += e instanceof StorageRefusedException ? 1 : 0;

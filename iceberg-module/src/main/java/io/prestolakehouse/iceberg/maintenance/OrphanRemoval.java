@@ -1,6 +1,5 @@
 package io.prestolakehouse.iceberg.maintenance;
 
-import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.format.write.Expiry;
@@ -14,11 +13,11 @@ import java.util.function.Predicate;
 
 /** Deletes what an {@link OrphanSearch} has found. */
 public final class OrphanRemoval implements Expiry {
-    private final SchemaTableName table;
+    private final IcebergTable table;
     private final OrphanSearch search;
     private final DeletionCandidates orphans;
 
-    private OrphanRemoval(SchemaTableName table, OrphanSearch search) {
+    private OrphanRemoval(IcebergTable table, OrphanSearch search) {
         this.table = table;
         this.search = search;
         this.orphans = search.run();
@@ -28,7 +27,7 @@ public final class OrphanRemoval implements Expiry {
         DeletionCandidates.checkAllowed(table);
         return TableErrors.reading(table.name(), () -> {
             try {
-                return new OrphanRemoval(table.name(), new OrphanSearch(formats, table, cutoff));
+                return new OrphanRemoval(table, new OrphanSearch(formats, table, cutoff));
             } catch (StorageRefusedException e) {
                 throw new StorageRefusedException(
                         "The orphan files of table %s cannot be found, since its storage allows no listing. Grant that, or leave them to the catalog's own maintenance. (%s)"
@@ -45,8 +44,8 @@ public final class OrphanRemoval implements Expiry {
     @Override
     public void run() {
         if (orphans.files().isEmpty()) {
-            TableErrors.change(table, search::checkJournalsCanBeClosed);
+            TableErrors.change(table.name(), search::checkJournalsCanBeClosed);
         }
-        orphans.delete(table);
+        orphans.delete(table.name(), table.context());
     }
 }

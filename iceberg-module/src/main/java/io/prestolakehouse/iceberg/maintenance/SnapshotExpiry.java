@@ -77,7 +77,7 @@ public final class SnapshotExpiry implements Expiry {
         if (!candidates.files().isEmpty()) {
             candidates.keepUsedBy(table.at(requireNonNull(committed.get())));
             try {
-                candidates.delete(table.name());
+                candidates.delete(table.name(), table.context());
             } catch (StorageRefusedException e) {
                 table.context()
                         .warnings()

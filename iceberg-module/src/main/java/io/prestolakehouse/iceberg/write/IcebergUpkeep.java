@@ -140,6 +140,12 @@ public final class IcebergUpkeep implements Upkeep {
         return new IcebergRewrite(table, this);
     }
 
+    /** The rows of an earlier partitioning would be spread over the current one's partitions. */
+    @Override
+    public Predicate<LiveFile> mergeable() {
+        return file -> task(file).spec().specId() == table.metadata().defaultSpecId();
+    }
+
     FileScanTask task(LiveFile file) {
         return requireNonNull(tasks.get(file), "the file is of another listing");
     }

@@ -158,6 +158,17 @@ class RewriteConflictsTest {
         return create(Map.of("format-version", version));
     }
 
+    @Test
+    void compactionMergesNoFilesOfAnEarlierPartitioning() {
+        try (WriteFixture fixture = create("2")) {
+            fixture.table().updateSpec().addField("n").commit();
+
+            assertThat(fixture.rewriteRunner()
+                            .complete(fixture.upkeep(), RewriteRequest.MERGING_COMPACTION, fixture.context()))
+                    .isEqualTo(UpkeepResult.NOTHING);
+        }
+    }
+
     private WriteFixture createPartitioned() {
         return create(Map.of("partitioning", List.of("n")));
     }

@@ -51,6 +51,11 @@ final class FunctionScans extends ConnectorPlanRewriter<Void> {
         if (origin.showsChanges()) {
             throw Refusals.statement("table_changes for table " + origin.name(), Refusals.JAVA_WORKERS);
         }
+        if (origin.target() instanceof ScanTarget.Call call) {
+            throw Refusals.statement(
+                    "%s as a table function for table %s".formatted(call.procedure(), origin.name()),
+                    Refusals.JAVA_WORKERS);
+        }
         if (!(origin.target() instanceof ScanTarget.DeletableFiles)) {
             return scan;
         }

@@ -8,7 +8,6 @@ import com.facebook.presto.spi.function.table.AbstractConnectorTableFunction;
 import com.facebook.presto.spi.function.table.Argument;
 import com.facebook.presto.spi.function.table.ArgumentSpecification;
 import com.facebook.presto.spi.function.table.Descriptor;
-import com.facebook.presto.spi.function.table.ScalarArgumentSpecification;
 import com.facebook.presto.spi.function.table.TableFunctionAnalysis;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.google.inject.Inject;
@@ -101,12 +100,8 @@ public final class FilesToDelete extends AbstractConnectorTableFunction {
         Stream.concat(
                         Stream.of(new Procedure.Argument(PROCEDURE, StandardTypes.VARCHAR)),
                         procedures.stream().flatMap(procedure -> procedure.arguments().stream()))
-                .forEach(argument -> {
-                    ScalarArgumentSpecification.Builder builder =
-                            FunctionArguments.declare(argument.getName(), types.getType(argument.getType()));
-                    byName.putIfAbsent(
-                            argument.getName(), (argument.isOptional() ? builder.defaultValue(null) : builder).build());
-                });
+                .forEach(
+                        argument -> byName.putIfAbsent(argument.getName(), FunctionArguments.declare(argument, types)));
         return List.copyOf(byName.values());
     }
 }

@@ -2,10 +2,13 @@ package io.prestolakehouse.connector.function;
 
 import com.facebook.presto.common.type.TimestampType;
 import com.facebook.presto.common.type.Type;
+import com.facebook.presto.common.type.TypeManager;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.function.table.Argument;
+import com.facebook.presto.spi.function.table.ArgumentSpecification;
 import com.facebook.presto.spi.function.table.ScalarArgument;
 import com.facebook.presto.spi.function.table.ScalarArgumentSpecification;
+import com.facebook.presto.spi.procedure.Procedure;
 import io.prestolakehouse.procedures.compat.AnyTimestampType;
 import java.time.Instant;
 import java.util.HashMap;
@@ -20,6 +23,12 @@ final class FunctionArguments {
         return ScalarArgumentSpecification.builder()
                 .name(name.toUpperCase(Locale.ROOT))
                 .type(type.equals(TimestampType.TIMESTAMP) ? new AnyTimestampType() : type);
+    }
+
+    /** As a procedure has declared it. */
+    static ArgumentSpecification declare(Procedure.Argument argument, TypeManager types) {
+        ScalarArgumentSpecification.Builder builder = declare(argument.getName(), types.getType(argument.getType()));
+        return (argument.isOptional() ? builder.defaultValue(null) : builder).build();
     }
 
     /** Those that are not NULL. */

@@ -17,7 +17,8 @@ import java.util.Optional;
     @JsonSubTypes.Type(value = ScanTarget.Rows.class, name = "rows"),
     @JsonSubTypes.Type(value = ScanTarget.Changes.class, name = "changes"),
     @JsonSubTypes.Type(value = ScanTarget.DeletableFiles.class, name = "deletableFiles"),
-    @JsonSubTypes.Type(value = ScanTarget.Rewrite.class, name = "rewrite")
+    @JsonSubTypes.Type(value = ScanTarget.Rewrite.class, name = "rewrite"),
+    @JsonSubTypes.Type(value = ScanTarget.Call.class, name = "call")
 })
 public sealed interface ScanTarget {
     /** The table's rows, as its format gives them. */
@@ -82,6 +83,17 @@ public sealed interface ScanTarget {
         @Override
         public String toString() {
             return (changesTable ? " rewritten in " : " copied in ") + catalog;
+        }
+    }
+
+    /** A procedure in its form as a table function. A statement has one at most. */
+    record Call(@JsonProperty("procedure") String procedure) implements ScanTarget {
+        @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
+        public Call {}
+
+        @Override
+        public String toString() {
+            return "$" + procedure;
         }
     }
 }

@@ -16,7 +16,9 @@ import java.util.List;
 @JsonSubTypes({
     @JsonSubTypes.Type(value = SplitContent.Parts.class, name = "parts"),
     @JsonSubTypes.Type(value = SplitContent.ListedFiles.class, name = "listedFiles"),
-    @JsonSubTypes.Type(value = SplitContent.Job.class, name = "job")
+    @JsonSubTypes.Type(value = SplitContent.Job.class, name = "job"),
+    @JsonSubTypes.Type(value = SplitContent.Progress.class, name = "progress"),
+    @JsonSubTypes.Type(value = SplitContent.Report.class, name = "report")
 })
 public sealed interface SplitContent {
     /** Of a table's rows or changes, to read one after another: a range of a large file, or any number of small ones. */
@@ -42,6 +44,27 @@ public sealed interface SplitContent {
             @JsonProperty("modifiedMillis") long modifiedMillis) {
         @JsonCreator
         public ListedFile {}
+    }
+
+    /**
+     * No work and no rows. It adds to the query's statistics what the coordinator has done.
+     *
+     * @param number tells a scan's splits apart, of which Presto drops equal ones
+     */
+    record Progress(
+            @JsonProperty("number") long number,
+            @JsonProperty("files") long files,
+            @JsonProperty("bytes") long bytes) implements SplitContent {
+        @JsonCreator
+        public Progress {}
+    }
+
+    /** The one row of a {@link ScanTarget.Call}, whose work is done. */
+    record Report(@JsonProperty("values") List<Long> values) implements SplitContent {
+        @JsonCreator(mode = JsonCreator.Mode.PROPERTIES)
+        public Report {
+            values = List.copyOf(values);
+        }
     }
 
     /** One job of a rewrite. Presto's mapper goes by annotations, which a job's records lack, so {@link Json} encodes it. */

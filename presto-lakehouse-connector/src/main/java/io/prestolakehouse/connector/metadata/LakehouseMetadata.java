@@ -530,6 +530,9 @@ public class LakehouseMetadata implements ConnectorMetadata {
         if (target instanceof ScanTarget.Rewrite) {
             return rewrites;
         }
+        if (target instanceof ScanTarget.Call) {
+            return new CallMetadata();
+        }
         return target instanceof ScanTarget.DeletableFiles ? listings : snapshots;
     }
 }

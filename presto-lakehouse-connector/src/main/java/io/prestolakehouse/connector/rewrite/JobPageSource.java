@@ -13,19 +13,29 @@ import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Value;
 import java.util.Collections;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a rewrite job once it has a slot, and gives Presto one placeholder row for each row that the job writes. */
+/** Runs a rewrite job once it has a slot, and has Presto count the rows that the job writes. */
 final class JobPageSource extends PageSource {
     private static final Block TRUE = Blocks.single(DataType.BOOLEAN, Value.of(true));
 
     private final Steps steps;
+    private final boolean givesRows;
 
-    JobPageSource(Steps steps, QueryContext context, RuntimeStats statistics, int columns) {
-        super(steps.table, steps, step -> counted(step.getPositionCount(), columns), context, statistics);
+    /** Gives a placeholder row of so many columns for each row, or else shows the rows in the statistics alone. */
+    JobPageSource(Steps steps, QueryContext context, RuntimeStats statistics, OptionalInt columns) {
+        super(steps.table, steps, step -> counted(step.getPositionCount(), columns.orElse(0)), context, statistics);
         this.steps = steps;
+        this.givesRows = columns.isPresent();
+    }
+
+    @Override
+    public @Nullable Page getNextPage() {
+        Page page = super.getNextPage();
+        return givesRows ? page : null;
     }
 
     /** A copy, since Presto cancels what it waits for. */
@@ -43,11 +53,13 @@ final class JobPageSource extends PageSource {
     static final class Steps implements PageStream {
         private final SchemaTableName table;
         private final Supplier<PageStream> starter;
+        private final Runnable atEnd;
         private final JobSlots slots;
         private final CompletableFuture<Boolean> turn;
         private @Nullable PageStream job;
 
-        Steps(SchemaTableName table, Supplier<PageStream> starter, JobSlots slots) {
+        Steps(SchemaTableName table, Supplier<PageStream> starter, Runnable atEnd, JobSlots slots) {
+            this.atEnd = atEnd;
             this.table = table;
             this.starter = starter;
             this.slots = slots;
@@ -80,7 +92,11 @@ final class JobPageSource extends PageSource {
             if (job == null) {
                 job = starter.get();
             }
-            return job.next();
+            Optional<Page> page = job.next();
+            if (page.isEmpty()) {
+                atEnd.run();
+            }
+            return page;
         }
     }
 }

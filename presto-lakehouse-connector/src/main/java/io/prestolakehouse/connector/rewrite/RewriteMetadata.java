@@ -1,7 +1,6 @@
 package io.prestolakehouse.connector.rewrite;
 
 import com.facebook.presto.common.QualifiedObjectName;
-import com.facebook.presto.common.predicate.Domain;
 import com.facebook.presto.common.predicate.TupleDomain;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ColumnMetadata;
@@ -16,15 +15,14 @@ import com.google.common.collect.ImmutableMap;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
-import io.prestolakehouse.connector.handle.PushedConstraint;
 import io.prestolakehouse.connector.handle.RewriteHandle;
 import io.prestolakehouse.connector.handle.TargetMetadata;
 import io.prestolakehouse.connector.transaction.Transaction;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.types.SessionClock;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
-import io.prestolakehouse.spi.format.read.Snapshot;
 import io.prestolakehouse.spi.schema.Field;
 import java.util.List;
 import java.util.Map;
@@ -80,23 +78,17 @@ public final class RewriteMetadata implements TargetMetadata {
     public ConnectorTableLayoutResult layout(
             ConnectorSession session, LakehouseTableHandle handle, TupleDomain<ColumnHandle> constraint) {
         RewriteTable table = RewriteTable.of(handle).orElseThrow();
-        Snapshot snapshot = open(session, table).snapshot();
-        Map<ColumnHandle, Domain> domains = constraint.getDomains().orElse(Map.of());
-        PushedConstraint pushed = PushedConstraint.of(domains, SessionClock.of(session));
-        for (ColumnHandle key : domains.keySet()) {
-            LakehouseColumnHandle column = (LakehouseColumnHandle) key;
-            if (!pushed.columns().containsKey(column)
-                    || !snapshot.partitionColumns().contains(column.field().id())) {
-                throw RewritePlans.badFilter(
-                        table, "it is not partitioned by " + column.field().sqlName());
-            }
-        }
+        TableFilter partitions = PartitionFilters.of(
+                table.name(),
+                open(session, table).snapshot(),
+                constraint.getDomains().orElse(Map.of()),
+                SessionClock.of(session));
         return new ConnectorTableLayoutResult(
                 new ConnectorTableLayout(new LakehouseLayoutHandle(
                         handle,
                         "",
                         "",
-                        pushed.filter(),
+                        partitions,
                         List.of(),
                         "rewrite of %s.%s".formatted(table.catalog(), table.name()))),
                 constraint.isNone() ? TupleDomain.none() : TupleDomain.all());

@@ -1,7 +1,5 @@
 package io.prestolakehouse.connector.rewrite;
 
-import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.plan.FilterNode;
 import com.facebook.presto.spi.plan.PlanNode;
 import com.facebook.presto.spi.plan.TableScanNode;
@@ -16,13 +14,6 @@ public final class RewritePlans {
         return scanned(plan).isPresent();
     }
 
-    static PrestoException badFilter(RewriteTable table, String reason) {
-        return new PrestoException(
-                StandardErrorCode.INVALID_PROCEDURE_ARGUMENT,
-                "The filter must pick whole partitions of table %s, but %s. Compare partition columns with constants, joined by AND"
-                        .formatted(table.name(), reason));
-    }
-
     private static Optional<RewriteTable> scanned(PlanNode node) {
         if (node instanceof TableScanNode scan) {
             return RewriteTable.of(scan.getTable().getConnectorHandle());
@@ -31,7 +22,7 @@ public final class RewritePlans {
                 .flatMap(source -> scanned(source).stream())
                 .findFirst();
         if (below.isPresent() && node instanceof FilterNode filter) {
-            throw badFilter(below.get(), filter.getPredicate() + " does not");
+            throw PartitionFilters.bad(below.get().name(), filter.getPredicate() + " does not");
         }
         return below;
     }

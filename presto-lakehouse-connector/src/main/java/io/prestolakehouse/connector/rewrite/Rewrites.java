@@ -9,8 +9,10 @@ import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.TableNotFoundException;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.session.QueryContexts;
+import io.prestolakehouse.connector.session.SessionProperties;
 import io.prestolakehouse.connector.transaction.OpenTables;
 import io.prestolakehouse.connector.transaction.Transaction;
+import io.prestolakehouse.files.write.WriteJournal;
 import io.prestolakehouse.procedures.Procedures;
 import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
 import io.prestolakehouse.runtime.rewrite.RewriteJob;
@@ -24,12 +26,17 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
+import io.prestolakehouse.spi.format.write.WritePlan;
 import io.prestolakehouse.spi.procedure.Arguments;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +49,7 @@ public final class Rewrites {
     private final TableFormats formats;
     private final RewriteRunner runner;
     private final AccessRules rules;
+    private final FilterTexts filters;
     private final JobSlots slots;
     /** By query id, until the transaction ends. */
     private final Map<String, WorkerRun> runs = new ConcurrentHashMap<>();
@@ -55,7 +63,9 @@ public final class Rewrites {
             TableFormats formats,
             RewriteRunner runner,
             AccessRules rules,
+            FilterTexts filters,
             RewriteConfig config) {
+        this.filters = filters;
         this.procedures = procedures;
         this.plainProcedures = plainProcedures;
         this.catalogName = module.catalog();
@@ -73,6 +83,10 @@ public final class Rewrites {
                 .toList();
     }
 
+    public Set<WorkerProcedure> workerProcedures() {
+        return procedures;
+    }
+
     public void checkAccess(SchemaTableName table, QueryContext context) {
         rules.check(context, TablePrivilege.OWNERSHIP, "rewrite the files of table", table);
     }
@@ -86,7 +100,7 @@ public final class Rewrites {
     }
 
     /** Checks all that a call needs, in either form. */
-    void checkAccess(WorkerProcedure procedure, Arguments arguments, QueryContext context) {
+    public void checkAccess(WorkerProcedure procedure, Arguments arguments, QueryContext context) {
         checkAccess(arguments.table(), procedure.changesTable(), context);
         rules.checkProcedure(context.user(), new SchemaTableName("system", procedure.name()));
         procedure.checkAccess(plainProcedures.accessOf(context), arguments);
@@ -130,19 +144,46 @@ public final class Rewrites {
         });
     }
 
+    /**
+     * Does a whole call for a table function, on this thread. The transaction's end cleans up, as for a CALL.
+     *
+     * @param workers runs jobs, and returns once the predicate has said of each job's number that it is sealed
+     */
+    public UpkeepResult complete(
+            WorkerProcedure procedure,
+            Arguments arguments,
+            ConnectorSession session,
+            Transaction transaction,
+            QueryContext context,
+            BiConsumer<Stream<RewriteJob>, IntPredicate> workers) {
+        Upkeep table = open(arguments.table(), context);
+        Optional<TableFilter> partitions = filters.partitions(
+                arguments.optional(WorkerProcedure.FILTER, String.class).orElse(""),
+                arguments.table(),
+                table.snapshot(),
+                session);
+        WorkerRun run = procedure.start(table, arguments, runner, context);
+        transaction.atEnd(run::close);
+        partitions.ifPresent(wanted ->
+                workers.accept(run.jobs(wanted, SessionProperties.rewriteJobBytes(session), context), run::isSealed));
+        return run.commit();
+    }
+
     Stream<RewriteJob> jobs(SchemaTableName table, TableFilter partitions, long jobBytes, QueryContext context) {
         return run(context.queryId(), table).jobs(partitions, jobBytes, context);
     }
 
+    /** For a CALL, whose scan counts the rows. */
     ConnectorPageSource start(ConnectorSession session, RewriteJob job, RuntimeStats statistics, int columns) {
-        SchemaTableName table = job.plan().table();
-        QueryContext context = contexts.ofTask(
-                session, new QueryContext.TaskTable(table, job.plan().format(), Optional.empty()), new RuntimeStats());
-        return new JobPageSource(
-                new JobPageSource.Steps(table, () -> runner.startJob(job, context), slots),
-                context,
-                statistics,
-                columns);
+        QueryContext context = taskContext(session, job);
+        return new JobPageSource(steps(job, context, () -> {}), context, statistics, OptionalInt.of(columns));
+    }
+
+    /** For a table function. Presto does not tell the coordinator when a split has ended, so the job seals its work. */
+    public ConnectorPageSource startSealing(ConnectorSession session, RewriteJob job, RuntimeStats statistics) {
+        QueryContext context = taskContext(session, job);
+        Runnable seal = () -> new WriteJournal(job.plan().journal(), context).seal(job.number());
+        return new JobPageSource(steps(job, context, seal), context, statistics, OptionalInt.empty());
     }
 
     void finish(ConnectorSession session, SchemaTableName table) {
@@ -153,5 +194,15 @@ public final class Rewrites {
         return Optional.ofNullable(runs.get(queryId))
                 .orElseThrow(() -> new PrestoException(
                         StandardErrorCode.USER_CANCELED, "The rewrite of table " + table + " has ended"));
+    }
+
+    private QueryContext taskContext(ConnectorSession session, RewriteJob job) {
+        WritePlan plan = job.plan();
+        return contexts.ofTask(
+                session, new QueryContext.TaskTable(plan.table(), plan.format(), plan.staging()), new RuntimeStats());
+    }
+
+    private JobPageSource.Steps steps(RewriteJob job, QueryContext context, Runnable atEnd) {
+        return new JobPageSource.Steps(job.plan().table(), () -> runner.startJob(job, context), atEnd, slots);
     }
 }

@@ -66,7 +66,7 @@ abstract class Hive3Suite extends HiveContract {
         sql.query("ALTER TABLE t ADD COLUMN at timestamp");
         sql.query("INSERT INTO t VALUES (1, 4, 'x', NULL), (4, 5, 'y', TIMESTAMP '2024-01-01 00:00:00')");
         sql.query("MERGE INTO t USING (VALUES 2) s (id) ON t.id = s.id WHEN MATCHED THEN UPDATE SET n = 6");
-        sql.query("CALL system.compact_table('%s', 't')".formatted(sql.schema()));
+        sql.query("CALL system.compact_table('%s', 't', NULL, false)".formatted(sql.schema()));
         sql.query("DELETE FROM t WHERE id = 3");
 
         HudiLibrary table = HudiLibrary.of(sql, "t").assertSound();

@@ -163,7 +163,7 @@ final class Operations {
         add(format + " rename", table, "ALTER TABLE t RENAME TO u", ROWS, WHOLE);
         add(format + " drop", table, "DROP TABLE t", "", WHOLE);
         add(format + " cluster_table", table, call("cluster_table", "ARRAY['v']"), ROWS, TOLD);
-        add(format + " compact_table", table, "CALL system.compact_table('s', 't')", ROWS, TOLD);
+        add(format + " compact_table", table, "CALL system.compact_table('s', 't', NULL, false)", ROWS, TOLD);
         add(
                 format + " set_table_property",
                 table,

@@ -105,7 +105,7 @@ final class HudiTestTable {
     /** Has the connector compact a table of {@link #SQL}. */
     static void compactBySql(String table) {
         SQL.get()
-                .query("CALL system.compact_table('%s', '%s')"
+                .query("CALL system.compact_table('%s', '%s', NULL, false)"
                         .formatted(SQL.get().schema(), table));
     }
 

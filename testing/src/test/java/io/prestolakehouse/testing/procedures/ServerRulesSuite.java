@@ -42,6 +42,8 @@ abstract class ServerRulesSuite {
                 t.statement("compact_table"),
                 t.statement("rewrite_data_files"),
                 t.statement("register_table", Sql.literal(t.root())),
+                "SELECT * FROM TABLE(system.compact_table('%s', 't'))".formatted(open.schema()),
+                "SELECT * FROM TABLE(system.expire_snapshots('%s', 't'))".formatted(open.schema()),
                 "SELECT * FROM " + Sql.tableChanges(open.schema(), "t", null, null),
                 "SELECT * FROM TABLE(system.files_to_delete('expire_snapshots', '%s', 't'))".formatted(open.schema())));
 

@@ -128,7 +128,7 @@ class VersionRacesTest {
         DroppedTable.deleteFiles(dropped);
         IcebergTable successor = create("successor");
 
-        orphans.delete(NAME);
+        orphans.delete(NAME, context);
 
         assertThat(open().metadata().uuid()).isEqualTo(successor.metadata().uuid());
     }
@@ -141,7 +141,7 @@ class VersionRacesTest {
             assertThatThrownBy(() -> create("early")).hasMessageContaining("remove_orphan_files is still at work");
         });
 
-        orphans.delete(NAME);
+        orphans.delete(NAME, context);
 
         assertThat(beforeDeleting).isEmpty();
         assertThat(create("successor").metadata().schema().findField("successor"))

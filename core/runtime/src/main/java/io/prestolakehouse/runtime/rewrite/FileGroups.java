@@ -1,14 +1,19 @@
 package io.prestolakehouse.runtime.rewrite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import io.prestolakehouse.spi.format.maintain.LiveFile;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Chooses the files of a partition that a rewrite takes, and which of them go together. */
 final class FileGroups {
@@ -18,49 +23,91 @@ final class FileGroups {
     private static final long CHARACTERS_PER_TASK = 600;
     private static final int MERGED_FILES_PER_GROUP = 16;
 
+    private static final String UNORDERED = tagOf(Optional.empty());
+
     private final RewriteRequest request;
     private final long targetBytes;
     private final boolean ordered;
     private final String tag;
+    private final Predicate<LiveFile> mergeable;
 
-    /** {@code order} describes the order that the rows will be given, if any. */
-    FileGroups(RewriteRequest request, long targetBytes, Optional<String> order) {
+    /**
+     * Files that are rewritten together.
+     *
+     * @param merged false for one file that takes in its changes, and keeps the order of its rows
+     */
+    record Batch(List<LiveFile> files, Optional<String> tag, boolean merged) {}
+
+    /**
+     * Plans nothing yet.
+     *
+     * @param order describes the order that merged rows will be given, if any
+     * @param mergeable the files that a compaction may merge
+     */
+    FileGroups(RewriteRequest request, long targetBytes, Optional<String> order, Predicate<LiveFile> mergeable) {
         this.request = request;
         this.targetBytes = targetBytes;
         this.ordered = order.isPresent();
-        this.tag = HexFormat.of()
-                .toHexDigits(
-                        Hashing.sha256().hashString(order.orElse(""), UTF_8).asInt());
-    }
-
-    /** A compacted file keeps the order of its rows, and so its tag. */
-    Optional<String> tagOf(List<LiveFile> group) {
-        return request.kind() == RewriteKind.COMPACT ? group.get(0).tag() : Optional.of(tag);
+        this.tag = tagOf(order);
+        this.mergeable = mergeable;
     }
 
     /** Whether {@link #of} could take the file. */
     boolean isCandidate(LiveFile file) {
-        return request.kind() == RewriteKind.COMPACT ? file.hasChanges() : isDue(file) || isSmall(file);
+        return request.kind() == RewriteKind.COMPACT
+                ? file.hasChanges() || (isSmall(file) && mayMerge(file))
+                : isDue(file) || isSmall(file);
     }
 
-    List<List<LiveFile>> of(List<LiveFile> candidates) {
+    List<Batch> of(List<LiveFile> candidates) {
         if (request.kind() == RewriteKind.COMPACT) {
-            return candidates.stream().map(List::of).toList();
+            return compacted(candidates);
         }
-        // The last file of a run is small, and must not set off the next run.
-        boolean worthMerging = candidates.size() > 1
-                && candidates.stream().anyMatch(file -> file.tag().isEmpty());
-        if (candidates.size() < request.choice().minFiles()
-                || !(worthMerging || candidates.stream().anyMatch(this::isDue))) {
-            return List.of();
+        return candidates.size() >= request.choice().minFiles()
+                        && (isWorthMerging(candidates) || candidates.stream().anyMatch(this::isDue))
+                ? merged(candidates)
+                : List.of();
+    }
+
+    private List<Batch> compacted(List<LiveFile> candidates) {
+        Map<Boolean, List<LiveFile>> bySize =
+                candidates.stream().collect(Collectors.partitioningBy(file -> isSmall(file) && mayMerge(file)));
+        List<LiveFile> small = new ArrayList<>(requireNonNull(bySize.get(true)));
+        List<LiveFile> others = new ArrayList<>(requireNonNull(bySize.get(false)));
+        // A large file may come out small, and a new small one beside it would then set off the next run.
+        if (small.size() == 1 && small.get(0).tag().isEmpty() && !small.get(0).hasChanges()) {
+            others.stream()
+                    .filter(this::mayMerge)
+                    .min(Comparator.comparingLong(LiveFile::bytes))
+                    .ifPresent(file -> {
+                        others.remove(file);
+                        small.add(file);
+                    });
         }
-        List<List<LiveFile>> groups = new ArrayList<>();
+        boolean merges =
+                isWorthMerging(small) || (small.size() > 1 && small.stream().anyMatch(LiveFile::hasChanges));
+        List<Batch> batches = new ArrayList<>(merges ? merged(small) : List.of());
+        (merges ? others : candidates)
+                .stream().filter(LiveFile::hasChanges).map(this::alone).forEach(batches::add);
+        return batches;
+    }
+
+    /** Any tag shows the next run that the file is not new. */
+    private Batch alone(LiveFile file) {
+        return new Batch(
+                List.of(file), request.mergeSmall() ? file.tag().or(() -> Optional.of(UNORDERED)) : file.tag(), false);
+    }
+
+    private List<Batch> merged(List<LiveFile> files) {
+        boolean sortedTogether = ordered && request.kind() == RewriteKind.CLUSTER;
+        List<Batch> batches = new ArrayList<>();
         List<LiveFile> group = new ArrayList<>();
         long bytes = 0;
         long characters = 0;
-        for (LiveFile file : candidates) {
-            if (characters > MAX_TASK_CHARACTERS || (!ordered && bytes / MERGED_FILES_PER_GROUP >= targetBytes)) {
-                groups.add(group);
+        for (LiveFile file : files) {
+            if (characters > MAX_TASK_CHARACTERS
+                    || (!sortedTogether && bytes / MERGED_FILES_PER_GROUP >= targetBytes)) {
+                batches.add(new Batch(group, Optional.of(tag), true));
                 group = new ArrayList<>();
                 bytes = 0;
                 characters = 0;
@@ -69,8 +116,24 @@ final class FileGroups {
             bytes += file.bytes();
             characters += CHARACTERS_PER_TASK + file.task().details().toJson().length();
         }
-        groups.add(group);
-        return groups;
+        batches.add(new Batch(group, Optional.of(tag), true));
+        return batches;
+    }
+
+    /** The last file of a run is small, and must not set off the next run. */
+    private static boolean isWorthMerging(List<LiveFile> files) {
+        return files.size() > 1 && files.stream().anyMatch(file -> file.tag().isEmpty());
+    }
+
+    /** A tag does not tell its order, so only the table's own can be given to merged rows again. */
+    private boolean mayMerge(LiveFile file) {
+        return file.tag().map(own -> own.equals(tag) || own.equals(UNORDERED)).orElse(true) && mergeable.test(file);
+    }
+
+    private static String tagOf(Optional<String> order) {
+        return HexFormat.of()
+                .toHexDigits(
+                        Hashing.sha256().hashString(order.orElse(""), UTF_8).asInt());
     }
 
     private boolean isDue(LiveFile file) {

@@ -10,10 +10,18 @@ import java.util.OptionalLong;
  *
  * @param order absent for the table's own, or for none
  * @param fileBytes absent for the table's own target size
+ * @param mergeSmall whether a compaction merges small files too, as a clustering always does
  */
-public record RewriteRequest(RewriteKind kind, Optional<ClusterOrder> order, OptionalLong fileBytes, Choice choice) {
+public record RewriteRequest(
+        RewriteKind kind, Optional<ClusterOrder> order, OptionalLong fileBytes, Choice choice, boolean mergeSmall) {
     public static final RewriteRequest COMPACTION =
             new RewriteRequest(RewriteKind.COMPACT, Optional.empty(), OptionalLong.empty(), Choice.DEFAULT);
+    public static final RewriteRequest MERGING_COMPACTION =
+            new RewriteRequest(RewriteKind.COMPACT, Optional.empty(), OptionalLong.empty(), Choice.DEFAULT, true);
+
+    public RewriteRequest(RewriteKind kind, Optional<ClusterOrder> order, OptionalLong fileBytes, Choice choice) {
+        this(kind, order, fileBytes, choice, false);
+    }
 
     /**
      * Which files to take.

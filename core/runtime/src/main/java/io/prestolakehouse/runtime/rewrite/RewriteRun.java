@@ -49,13 +49,15 @@ public final class RewriteRun implements WorkerRun {
     private final DataFiles dataFiles;
     private final Upkeep table;
     private final RewriteRequest request;
-    private final Rewrite rewrite;
-    private final PendingWrite write;
+    private final QueryContext owner;
     private final long fileBytes;
     private final List<Group> groups = new ArrayList<>();
     private int jobCount;
+    private volatile Rewrite rewrite;
+    private volatile PendingWrite write;
+    private volatile boolean closed;
 
-    private record Group(List<LiveFile> files, int firstJob, int jobs) {}
+    private record Group(FileGroups.Batch batch, int firstJob, int jobs) {}
 
     RewriteRun(TableFormats formats, DataFiles dataFiles, Upkeep table, RewriteRequest request, QueryContext context) {
         this.formats = formats;
@@ -64,20 +66,19 @@ public final class RewriteRun implements WorkerRun {
         this.request = request;
         this.rewrite = table.rewrite(request.kind());
         this.write = new PendingWrite(rewrite, context);
-        this.fileBytes = request.kind() == RewriteKind.COMPACT
-                ? Long.MAX_VALUE
-                : request.fileBytes().orElseGet(table::targetFileBytes);
+        this.owner = context;
+        this.fileBytes = request.fileBytes().orElseGet(table::targetFileBytes);
     }
 
     /** Only a group that has an order of ours is shared between jobs. */
     @Override
     public Stream<RewriteJob> jobs(TableFilter partitions, long jobBytes, QueryContext context) {
-        Optional<String> ownOrder =
-                request.kind() == RewriteKind.CLUSTER && request.order().isEmpty()
-                        ? table.ownOrder()
-                        : Optional.empty();
+        Optional<String> ownOrder = request.order().isEmpty() ? table.ownOrder() : Optional.empty();
         FileGroups choice = new FileGroups(
-                request, fileBytes, request.order().map(ClusterOrder::identity).or(() -> ownOrder));
+                request,
+                fileBytes,
+                request.order().map(ClusterOrder::identity).or(() -> ownOrder),
+                request.mergeSmall() ? table.mergeable() : file -> false);
         Map<String, List<LiveFile>> candidates;
         try (Stream<LiveFile> files = table.files(partitions, List.of(), context)) {
             candidates = files.filter(choice::isCandidate)
@@ -86,23 +87,19 @@ public final class RewriteRun implements WorkerRun {
         }
         List<Group> chosen = candidates.values().stream()
                 .flatMap(files -> choice.of(files).stream())
-                .map(files -> add(files, jobBytes))
+                .map(batch -> add(batch, jobBytes))
                 .toList();
-        chosen.forEach(group -> context.count(FILES_REWRITTEN, group.files().size()));
+        chosen.forEach(
+                group -> context.count(FILES_REWRITTEN, group.batch().files().size()));
+        if (request.kind() == RewriteKind.COMPACT
+                && chosen.stream().anyMatch(group -> group.batch().merged())) {
+            commitAsClustering();
+        }
         if (!chosen.isEmpty()) {
             rewrite.replace(chosenFiles());
             write.open();
         }
-        return chosen.stream()
-                .flatMap(group -> jobsOf(
-                        group,
-                        new RewriteTarget(
-                                group.files().get(0).partition(),
-                                group.files().stream().map(LiveFile::task).toList(),
-                                choice.tagOf(group.files()),
-                                fileBytes,
-                                ownOrder.isPresent()),
-                        context));
+        return chosen.stream().flatMap(group -> jobsOf(group, targetOf(group.batch(), ownOrder.isPresent()), context));
     }
 
     @Override
@@ -160,17 +157,38 @@ public final class RewriteRun implements WorkerRun {
 
     @Override
     public void close() {
+        closed = true;
         write.end();
     }
 
-    private synchronized List<LiveFile> chosenFiles() {
-        return groups.stream().flatMap(group -> group.files().stream()).toList();
+    /** Only a clustering can merge. It takes the other files along, so that there is one commit. */
+    private void commitAsClustering() {
+        PendingWrite unused = write;
+        rewrite = table.rewrite(RewriteKind.CLUSTER);
+        write = new PendingWrite(rewrite, owner);
+        unused.end();
+        if (closed) {
+            write.end();
+        }
     }
 
-    private synchronized Group add(List<LiveFile> files, long jobBytes) {
-        long bytes = files.stream().mapToLong(LiveFile::bytes).sum();
+    private RewriteTarget targetOf(FileGroups.Batch batch, boolean ownOrder) {
+        return new RewriteTarget(
+                batch.files().get(0).partition(),
+                batch.files().stream().map(LiveFile::task).toList(),
+                batch.tag(),
+                batch.merged() ? fileBytes : Long.MAX_VALUE,
+                batch.merged() && ownOrder);
+    }
+
+    private synchronized List<LiveFile> chosenFiles() {
+        return groups.stream().flatMap(group -> group.batch().files().stream()).toList();
+    }
+
+    private synchronized Group add(FileGroups.Batch batch, long jobBytes) {
+        long bytes = batch.files().stream().mapToLong(LiveFile::bytes).sum();
         long wanted = request.order().isEmpty() ? 1 : Math.min(bytes / jobBytes, bytes / fileBytes / MIN_FILES_PER_JOB);
-        Group group = new Group(files, jobCount, (int) Math.max(1, Math.min(MAX_JOBS_PER_GROUP, wanted)));
+        Group group = new Group(batch, jobCount, (int) Math.max(1, Math.min(MAX_JOBS_PER_GROUP, wanted)));
         groups.add(group);
         jobCount += group.jobs();
         return group;

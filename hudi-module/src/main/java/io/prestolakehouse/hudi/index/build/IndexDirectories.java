@@ -10,6 +10,7 @@ import io.prestolakehouse.hudi.index.update.MetadataWriter;
 import io.prestolakehouse.hudi.io.Directories;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.timeline.Timeline;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageEntry;
@@ -191,6 +192,7 @@ record IndexDirectories(HudiWriteContext writeContext) {
                 .create(writeContext.tableStorage().location(HudiTableStorage.child(ROOT, path)))) {
             index.copy(group, output);
         }
+        UpkeepResult.Tally.WRITTEN.count(writeContext.queryContext(), 1, index.bytes(group));
         HoodieWriteStat stat = new HoodieWriteStat();
         stat.setPartitionPath(index.directory());
         stat.setFileId(fileId);

@@ -87,7 +87,7 @@ class CreateIndexIT {
         assertFinds("secondary", "v IN ('Later', 'V2-45', 'V0-2')", 1, 45);
         assertFinds("partition_stats", "n = 600", 1, 45);
 
-        sql.query("CALL system.compact_table('%s', 't')".formatted(sql.schema()));
+        sql.query("CALL system.compact_table('%s', 't', NULL, false)".formatted(sql.schema()));
         sql.withSession("lakehouse.expire_snapshots_min_age", "0s")
                 .query(call("expire_snapshots", "TIMESTAMP '2999-01-01 00:00:00'"));
         HudiLibrary.of(sql, "t").assertSound();

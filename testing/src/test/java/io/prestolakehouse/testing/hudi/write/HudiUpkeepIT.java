@@ -45,7 +45,7 @@ class HudiUpkeepIT {
         List<List<Object>> rows =
                 sql.query("SELECT %s FROM t".formatted(columns)).rows();
 
-        sql.query(call("compact_table", ""));
+        sql.query(call("compact_table", ", merge_small_files => false"));
         assertThat(sql.query("SELECT %s FROM \"t$ro\"".formatted(columns)).rows())
                 .containsExactlyInAnyOrderElementsOf(rows);
         assertThat(new HudiLibrary(root).assertSound().commits()).endsWith("commit");

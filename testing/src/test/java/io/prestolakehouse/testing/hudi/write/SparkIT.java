@@ -63,7 +63,7 @@ class SparkIT {
     void sparksDataSkippingFindsEveryOddValueAfterRewrites() throws IOException {
         Path root = writeOddValues();
 
-        call("compact_table", "");
+        call("compact_table", ", merge_small_files => false");
         registerAgain(root);
         assertSparkFindsOddValues();
 
@@ -122,7 +122,7 @@ class SparkIT {
         presto("UPDATE %s SET v = 'found' WHERE id IN (3, 4)");
         presto("DELETE FROM %s WHERE id IN (4, 5)");
         presto("INSERT INTO %s (id, v, ts, p) VALUES (50, 'found', 1, 'new')");
-        call("compact_table", "");
+        call("compact_table", ", merge_small_files => false");
         presto("UPDATE %s SET v = 'found' WHERE id = 6");
 
         assertThat(HudiLibrary.of(sql, table)
@@ -207,7 +207,7 @@ class SparkIT {
         Path root = create(type);
         presto("UPDATE %s SET v = 'updated', ts = 2 WHERE id <= 4");
         presto("DELETE FROM %s WHERE id IN (4, 5)");
-        call("compact_table", "");
+        call("compact_table", ", merge_small_files => false");
         presto("ALTER TABLE %s ADD COLUMN note varchar");
         presto("""
                 MERGE INTO %s t USING (VALUES 6, 21) s (id) ON t.id = s.id WHEN MATCHED THEN UPDATE SET note = 'merged'

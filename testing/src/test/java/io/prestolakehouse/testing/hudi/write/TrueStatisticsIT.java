@@ -44,7 +44,7 @@ class TrueStatisticsIT {
                 .containsExactlyInAnyOrderElementsOf(sql.query("SELECT DISTINCT _hoodie_partition_path FROM t")
                         .column());
 
-        call("compact_table");
+        sql.query("CALL system.compact_table('%s', 't', NULL, false)".formatted(sql.schema()));
         assertBoundsHold("f", "r", "s", "b");
 
         sql.query("CALL system.cluster_table(schema => '%s', table_name => 't', columns => ARRAY['id'])"

@@ -39,6 +39,11 @@ public interface Upkeep {
         return file -> false;
     }
 
+    /** Tells the files that a compaction may merge with others of their partition, by a {@link RewriteKind#CLUSTER}. */
+    default Predicate<LiveFile> mergeable() {
+        return file -> false;
+    }
+
     /**
      * Rolls back or finishes the failed rewrites that block new ones, and returns the table as it is afterwards.
      *
