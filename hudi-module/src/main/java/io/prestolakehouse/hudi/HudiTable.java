@@ -37,8 +37,10 @@ import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.TableChanges;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.WritableTable;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,6 +143,14 @@ final class HudiTable implements Table {
     @Override
     public Optional<String> comment() {
         return timeline.creationMarker().flatMap(CreationMarker::comment);
+    }
+
+    @Override
+    public Optional<Instant> lastCommitTime() {
+        return timeline.activeCommits().stream()
+                .flatMapToLong(commit -> history().millisOf(commit.completion()).stream())
+                .mapToObj(Instant::ofEpochMilli)
+                .max(Comparator.naturalOrder());
     }
 
     @Override

@@ -244,6 +244,16 @@ public final class WritableHudiTable implements WritableTable {
     }
 
     @Override
+    public boolean hasExpirableVersions(Retention retention) {
+        return !writeContext.catalog().forbidsDeletingFiles(writeContext.name())
+                && new HudiExpiry(
+                                writeContext,
+                                retention.cutoff(DEFAULT_RETENTION),
+                                retention.retainLast().orElse(1))
+                        .hasFilesToClean();
+    }
+
+    @Override
     public Expiry planOrphanRemoval(Instant cutoff, Map<String, Predicate<Location>> formats) {
         throw writeContext.tableStorage().unsupported("this works on Iceberg tables only");
     }

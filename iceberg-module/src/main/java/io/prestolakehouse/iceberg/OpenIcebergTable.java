@@ -4,6 +4,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import com.google.common.collect.Streams;
 import io.prestolakehouse.iceberg.inspect.MetadataTables;
 import io.prestolakehouse.iceberg.maintenance.DroppedTable;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
@@ -24,6 +25,7 @@ import io.prestolakehouse.spi.format.read.Snapshot;
 import io.prestolakehouse.spi.format.read.TableChanges;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.WritableTable;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -43,6 +45,12 @@ final class OpenIcebergTable implements Table {
     @Override
     public Optional<String> comment() {
         return Optional.ofNullable(table.metadata().properties().get(IcebergProperties.COMMENT));
+    }
+
+    @Override
+    public Optional<Instant> lastCommitTime() {
+        return Streams.findLast(table.metadata().snapshotLog().stream())
+                .map(entry -> Instant.ofEpochMilli(entry.timestampMillis()));
     }
 
     @Override

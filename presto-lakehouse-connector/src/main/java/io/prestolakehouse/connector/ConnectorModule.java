@@ -31,6 +31,7 @@ import io.prestolakehouse.connector.session.ScanConfig;
 import io.prestolakehouse.connector.session.SessionProperties;
 import io.prestolakehouse.connector.transaction.Transactions;
 import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.connector.upkeep.TablesTable;
 import io.prestolakehouse.connector.upkeep.UpkeepService;
 import io.prestolakehouse.connector.write.Writers;
 import io.prestolakehouse.procedures.Procedures;
@@ -71,6 +72,7 @@ record ConnectorModule(ConnectorContext context) implements Module {
                         TablePageSources.class,
                         Writers.class,
                         UpkeepService.class,
+                        TablesTable.class,
                         PlanRules.class,
                         FilesToDelete.class,
                         UpkeepFunctions.class,

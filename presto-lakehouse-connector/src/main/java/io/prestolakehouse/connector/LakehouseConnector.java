@@ -24,6 +24,7 @@ import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.facebook.presto.spi.transaction.IsolationLevel;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.prestolakehouse.connector.function.FilesToDelete;
 import io.prestolakehouse.connector.function.TableChangesFunction;
@@ -39,6 +40,7 @@ import io.prestolakehouse.connector.security.LakehouseAccessControl;
 import io.prestolakehouse.connector.session.SessionProperties;
 import io.prestolakehouse.connector.transaction.Transaction;
 import io.prestolakehouse.connector.transaction.Transactions;
+import io.prestolakehouse.connector.upkeep.TablesTable;
 import io.prestolakehouse.connector.upkeep.UpkeepService;
 import io.prestolakehouse.connector.write.WriterPartitioning;
 import io.prestolakehouse.connector.write.Writers;
@@ -68,6 +70,7 @@ final class LakehouseConnector implements Connector {
     private final Rewrites rewrites;
     private final UpkeepFunctions calls;
     private final UpkeepService upkeep;
+    private final TablesTable tables;
 
     @Inject
     LakehouseConnector(
@@ -79,6 +82,7 @@ final class LakehouseConnector implements Connector {
             Writers writers,
             Rewrites rewrites,
             UpkeepService upkeep,
+            TablesTable tables,
             PlanRules planRules,
             SplitPlanner splitPlanner,
             TablePageSources pageSources,
@@ -96,6 +100,7 @@ final class LakehouseConnector implements Connector {
         this.writers = writers;
         this.rewrites = rewrites;
         this.upkeep = upkeep;
+        this.tables = tables;
         this.planRules = planRules;
         this.splitPlanner = splitPlanner;
         this.pageSources = pageSources;
@@ -199,7 +204,7 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public Set<SystemTable> getSystemTables() {
-        return upkeep.systemTables(services.types());
+        return Sets.union(Set.of(tables), upkeep.systemTables(services.types()));
     }
 
     @Override

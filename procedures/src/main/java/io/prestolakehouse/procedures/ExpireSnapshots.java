@@ -5,6 +5,7 @@ import static com.facebook.presto.common.type.StandardTypes.TIMESTAMP;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
 
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
@@ -14,6 +15,7 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.format.write.Retention;
+import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.DeletingProcedure;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
@@ -22,11 +24,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Removes the old versions of a table, and the files that only they used. */
-final class ExpireSnapshots implements DeletingProcedure {
+public final class ExpireSnapshots implements DeletingProcedure {
     private static final String NAME = "expire_snapshots";
     private static final String RETAIN_LAST = "retain_last";
     private static final String SNAPSHOT_IDS = "snapshot_ids";
@@ -68,6 +71,11 @@ final class ExpireSnapshots implements DeletingProcedure {
     @Override
     public void call(QueryContext context, Arguments arguments) {
         plan(context, arguments).run();
+    }
+
+    /** Whether a call with the defaults would remove something. */
+    public boolean isDue(SchemaTableName name, WritableTable table, QueryContext context) {
+        return table.hasExpirableVersions(new Request(context, Arguments.ofTable(NAME, name, Map.of()), minimumAge));
     }
 
     private Expiry plan(QueryContext context, Arguments arguments) {

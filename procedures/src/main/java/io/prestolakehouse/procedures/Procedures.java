@@ -8,6 +8,7 @@ import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
 import io.prestolakehouse.procedures.compat.AnyTimestampType;
 import io.prestolakehouse.runtime.commit.RunningStatements;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.spi.PluginLoader;
@@ -23,6 +24,7 @@ import java.lang.invoke.MethodType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +39,17 @@ public final class Procedures {
     private final Set<SystemProcedure> procedures;
     private final AccessRules rules;
     private final RunningStatements statements;
+    private final UpkeepTurns turns;
     private final Contexts contexts;
 
     @Inject
     public Procedures(
-            Set<SystemProcedure> procedures, AccessRules rules, RunningStatements statements, Contexts contexts) {
+            Set<SystemProcedure> procedures,
+            AccessRules rules,
+            RunningStatements statements,
+            UpkeepTurns turns,
+            Contexts contexts) {
+        this.turns = turns;
         this.contexts = contexts;
         this.statements = statements;
         this.rules = rules;
@@ -136,7 +144,14 @@ public final class Procedures {
             QueryContext context = contexts.of(session);
             checkAccess(procedure, arguments, context);
             statements.untilEnded(context.queryId(), () -> {
-                procedure.call(context, arguments);
+                Optional<Runnable> release = arguments
+                        .optional(Arguments.TABLE_NAME, String.class)
+                        .map(any -> turns.holdOff(arguments.table()));
+                try {
+                    procedure.call(context, arguments);
+                } finally {
+                    release.ifPresent(Runnable::run);
+                }
                 return true;
             });
         });

@@ -17,6 +17,7 @@ public final class ProceduresModule implements Module {
         binder.bind(Procedures.class).in(Scopes.SINGLETON);
         binder.bind(RegistrationCheck.class);
         binder.bind(WritableTables.class);
+        binder.bind(ExpireSnapshots.class);
         Multibinder<SystemProcedure> procedures = Multibinder.newSetBinder(binder, SystemProcedure.class);
         procedures.addBinding().to(RegisterTable.class);
         procedures.addBinding().to(UnregisterTable.class);

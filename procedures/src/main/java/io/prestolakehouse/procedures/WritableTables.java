@@ -17,8 +17,11 @@ record WritableTables(TableFormats formats) {
 
     /** Fails if there is no such table, or if it cannot be changed. */
     WritableTable open(SchemaTableName name, QueryContext context) {
-        Table table =
-                formats.open(name, TableEntry.require(name, context.catalog().findTable(name)), context);
+        Table table = find(name, context);
         return TableErrors.writing(name, () -> table.writable(name, TableSelection.CURRENT));
+    }
+
+    Table find(SchemaTableName name, QueryContext context) {
+        return formats.open(name, TableEntry.require(name, context.catalog().findTable(name)), context);
     }
 }

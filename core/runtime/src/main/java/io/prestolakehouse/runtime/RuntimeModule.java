@@ -8,7 +8,9 @@ import com.google.inject.Scopes;
 import com.google.inject.multibindings.MapBinder;
 import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.files.scan.DataInputs;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.procedure.CleanupConfig;
+import io.prestolakehouse.runtime.procedure.UpkeepConfig;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.context.StorageFactory;
 import io.prestolakehouse.storage.ConfinedStorageFactory;
@@ -42,5 +44,7 @@ public final class RuntimeModule implements Module {
         binder.bind(DataFiles.class).in(Scopes.SINGLETON);
         binder.bind(TableFormats.class).in(Scopes.SINGLETON);
         configBinder(binder).bindConfig(CleanupConfig.class);
+        configBinder(binder).bindConfig(UpkeepConfig.class);
+        binder.bind(UpkeepTurns.class).in(Scopes.SINGLETON);
     }
 }

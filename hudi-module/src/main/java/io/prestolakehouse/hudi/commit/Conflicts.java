@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
@@ -90,10 +91,10 @@ final class Conflicts {
                 && since.stream().anyMatch(commit -> commit.requestedTime().compareTo(instant) > 0)) {
             throw writeContext.conflict("a commit with the old columns overtook it");
         }
-        Set<HoodieFileGroupId> touched = touchedGroups(changes);
+        Set<HoodieFileGroupId> touched = touchedGroups(writeContext, changes);
         for (HoodieInstant commit : since) {
             Set<HoodieFileGroupId> exposed = isCompaction(commit)
-                    ? Sets.difference(touched, followers(changes, group -> commit.requestedTime()))
+                    ? Sets.difference(touched, followers(table, changes, group -> commit.requestedTime()))
                     : touched;
             for (Pair<String, String> group : new ConcurrentOperation(commit, table).getMutatedPartitionAndFileIds()) {
                 if (readState.reads().hasWholePartition(PartitionPaths.normalize(group.getLeft()))) {
@@ -115,7 +116,7 @@ final class Conflicts {
                             "commit %s of another engine overtook it in the same partition, whose statistics would then lack its rows"
                                     .formatted(commit.requestedTime()));
                 });
-        checkPlans(changes, touched);
+        checkPlans(changes);
         new DeletedPartitions(writeContext, table, instant).requireNoneOf(changes.files(), since);
         if (!since.isEmpty() && !readState.reads().isEmpty()) {
             new ReadConflicts(writeContext, table, reader, readState).check();
@@ -143,7 +144,7 @@ final class Conflicts {
                 });
     }
 
-    private Set<HoodieFileGroupId> touchedGroups(Changes changes) {
+    private static Set<HoodieFileGroupId> touchedGroups(HudiWriteContext writeContext, Changes changes) {
         Set<HoodieFileGroupId> groups = new HashSet<>(
                 NewFile.byGroup(changes.files(), writeContext.tableStorage()).keySet());
         changes.replaced().forEach(task -> groups.add(writeContext.groupOf(task)));
@@ -156,7 +157,8 @@ final class Conflicts {
     }
 
     /** The file groups in which the change is a log of the slice that a compaction starts, given that one's instant. */
-    private Set<HoodieFileGroupId> followers(Changes changes, Function<HoodieFileGroupId, String> compaction) {
+    private static Set<HoodieFileGroupId> followers(
+            HoodieTableMetaClient table, Changes changes, Function<HoodieFileGroupId, String> compaction) {
         return changes.files().stream()
                 .filter(file -> Compactions.isFollowedBy(table, compaction.apply(file.group()), file.name()))
                 .map(NewFile::group)
@@ -164,24 +166,29 @@ final class Conflicts {
     }
 
     /** A plan will write its file groups as they were when it was made. */
-    private void checkPlans(Changes changes, Set<HoodieFileGroupId> touched) {
+    private void checkPlans(Changes changes) {
+        plannedGroup(writeContext, table, changes).ifPresent(group -> {
+            throw writeContext.conflict(
+                    "file group %s is in a plan to compact or cluster it, which has to finish first. compact_table finishes a plan of its own"
+                            .formatted(group.getFileId()));
+        });
+    }
+
+    /** A file group of the changes that a plan keeps them from, if any. */
+    static Optional<HoodieFileGroupId> plannedGroup(
+            HudiWriteContext writeContext, HoodieTableMetaClient table, Changes changes) {
         Map<HoodieFileGroupId, String> plans = Compactions.pending(table);
         Set<HoodieFileGroupId> compacted =
-                Sets.difference(plans.keySet(), followers(changes, group -> plans.getOrDefault(group, "")));
-        Stream.of(
+                Sets.difference(plans.keySet(), followers(table, changes, group -> plans.getOrDefault(group, "")));
+        return Stream.of(
                         compacted,
                         CompactionUtils.getAllPendingLogCompactionOperations(table)
                                 .keySet(),
                         ClusteringUtils.getAllFileGroupsInPendingClusteringPlans(table)
                                 .keySet())
                 .flatMap(Set::stream)
-                .filter(touched::contains)
-                .findFirst()
-                .ifPresent(group -> {
-                    throw writeContext.conflict(
-                            "file group %s is in a plan to compact or cluster it, which has to finish first. compact_table finishes a plan of its own"
-                                    .formatted(group.getFileId()));
-                });
+                .filter(touchedGroups(writeContext, changes)::contains)
+                .findFirst();
     }
 
     /** Two writers that add the same key touch no common file, so Hudi's own check lets both through. */

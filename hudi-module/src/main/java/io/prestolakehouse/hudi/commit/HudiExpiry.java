@@ -71,6 +71,16 @@ public final class HudiExpiry implements Expiry {
                 .toList());
     }
 
+    /** Without a look at other tables, which may still use them. */
+    public boolean hasFilesToClean() {
+        return writeContext
+                .tableStorage()
+                .call(() -> plan(open(), UnaryOperator.identity())
+                        .filter(plan ->
+                                !plan.getFilePathsToBeDeletedPerPartition().isEmpty())
+                        .isPresent());
+    }
+
     /** Writers are not kept waiting while the catalog is searched, except for files that grow old meanwhile. */
     @Override
     public void run() {

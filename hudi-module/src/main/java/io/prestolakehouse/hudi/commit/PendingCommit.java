@@ -123,6 +123,15 @@ public final class PendingCommit implements WriteCommit {
     @Override
     public void complete(Changes changes, CommitGate gate) {
         Begun commit = stillBegun();
+        writeContext
+                .services()
+                .turns()
+                .preempt(
+                        writeContext.name(),
+                        () -> writeContext
+                                .tableStorage()
+                                .call(() -> Conflicts.plannedGroup(writeContext, writeContext.metaClient(), changes)
+                                        .isPresent()));
         writeContext.locked(lock -> {
             HoodieTableMetaClient table = writeContext.metaClient();
             Maintainability.require(writeContext, table);

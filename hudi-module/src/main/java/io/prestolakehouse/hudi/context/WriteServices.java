@@ -8,6 +8,7 @@ import io.prestolakehouse.hudi.config.HudiConfig;
 import io.prestolakehouse.hudi.lock.Locks;
 import io.prestolakehouse.hudi.merge.SliceChangesFactory;
 import io.prestolakehouse.hudi.snapshot.SnapshotLoader;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.storage.cache.MetadataCache;
 
 /** The parts of a catalog that all changes to its Hudi tables share. None of them acts for a user. */
@@ -20,7 +21,8 @@ public record WriteServices(
         Locks locks,
         WriterConfig writer,
         HudiConfig config,
-        FileSharing sharing) {
+        FileSharing sharing,
+        UpkeepTurns turns) {
     @Inject
     public WriteServices {}
 

@@ -158,7 +158,7 @@ public final class HudiUpkeep implements Upkeep {
                 logBytes,
                 logs.isEmpty() ? OptionalLong.of(0) : OptionalLong.empty(),
                 // Each group of a plan needs its base file, even if its logs have been rolled back.
-                !logs.isEmpty() || leftover.isPresent(),
+                Math.max(logs.size(), leftover.isPresent() ? 1 : 0),
                 WriteTokens.tagOf(location.name()));
     }
 }

@@ -9,6 +9,7 @@ import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.runtime.commit.PendingWrite;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.rewrite.JobRun;
 import io.prestolakehouse.runtime.rewrite.RewriteRequest;
 import io.prestolakehouse.runtime.rewrite.RewriteRun;
@@ -32,6 +33,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieWriteStat;
@@ -292,6 +296,29 @@ class CompactionRacesTest extends SteppedTable {
 
         assertThat(planned).isEqualTo(slices());
         assertRows(Map.of(1L, 3L, 2L, 0L));
+    }
+
+    @Test
+    void aBackgroundCompactionMakesWayForAStatementThatItsPlanWouldFail() throws Exception {
+        create(9, true);
+        CountDownLatch planned = new CountDownLatch(1);
+        CompletableFuture<Void> background = CompletableFuture.runAsync(() -> {
+            try (UpkeepTurns.Task unused = writeContext.services().turns().begin(NAME);
+                    RewriteRun unusedRun = written(RewriteRequest.COMPACTION)) {
+                planned.countDown();
+                assertThatThrownBy(() -> new CountDownLatch(1).await(1, TimeUnit.MINUTES))
+                        .isInstanceOf(InterruptedException.class);
+                Thread.currentThread().interrupt();
+            }
+        });
+        assertThat(planned.await(1, TimeUnit.MINUTES)).isTrue();
+        assertThat(unfinished()).hasSize(1);
+
+        open().writable(NAME, TableSelection.CURRENT).truncate();
+
+        background.get();
+        assertRows(Map.of());
+        assertThat(unfinished()).isEmpty();
     }
 
     @Test

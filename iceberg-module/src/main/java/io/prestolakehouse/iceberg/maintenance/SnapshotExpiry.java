@@ -61,6 +61,12 @@ public final class SnapshotExpiry implements Expiry {
         });
     }
 
+    public static boolean isDue(IcebergTable table, Retention retention) {
+        return !table.catalog().keepsHistory()
+                && table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)
+                && !new SnapshotExpiry(table, retention).expiring().isEmpty();
+    }
+
     @Override
     public Collection<StorageEntry> files() {
         return candidates.files();

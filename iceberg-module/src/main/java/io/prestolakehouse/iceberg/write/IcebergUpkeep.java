@@ -107,7 +107,7 @@ public final class IcebergUpkeep implements Upkeep {
                             OptionalLong.of(firstSeen.stream()
                                     .mapToLong(DeleteFile::recordCount)
                                     .sum()),
-                            !task.deletes().isEmpty(),
+                            task.deletes().size(),
                             tag(task));
                     tasks.put(file, task);
                     return Stream.of(file);

@@ -108,6 +108,11 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
     }
 
     @Override
+    public boolean hasExpirableVersions(Retention retention) {
+        return SnapshotExpiry.isDue(branch.table(), retention);
+    }
+
+    @Override
     public Expiry planOrphanRemoval(Instant cutoff, Map<String, Predicate<Location>> formats) {
         return OrphanRemoval.plan(branch.table(), cutoff, formats);
     }

@@ -155,7 +155,10 @@ public class LakehouseMetadata implements ConnectorMetadata {
     public @Nullable ConnectorTableHandle getTableHandle(
             ConnectorSession session, SchemaTableName name, Optional<ConnectorTableVersion> version) {
         return rewrites.find(session, name)
-                .or(() -> watch.call(session, context -> descriptions.find(session, name, version, context)))
+                .or(() -> watch.call(session, context -> {
+                    transaction.holdOffUpkeep(session, name);
+                    return descriptions.find(session, name, version, context);
+                }))
                 .orElse(null);
     }
 

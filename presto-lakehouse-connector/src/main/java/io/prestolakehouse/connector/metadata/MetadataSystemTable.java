@@ -57,6 +57,11 @@ public record MetadataSystemTable(SchemaTableName name, MetadataTable table, Pre
                 contexts.of(session));
     }
 
+    /** It asks for the stream at the first page. */
+    public static PageStream streamOf(Supplier<Stream<Page>> pages) {
+        return new Pages(pages);
+    }
+
     private static final class Pages implements PageStream {
         private final Supplier<Stream<Page>> source;
         private Stream<Page> stream = Stream.empty();

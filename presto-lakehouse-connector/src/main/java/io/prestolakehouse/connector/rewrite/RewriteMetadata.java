@@ -115,7 +115,8 @@ public final class RewriteMetadata implements TargetMetadata {
         Rewrites owner = catalogs.owner(table);
         QueryContext context = owner.context(session);
         owner.checkAccess(table.name(), table.changed(), context);
-        return opened.computeIfAbsent(new Call(context.queryId(), table), key -> owner.open(table.name(), context));
+        return opened.computeIfAbsent(
+                new Call(context.queryId(), table), key -> owner.open(table.name(), transaction, context));
     }
 
     private Stream<Field> columns(ConnectorSession session, RewriteTable table) {

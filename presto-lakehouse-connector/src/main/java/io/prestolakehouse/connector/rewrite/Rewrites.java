@@ -15,6 +15,7 @@ import io.prestolakehouse.connector.transaction.Transaction;
 import io.prestolakehouse.files.write.WriteJournal;
 import io.prestolakehouse.procedures.Procedures;
 import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.rewrite.RewriteJob;
 import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.runtime.rewrite.WorkerRun;
@@ -50,6 +51,7 @@ public final class Rewrites {
     private final RewriteRunner runner;
     private final AccessRules rules;
     private final FilterTexts filters;
+    private final UpkeepTurns turns;
     private final JobSlots slots;
     /** By query id, until the transaction ends. */
     private final Map<String, WorkerRun> runs = new ConcurrentHashMap<>();
@@ -64,7 +66,9 @@ public final class Rewrites {
             RewriteRunner runner,
             AccessRules rules,
             FilterTexts filters,
+            UpkeepTurns turns,
             RewriteConfig config) {
+        this.turns = turns;
         this.filters = filters;
         this.procedures = procedures;
         this.plainProcedures = plainProcedures;
@@ -114,6 +118,12 @@ public final class Rewrites {
         }
         Table table = tables.tableToWrite(name, context);
         return TableErrors.reading(name, () -> table.upkeep(name));
+    }
+
+    /** For a user's call, which background upkeep gives way to until the transaction ends. */
+    Upkeep open(SchemaTableName name, Transaction transaction, QueryContext context) {
+        transaction.atEnd(turns.holdOff(name));
+        return open(name, context);
     }
 
     /** With this catalog's storage and tables, whichever catalog the session is in. */

@@ -37,6 +37,7 @@ import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.Field;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Starts reading a split of a table's rows or changes on a worker. */
 public final class TablePageSources {
@@ -76,6 +77,11 @@ public final class TablePageSources {
                 new ScanColumns(table, columns, engineBlocks, false)::toEngine,
                 context.uncounted(),
                 new RuntimeStats());
+    }
+
+    /** For pages that are in Presto's form already. */
+    public static ConnectorPageSource ofEnginePages(SchemaTableName table, PageStream pages, QueryContext context) {
+        return new PageSource(table, pages, UnaryOperator.identity(), context.uncounted(), new RuntimeStats());
     }
 
     /** For a DELETE or an UPDATE, the page source also takes the rows to change. */

@@ -98,7 +98,7 @@ public class LakehouseAccessControl implements ConnectorAccessControl {
             SchemaTableName table) {
         QueryContext query = contexts.ofAccessCheck(identity, context);
         SchemaTableName subject = subject(transaction, table, query);
-        if (!isInformationSchema(table)) {
+        if (!isOpenToAll(table)) {
             rules.checkAnyPrivilege(query, subject);
         }
         return isValuelessUnderServer(table, subject)
@@ -198,7 +198,7 @@ public class LakehouseAccessControl implements ConnectorAccessControl {
             SchemaTableName table,
             List<ColumnMetadata> columns) {
         QueryContext query = contexts.ofAccessCheck(identity, context);
-        return isInformationSchema(table) || rules.allows(query, SELECT, subject(transaction, table, query))
+        return isOpenToAll(table) || rules.allows(query, SELECT, subject(transaction, table, query))
                 ? columns
                 : List.of();
     }
@@ -411,14 +411,14 @@ public class LakehouseAccessControl implements ConnectorAccessControl {
             String action,
             SchemaTableName table) {
         boolean reads = privilege == SELECT || privilege == GRANT_SELECT;
-        if (!(reads && isInformationSchema(table))) {
+        if (!(reads && isOpenToAll(table))) {
             QueryContext query = contexts.ofAccessCheck(identity, context);
             rules.check(query, privilege, action, subject(transaction, table, query));
         }
     }
 
     private boolean isVisible(ConnectorTransactionHandle transaction, SchemaTableName table, QueryContext query) {
-        return isInformationSchema(table) || rules.allowsAnything(query, subject(transaction, table, query));
+        return isOpenToAll(table) || rules.allowsAnything(query, subject(transaction, table, query));
     }
 
     private boolean isValuelessUnderServer(SchemaTableName name, SchemaTableName subject) {
@@ -430,8 +430,8 @@ public class LakehouseAccessControl implements ConnectorAccessControl {
         return PluginLoader.call(() -> transactions.get(transaction).tables().entryName(name, query));
     }
 
-    /** Open to all, since Presto filters its rows by the other checks. */
-    private static boolean isInformationSchema(SchemaTableName table) {
-        return table.getSchemaName().equals(INFORMATION_SCHEMA);
+    /** Their rows are filtered by the other checks. */
+    private static boolean isOpenToAll(SchemaTableName table) {
+        return table.getSchemaName().equals(INFORMATION_SCHEMA) || table.equals(CatalogListing.TABLES);
     }
 }

@@ -2,10 +2,12 @@ package io.prestolakehouse.connector.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import com.facebook.presto.common.resourceGroups.QueryType;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.collect.ImmutableSet;
 import io.prestolakehouse.connector.handle.DeleteJoin;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.ScanTarget;
@@ -13,6 +15,7 @@ import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.runtime.commit.PendingTransaction;
 import io.prestolakehouse.runtime.commit.PendingWrite;
 import io.prestolakehouse.runtime.commit.RunningStatements;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.Version;
@@ -34,8 +37,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What the coordinator keeps for one transaction: the tables it has opened, and the writes it has planned. */
 public final class Transaction {
+    private static final ImmutableSet<QueryType> READS = ImmutableSet.of(QueryType.SELECT, QueryType.DESCRIBE);
+
     private final OpenTables tables;
     private final StatementWatch watch;
+    private final UpkeepTurns turns;
     private final Predicate<ConnectorSession> isAutocommit;
     private final Senders senders;
     private final PendingTransaction staged = new PendingTransaction();
@@ -59,8 +65,10 @@ public final class Transaction {
             OpenTables tables,
             QueryContexts contexts,
             RunningStatements statements,
+            UpkeepTurns turns,
             Predicate<ConnectorSession> isAutocommit) {
         this.tables = tables;
+        this.turns = turns;
         this.isAutocommit = isAutocommit;
         this.senders = new Senders(contexts::actAlike);
         this.watch = new StatementWatch(contexts, statements, this::atEnd, this::noteCall);
@@ -90,6 +98,17 @@ public final class Transaction {
                     StandardErrorCode.AUTOCOMMIT_WRITE_CONFLICT,
                     what
                             + " cannot run inside a transaction, which could not take it back. Run it after COMMIT or ROLLBACK");
+        }
+    }
+
+    /**
+     * Keeps background upkeep from replacing the files of a table that the transaction may go on to write. Call it before the
+     * table is opened.
+     */
+    public void holdOffUpkeep(ConnectorSession session, SchemaTableName table) {
+        if (isExplicit(session)
+                || session.getQueryType().filter(type -> !READS.contains(type)).isPresent()) {
+            atEnd(turns.holdOff(table));
         }
     }
 

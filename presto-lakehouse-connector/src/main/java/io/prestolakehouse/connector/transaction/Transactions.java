@@ -10,6 +10,7 @@ import io.prestolakehouse.connector.compat.AutocommitProbe;
 import io.prestolakehouse.connector.handle.LakehouseTransactionHandle;
 import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.runtime.commit.RunningStatements;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.PluginLoader;
 import java.util.Map;
@@ -23,6 +24,7 @@ public final class Transactions {
     private final TableFormats formats;
     private final QueryContexts contexts;
     private final RunningStatements statements;
+    private final UpkeepTurns turns;
     private final Optional<AutocommitProbe> probe;
     private final Map<ConnectorTransactionHandle, Transaction> open = new ConcurrentHashMap<>();
     private volatile boolean toldOfAutocommit;
@@ -32,10 +34,12 @@ public final class Transactions {
             TableFormats formats,
             QueryContexts contexts,
             RunningStatements statements,
+            UpkeepTurns turns,
             FunctionMetadataManager functions) {
         this.formats = formats;
         this.contexts = contexts;
         this.statements = statements;
+        this.turns = turns;
         this.probe = AutocommitProbe.of(functions);
     }
 
@@ -57,7 +61,7 @@ public final class Transactions {
 
     private ConnectorTransactionHandle begin(Predicate<ConnectorSession> isAutocommit) {
         ConnectorTransactionHandle handle = new LakehouseTransactionHandle(UUID.randomUUID());
-        open.put(handle, new Transaction(new OpenTables(formats), contexts, statements, isAutocommit));
+        open.put(handle, new Transaction(new OpenTables(formats), contexts, statements, turns, isAutocommit));
         return handle;
     }
 

@@ -38,7 +38,7 @@ final class UpkeepRuns {
             UpkeepResult outcome,
             Optional<String> error) {}
 
-    /** A run that rewrote nothing replaces the last such run of its kind, so that it crowds out nothing of interest. */
+    /** A run that did nothing replaces the last such run of its kind, so that it crowds out nothing of interest. */
     synchronized void add(Run run) {
         if (isIdle(run)) {
             runs.removeIf(old ->
@@ -108,6 +108,26 @@ final class UpkeepRuns {
                                 DataType.LONG,
                                 run -> run.outcome().rows())
                         .column("error", DataType.STRING, run -> run.error().orElse(null))
+                        .column(
+                                "bytes_rewritten",
+                                DataType.LONG,
+                                run -> run.outcome().rewritten().bytes())
+                        .column(
+                                "files_written",
+                                DataType.LONG,
+                                run -> run.outcome().written().files())
+                        .column(
+                                "bytes_written",
+                                DataType.LONG,
+                                run -> run.outcome().written().bytes())
+                        .column(
+                                "files_deleted",
+                                DataType.LONG,
+                                run -> run.outcome().deleted().files())
+                        .column(
+                                "bytes_deleted",
+                                DataType.LONG,
+                                run -> run.outcome().deleted().bytes())
                         .build(),
                 types,
                 contexts);

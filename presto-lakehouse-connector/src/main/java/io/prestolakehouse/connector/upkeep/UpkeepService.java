@@ -1,39 +1,32 @@
 package io.prestolakehouse.connector.upkeep;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.SystemTable;
-import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.MoreCollectors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.inject.Inject;
-import io.prestolakehouse.connector.rewrite.RewriteConfig;
 import io.prestolakehouse.connector.rewrite.RewriteModule;
 import io.prestolakehouse.connector.rewrite.Rewrites;
 import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.procedures.Procedures;
-import io.prestolakehouse.procedures.rewrite.ClusterTable;
-import io.prestolakehouse.procedures.rewrite.CompactTable;
-import io.prestolakehouse.procedures.rewrite.RewriteProcedure;
-import io.prestolakehouse.runtime.rewrite.RewriteRequest;
+import io.prestolakehouse.procedures.upkeep.UpkeepPolicy;
+import io.prestolakehouse.procedures.upkeep.UpkeepTask;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
+import io.prestolakehouse.runtime.procedure.UpkeepConfig;
+import io.prestolakehouse.runtime.rewrite.FileChoice;
 import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.runtime.security.AccessRules;
+import io.prestolakehouse.spi.LakehouseErrorCode;
 import io.prestolakehouse.spi.PluginLoader;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.procedure.Arguments;
-import io.prestolakehouse.spi.procedure.DeletingProcedure;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -45,15 +38,10 @@ import java.util.concurrent.TimeUnit;
 /** Clusters, compacts and cleans the tables that opt in, one after the other, on one thread of the coordinator. */
 public final class UpkeepService implements AutoCloseable {
     private static final Logger LOG = Logger.get(UpkeepService.class);
-    private static final String PROPERTY = "lakehouse.upkeep";
-    private static final String CLUSTER = "cluster";
-    private static final String COMPACT = "compact";
-    private static final String CLEAN = "clean";
-    private static final ImmutableList<String> TASKS = ImmutableList.of(CLUSTER, COMPACT, CLEAN);
-    private static final Splitter LIST = Splitter.on(',').trimResults().omitEmptyStrings();
 
     private final Rewrites rewrites;
     private final RewriteRunner runner;
+    private final UpkeepTurns turns;
     private final QueryContexts contexts;
     private final Procedures procedures;
     private final AccessRules rules;
@@ -68,7 +56,8 @@ public final class UpkeepService implements AutoCloseable {
     @Inject
     UpkeepService(
             RewriteModule module,
-            RewriteConfig config,
+            UpkeepConfig config,
+            UpkeepTurns turns,
             Rewrites rewrites,
             RewriteRunner runner,
             QueryContexts contexts,
@@ -76,12 +65,13 @@ public final class UpkeepService implements AutoCloseable {
             AccessRules rules) {
         this.rewrites = rewrites;
         this.runner = runner;
+        this.turns = turns;
         this.contexts = contexts;
         this.procedures = procedures;
         this.rules = rules;
-        this.enabled = config.isUpkeepEnabled();
+        this.enabled = config.isEnabled();
         if (enabled && module.context().getNodeManager().getCurrentNode().isCoordinator()) {
-            long pause = config.getUpkeepInterval().toMillis();
+            long pause = config.getInterval().toMillis();
             UpkeepRound round = new UpkeepRound(
                     () -> contexts.ofUpkeep().catalog().listSchemas(),
                     schema -> contexts.ofUpkeep().catalog().listTables(schema),
@@ -91,7 +81,7 @@ public final class UpkeepService implements AutoCloseable {
         }
     }
 
-    /** None while the service is off, so that the catalog then shows no schema {@code system}. */
+    /** None while the service is off. */
     public Set<SystemTable> systemTables(PrestoTypes types) {
         return enabled ? Set.of(runs.table(rules, types, contexts)) : Set.of();
     }
@@ -102,61 +92,70 @@ public final class UpkeepService implements AutoCloseable {
     }
 
     private void maintain(SchemaTableName name) {
-        List<String> wanted;
+        UpkeepPolicy policy;
         try {
-            wanted = LIST.splitToList(rewrites.open(name, contexts.ofUpkeep())
-                    .properties()
-                    .getOrDefault(PROPERTY, "")
-                    .toLowerCase(Locale.ROOT));
+            policy = new UpkeepPolicy(
+                    name, rewrites.open(name, contexts.ofUpkeep()).properties());
         } catch (PrestoException e) {
             LOG.debug("Background upkeep passes over %s: %s", name, e.getMessage());
             return;
         }
-        wanted.stream()
-                .distinct()
-                .sorted(Comparator.comparingInt(TASKS::indexOf))
-                .forEach(task -> {
-                    Instant started = Instant.now();
-                    try {
-                        UpkeepResult outcome = TableErrors.writing(name, () -> run(name, task, contexts.ofUpkeep()));
-                        runs.add(new UpkeepRuns.Run(name, task, started, Instant.now(), outcome, Optional.empty()));
-                    } catch (PrestoException | Error e) {
-                        runs.add(new UpkeepRuns.Run(
-                                name,
-                                task,
-                                started,
-                                Instant.now(),
-                                UpkeepResult.NOTHING,
-                                Optional.of(TableErrors.describe(e))));
-                    }
-                });
+        for (String task : policy.taskNames()) {
+            Instant started = Instant.now();
+            UpkeepResult outcome = UpkeepResult.NOTHING;
+            Optional<String> error = Optional.empty();
+            try {
+                outcome = TableErrors.writing(name, () -> run(policy, policy.task(task), contexts.ofUpkeep()));
+            } catch (PrestoException | Error e) {
+                error = Optional.of(TableErrors.describe(e));
+            }
+            runs.add(new UpkeepRuns.Run(name, task, started, Instant.now(), outcome, error));
+        }
     }
 
-    private UpkeepResult run(SchemaTableName name, String task, QueryContext context) {
-        checkArgument(TASKS.contains(task), "Its property %s names '%s', which is none of %s", PROPERTY, task, TASKS);
+    private UpkeepResult run(UpkeepPolicy policy, UpkeepTask task, QueryContext context) {
         // The service is the catalog file's own doing, so the server's access control has no say in it. This is
         // decided here and not by the context, whose user name anyone could log in with.
         if (!rules.isLeftToServer()) {
-            rewrites.checkAccess(name, context);
+            rewrites.checkAccess(policy.table(), context);
         }
-        Map<String, Object> arguments = new HashMap<>(
-                Map.of(Arguments.SCHEMA, name.getSchemaName(), Arguments.TABLE_NAME, name.getTableName()));
-        if (task.equals(CLEAN)) {
-            DeletingProcedure expiry = procedures.deleting().stream()
-                    .filter(procedure -> procedure.name().equals("expire_snapshots"))
-                    .findFirst()
-                    .orElseThrow();
-            return expiry.run(context, new Arguments(expiry.name(), arguments));
+        return switch (task) {
+            case CLEAN -> call("expire_snapshots", policy.table(), context);
+            case REMOVE_ORPHANS -> call("remove_orphan_files", policy.table(), context);
+            case CLUSTER, COMPACT -> rewrite(policy, task, context);
+        };
+    }
+
+    private UpkeepResult call(String procedureName, SchemaTableName table, QueryContext context) {
+        return procedures.upkeep().stream()
+                .filter(procedure -> procedure.name().equals(procedureName))
+                .collect(MoreCollectors.onlyElement())
+                .run(context, Arguments.ofTable(procedureName, table, Map.of()));
+    }
+
+    private UpkeepResult rewrite(UpkeepPolicy policy, UpkeepTask task, QueryContext context) {
+        SchemaTableName name = policy.table();
+        // Looked at outside a turn, so that a table in good shape holds up no writer.
+        Upkeep seen = rewrites.open(name, context);
+        if (!FileChoice.takesAny(seen, policy.request(task, seen.snapshot().schema()), context, file -> {})) {
+            return UpkeepResult.NOTHING;
         }
-        Upkeep table = rewrites.open(name, context);
-        for (String argument : List.of(ClusterTable.COLUMNS, ClusterTable.STRATEGY, ClusterTable.TARGET_FILE_SIZE)) {
-            Optional.ofNullable(table.properties().get(PROPERTY + "." + argument.replace('_', '-')))
-                    .ifPresent(text -> arguments.put(
-                            argument, argument.equals(ClusterTable.COLUMNS) ? LIST.splitToList(text) : text));
+        try (UpkeepTurns.Task turn = turns.begin(name)) {
+            try {
+                return runner.completeInTurns(
+                        turn, () -> rewrites.open(name, context), columns -> policy.request(task, columns), context);
+            } catch (RuntimeException e) {
+                if (turn.isPreempted()
+                        || (e instanceof PrestoException known
+                                && known.getErrorCode()
+                                        .equals(LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT.toErrorCode()))) {
+                    throw new PrestoException(
+                            LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT,
+                            "It gave way to a write, and is tried again in the next round",
+                            e);
+                }
+                throw e;
+            }
         }
-        RewriteProcedure procedure = task.equals(CLUSTER) ? new ClusterTable() : new CompactTable();
-        RewriteRequest request = procedure.request(
-                new Arguments(procedure.name(), arguments), table.snapshot().schema());
-        return runner.complete(table, request, context);
     }
 }

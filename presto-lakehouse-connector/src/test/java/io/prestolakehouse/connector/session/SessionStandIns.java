@@ -10,6 +10,7 @@ import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.common.reflect.Reflection;
 import io.prestolakehouse.procedures.Procedures;
 import io.prestolakehouse.runtime.commit.RunningStatements;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.runtime.security.UniformRules;
 import io.prestolakehouse.spi.catalog.TableCatalog;
@@ -40,9 +41,10 @@ public final class SessionStandIns {
                 return List.of(PropertyMetadata.stringProperty(BRANCH, "The branch", null, false));
             }
         };
-        Procedures none = new Procedures(Set.of(), UniformRules.ALLOW_ALL, new RunningStatements(), session -> {
-            throw new UnsupportedOperationException();
-        });
+        Procedures none = new Procedures(
+                Set.of(), UniformRules.ALLOW_ALL, new RunningStatements(), new UpkeepTurns(), session -> {
+                    throw new UnsupportedOperationException();
+                });
         return new QueryContexts(
                 "lake",
                 new QueryContext.Backends(context -> new LocalStorage(), catalog),

@@ -7,6 +7,7 @@ import com.facebook.presto.common.resourceGroups.QueryType;
 import com.facebook.presto.spi.ConnectorSession;
 import io.prestolakehouse.connector.session.SessionStandIns;
 import io.prestolakehouse.runtime.commit.RunningStatements;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.Cancellation;
 import io.prestolakehouse.spi.context.Counter;
@@ -20,7 +21,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class StatementWatchTest {
     private final RunningStatements statements = new RunningStatements();
     private final Transaction transaction = new Transaction(
-            new OpenTables(new TableFormats(Set.of())), SessionStandIns.contexts(), statements, session -> true);
+            new OpenTables(new TableFormats(Set.of())),
+            SessionStandIns.contexts(),
+            statements,
+            new UpkeepTurns(),
+            session -> true);
     private final StatementWatch watch = transaction.watch();
 
     @Test

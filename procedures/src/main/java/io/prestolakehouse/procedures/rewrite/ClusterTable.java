@@ -51,7 +51,7 @@ public final class ClusterTable implements RewriteProcedure {
                 new RewriteRequest.Choice(all, 1, OptionalLong.empty(), OptionalLong.empty()));
     }
 
-    static OptionalLong fileBytes(Arguments arguments) {
+    public static OptionalLong fileBytes(Arguments arguments) {
         Optional<String> size = arguments.optional(TARGET_FILE_SIZE, String.class);
         try {
             // Presto's spelling of the units is B, kB, MB and so on.

@@ -220,6 +220,9 @@ class SecurityIT {
                                 .formatted(open.schema()))
                         .column())
                 .containsExactlyInAnyOrder("secret@1", "t");
+        String listed = "SELECT table_name FROM system.tables WHERE schema_name = '%s'".formatted(open.schema());
+        assertThat(as("reader").query(listed).column()).containsExactlyInAnyOrder("secret@1", "t");
+        assertThat(as("stranger").query(listed).column()).isEmpty();
         assertThat(as("reader").query("SHOW SCHEMAS").column()).contains(open.schema());
         assertThat(as("stranger").query("SHOW SCHEMAS").column()).containsExactly("information_schema");
     }

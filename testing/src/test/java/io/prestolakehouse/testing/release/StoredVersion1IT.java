@@ -150,7 +150,7 @@ class StoredVersion1IT {
     void everyNameIsListed() {
         assertThat(embedded.query("""
                         SELECT table_schema, table_name, table_type FROM information_schema.tables
-                        WHERE table_schema <> 'information_schema'""").rows())
+                        WHERE table_schema NOT IN ('information_schema', 'system')""").rows())
                 .containsExactlyInAnyOrder(
                         row("sales", "orders", "BASE TABLE"),
                         row("sales", "totals", "VIEW"),

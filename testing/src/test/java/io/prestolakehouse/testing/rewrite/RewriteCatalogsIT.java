@@ -17,12 +17,19 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A server with column masks and five catalogs: {@code lakehouse}; {@code locked}, which is read-only; and three with
@@ -240,27 +247,39 @@ class RewriteCatalogsIT {
     }
 
     @Test
-    void theServiceTendsTheTablesThatOptIn() {
-        for (String table : List.of("opted", "left", "misspelt")) {
+    void theServiceTendsTheTablesThatOptIn() throws IOException {
+        for (String table : List.of("opted", "left", "sound")) {
             tended.query("CREATE TABLE \"%s\" AS SELECT * FROM (VALUES 3, 2) v (id)".formatted(table));
             tended.query("INSERT INTO \"%s\" VALUES 1".formatted(table));
         }
+        Path data = Path.of(
+                (String) tended.query("SELECT min(\"$path\") FROM sound").value());
+        Path orphan = Files.copy(data, data.resolveSibling(UUID.randomUUID() + ".parquet"));
+        Files.setLastModifiedTime(orphan, FileTime.from(Instant.now().minus(4, ChronoUnit.DAYS)));
         tended.query("DELETE FROM opted WHERE id = 2");
         tended.query("CALL system.set_table_property('s', 'opted', 'history.expire.max-snapshot-age-ms', '0')");
         tended.query("CALL system.set_table_property('s', 'opted', 'lakehouse.upkeep.columns', 'id')");
-        tended.query("CALL system.set_table_property('s', 'misspelt', 'lakehouse.upkeep', 'clutser')");
+        tended.query("CALL system.set_table_property('s', 'sound', 'lakehouse.upkeep', 'compact, remove_orphans')");
         tended.query("CALL system.set_table_property('s', 'opted', 'lakehouse.upkeep', 'clean, compact, Cluster')");
 
         String runs =
-                "SELECT DISTINCT table_name, task, files_rewritten, rows_rewritten, error LIKE '%none of%' FROM system.upkeep_runs WHERE task <> 'cluster' OR files_rewritten > 0";
-        Waiting.until("all tasks have run", () -> tended.query(runs).rows().size() >= 4);
+                "SELECT DISTINCT table_name, task, files_rewritten, rows_rewritten, files_deleted > 0, error FROM system.upkeep_runs WHERE table_name IN ('opted', 'sound') AND (task = 'compact' OR files_rewritten + files_deleted > 0)";
+        Waiting.until(
+                "all tasks have run",
+                () -> tended.query(runs).rows().size() >= 5
+                        && tended.query("SELECT * FROM \"opted$snapshots\"")
+                                        .rows()
+                                        .size()
+                                == 1);
 
         assertThat(tended.query(runs).rows())
                 .containsExactlyInAnyOrder(
-                        row("opted", "cluster", 2, 2, null),
-                        row("opted", "compact", 0, 0, null),
-                        row("opted", "clean", 0, 0, null),
-                        row("misspelt", "clutser", 0, 0, true));
+                        row("opted", "cluster", 2, 2, false, null),
+                        row("opted", "compact", 0, 0, false, null),
+                        row("opted", "clean", 0, 0, true, null),
+                        row("sound", "compact", 0, 0, false, null),
+                        row("sound", "remove_orphans", 0, 0, true, null));
+        assertThat(orphan).doesNotExist();
         assertThat(tended.query("SELECT id FROM opted").column()).containsExactly(1L, 3L);
         assertThat(tended.query("SELECT operation FROM \"opted$snapshots\"").column())
                 .containsExactly("replace");
@@ -280,11 +299,15 @@ class RewriteCatalogsIT {
         sql.query("CALL system.set_table_property('s', 'ice', 'history.expire.max-snapshot-age-ms', '0')");
         sql.query("CALL system.set_table_property('s', 'ice', 'lakehouse.upkeep.columns', 'id')");
         sql.query("CALL system.set_table_property('s', 'ice', 'lakehouse.upkeep', 'clean, cluster')");
+        sql.query("CALL system.set_table_property('s', 'streamed', 'lakehouse.upkeep.min-files', '1')");
         sql.query("CALL system.set_table_property('s', 'streamed', 'lakehouse.upkeep', 'cluster, compact')");
 
         String runs =
                 "SELECT table_name, task, sum(rows_rewritten), bool_or(error LIKE '%shows Flink%') FROM system.upkeep_runs GROUP BY 1, 2";
-        Waiting.until("all tasks have run", () -> sql.query(runs).rows().size() >= 4);
+        Waiting.until(
+                "all tasks have run",
+                () -> sql.query(runs).rows().size() >= 4
+                        && sql.query("SELECT * FROM \"ice$snapshots\"").rows().size() == 1);
 
         assertThat(sql.query(runs).rows())
                 .containsExactlyInAnyOrder(
@@ -298,6 +321,33 @@ class RewriteCatalogsIT {
         HudiLibrary streamed = HudiLibrary.of(sql, "streamed").assertSound();
         assertThat(streamed.commits()).containsExactly("deltacommit", "deltacommit", "commit");
         assertThat(streamed.rows("id")).containsExactlyInAnyOrder(row(1), row(3));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"iceberg", "hudi"})
+    void noUpdateFailsWhileTheServiceRewritesItsFiles(String format) {
+        String table = "busy_" + format;
+        tended.query("CREATE TABLE %s WITH (type = '%s') AS SELECT id, 0 AS n FROM (VALUES 2, 1) v (id)"
+                .formatted(table, format));
+        String set = "CALL system.set_table_property('s', '%s', 'lakehouse.upkeep%s', '%s')";
+        tended.query(set.formatted(table, ".columns", "id"));
+        tended.query(set.formatted(table, "", "cluster"));
+        String tries =
+                "SELECT count(*) FROM system.upkeep_runs WHERE table_name = '%s' AND (files_rewritten > 0 OR error LIKE '%%gave way%%')"
+                        .formatted(table);
+
+        AtomicLong updates = new AtomicLong();
+        Waiting.until("the service has met the updates three times", () -> {
+            for (int burst = 0; burst < 3; burst++) {
+                tended.query("UPDATE %s SET n = n + 1 WHERE id = 1".formatted(table));
+                updates.incrementAndGet();
+            }
+            return (Long) tended.query(tries).value() >= 3;
+        });
+
+        tended.query(set.formatted(table, "", ""));
+        assertThat(tended.query("SELECT id, n FROM " + table).rows())
+                .containsExactlyInAnyOrder(row(1, updates.get()), row(2, 0));
     }
 
     private static void writePlugin(Path jar) throws IOException {

@@ -59,6 +59,11 @@ final class FileGroups {
                 : isDue(file) || isSmall(file);
     }
 
+    /** Whether a clustering has an order that the file lacks. */
+    boolean isOutOfOrder(LiveFile file) {
+        return request.kind() == RewriteKind.CLUSTER && ordered && !file.tag().equals(Optional.of(tag));
+    }
+
     List<Batch> of(List<LiveFile> candidates) {
         if (request.kind() == RewriteKind.COMPACT) {
             return compacted(candidates);
@@ -139,7 +144,7 @@ final class FileGroups {
     private boolean isDue(LiveFile file) {
         return request.choice().all()
                 || file.hasChanges()
-                || (ordered && !file.tag().equals(Optional.of(tag)))
+                || isOutOfOrder(file)
                 || file.bytes() > request.choice().largeAbove().orElse(Long.MAX_VALUE);
     }
 

@@ -13,14 +13,23 @@ import java.util.OptionalLong;
  * @param mergeSmall whether a compaction merges small files too, as a clustering always does
  */
 public record RewriteRequest(
-        RewriteKind kind, Optional<ClusterOrder> order, OptionalLong fileBytes, Choice choice, boolean mergeSmall) {
+        RewriteKind kind,
+        Optional<ClusterOrder> order,
+        OptionalLong fileBytes,
+        Choice choice,
+        boolean mergeSmall,
+        Thresholds thresholds) {
     public static final RewriteRequest COMPACTION =
             new RewriteRequest(RewriteKind.COMPACT, Optional.empty(), OptionalLong.empty(), Choice.DEFAULT);
-    public static final RewriteRequest MERGING_COMPACTION =
-            new RewriteRequest(RewriteKind.COMPACT, Optional.empty(), OptionalLong.empty(), Choice.DEFAULT, true);
+    public static final RewriteRequest MERGING_COMPACTION = new RewriteRequest(
+            RewriteKind.COMPACT, Optional.empty(), OptionalLong.empty(), Choice.DEFAULT, true, Thresholds.NONE);
 
     public RewriteRequest(RewriteKind kind, Optional<ClusterOrder> order, OptionalLong fileBytes, Choice choice) {
-        this(kind, order, fileBytes, choice, false);
+        this(kind, order, fileBytes, choice, false, Thresholds.NONE);
+    }
+
+    public RewriteRequest with(OptionalLong otherFileBytes, Thresholds others) {
+        return new RewriteRequest(kind, order, otherFileBytes, choice, mergeSmall, others);
     }
 
     /**

@@ -27,8 +27,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -73,20 +71,8 @@ public final class RewriteRun implements WorkerRun {
     /** Only a group that has an order of ours is shared between jobs. */
     @Override
     public Stream<RewriteJob> jobs(TableFilter partitions, long jobBytes, QueryContext context) {
-        Optional<String> ownOrder = request.order().isEmpty() ? table.ownOrder() : Optional.empty();
-        FileGroups choice = new FileGroups(
-                request,
-                fileBytes,
-                request.order().map(ClusterOrder::identity).or(() -> ownOrder),
-                request.mergeSmall() ? table.mergeable() : file -> false);
-        Map<String, List<LiveFile>> candidates;
-        try (Stream<LiveFile> files = table.files(partitions, List.of(), context)) {
-            candidates = files.filter(choice::isCandidate)
-                    .filter(table.reserved().negate())
-                    .collect(Collectors.groupingBy(LiveFile::partition, TreeMap::new, Collectors.toList()));
-        }
-        List<Group> chosen = candidates.values().stream()
-                .flatMap(files -> choice.of(files).stream())
+        boolean ownOrder = request.order().isEmpty() && table.ownOrder().isPresent();
+        List<Group> chosen = FileChoice.of(table, request, partitions, context, file -> {}).stream()
                 .map(batch -> add(batch, jobBytes))
                 .toList();
         chosen.forEach(
@@ -99,7 +85,7 @@ public final class RewriteRun implements WorkerRun {
             rewrite.replace(chosenFiles());
             write.open();
         }
-        return chosen.stream().flatMap(group -> jobsOf(group, targetOf(group.batch(), ownOrder.isPresent()), context));
+        return chosen.stream().flatMap(group -> jobsOf(group, targetOf(group.batch(), ownOrder), context));
     }
 
     @Override

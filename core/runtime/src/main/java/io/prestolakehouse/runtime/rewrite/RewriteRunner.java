@@ -5,11 +5,17 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.inject.Inject;
 import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.files.write.WriterConfig;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.maintain.UpkeepResult;
+import io.prestolakehouse.spi.schema.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Starts the rewrites of a catalog's tables, and their jobs. Safe to call from any thread. */
 public final class RewriteRunner {
@@ -42,6 +48,26 @@ public final class RewriteRunner {
         try (RewriteRun run = start(table, request, context)) {
             run.jobs(TableFilter.ALL_ROWS, Long.MAX_VALUE, context).forEach(job -> completeJob(job, context));
             return run.commit();
+        }
+    }
+
+    /** As {@link #complete}, for background upkeep. The table is opened in the first turn, so that no write falls between. */
+    public UpkeepResult completeInTurns(
+            UpkeepTurns.Task task,
+            Supplier<Upkeep> open,
+            Function<DataType.Struct, RewriteRequest> request,
+            QueryContext context) {
+        List<RewriteRun> started = new ArrayList<>();
+        try {
+            task.inTurn(() -> {
+                        Upkeep table = open.get();
+                        started.add(start(table, request.apply(table.snapshot().schema()), context));
+                        return started.get(0).jobs(TableFilter.ALL_ROWS, Long.MAX_VALUE, context);
+                    })
+                    .forEach(job -> completeJob(job, context));
+            return task.inTurn(started.get(0)::commit);
+        } finally {
+            started.forEach(RewriteRun::close);
         }
     }
 

@@ -3,9 +3,13 @@ package io.prestolakehouse.runtime.rewrite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.spi.format.maintain.LiveFile;
+import io.prestolakehouse.spi.format.read.DataFile;
+import io.prestolakehouse.spi.format.read.FileFormat;
 import io.prestolakehouse.spi.format.read.FormatDetails;
 import io.prestolakehouse.spi.format.read.ScanTask;
+import io.prestolakehouse.spi.storage.Location;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +17,7 @@ import java.util.OptionalLong;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which files a compaction merges. */
@@ -70,6 +75,20 @@ class FileGroupsTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"4, 0, 0, false", "5, 0, 0, true", "0, 4, 9, false", "0, 5, 1, true", "0, 1, 10, true"})
+    void anyOneThresholdIsEnough(int smallFiles, int deleteFiles, long deletedRows, boolean reached) {
+        List<LiveFile> files = new ArrayList<>(Collections.nCopies(smallFiles, file(1, NEW, false)));
+        DataFile base = new DataFile(Location.of("/t/f"), FileFormat.PARQUET, TARGET, OptionalLong.of(100));
+        ScanTask task = new ScanTask(Optional.of(base), Map.of(), Map.of(), false, FormatDetails.fromJson("{}"));
+        files.add(new LiveFile(task, "p", 0, OptionalLong.of(deletedRows), deleteFiles, NEW));
+        List<FileGroups.Batch> batches = plan(RewriteRequest.MERGING_COMPACTION, Optional.empty(), true, files);
+
+        assertThat(batches).isNotEmpty();
+        assertThat(Thresholds.DEFAULT.areReachedBy(batches, file -> false, TARGET + smallFiles))
+                .isEqualTo(reached);
+    }
+
     private static List<FileGroups.Batch> plan(
             RewriteRequest request, Optional<String> order, boolean mergeable, List<LiveFile> files) {
         FileGroups groups = new FileGroups(request, TARGET, order, file -> mergeable);
@@ -84,6 +103,6 @@ class FileGroupsTest {
 
     private static LiveFile file(long bytes, Optional<String> tag, boolean hasChanges) {
         ScanTask task = new ScanTask(Optional.empty(), Map.of(), Map.of(), false, FormatDetails.fromJson("{}"));
-        return new LiveFile(task, "p", bytes, OptionalLong.empty(), hasChanges, tag);
+        return new LiveFile(task, "p", bytes, OptionalLong.empty(), hasChanges ? 1 : 0, tag);
     }
 }

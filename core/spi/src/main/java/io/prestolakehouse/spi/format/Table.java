@@ -10,6 +10,7 @@ import io.prestolakehouse.spi.format.read.Snapshot;
 import io.prestolakehouse.spi.format.read.TableChanges;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.WritableTable;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -19,6 +20,11 @@ public interface Table {
     Map<String, Object> properties();
 
     Optional<String> comment();
+
+    /** When its rows or files last changed. Empty before the first commit. */
+    default Optional<Instant> lastCommitTime() {
+        return Optional.empty();
+    }
 
     /** Fails with an error that names the table and says what is available if there is no such version or variant. */
     Snapshot snapshot(TableSelection selection);

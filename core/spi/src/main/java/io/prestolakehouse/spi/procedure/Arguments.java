@@ -45,6 +45,14 @@ public final class Arguments {
         return new Arguments(procedure, byName);
     }
 
+    /** For a call that the connector makes by itself. */
+    public static Arguments ofTable(String procedure, SchemaTableName table, Map<String, Object> others) {
+        Map<String, Object> all = new HashMap<>(others);
+        all.put(SCHEMA, table.getSchemaName());
+        all.put(TABLE_NAME, table.getTableName());
+        return new Arguments(procedure, all);
+    }
+
     /** In lower case, as SQL reads an identifier. */
     public SchemaTableName table() {
         return new SchemaTableName(

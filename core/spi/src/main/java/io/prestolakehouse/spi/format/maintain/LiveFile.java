@@ -11,7 +11,7 @@ import java.util.OptionalLong;
  * @param partition the same for files that may be merged
  * @param changeBytes the size of its logs, and of the deletes that no file listed before it has
  * @param changedRows the rows in those, if metadata tells
- * @param hasChanges whether any deletes or logs apply to it
+ * @param changeFiles how many delete files or logs apply to it
  * @param tag the {@link RewriteTarget#tag} that it was written with, if any
  */
 public record LiveFile(
@@ -19,8 +19,12 @@ public record LiveFile(
         String partition,
         long changeBytes,
         OptionalLong changedRows,
-        boolean hasChanges,
+        int changeFiles,
         Optional<String> tag) {
+    public boolean hasChanges() {
+        return changeFiles > 0;
+    }
+
     /** The size of the base file, or of the changes if there is none. */
     public long bytes() {
         return task.baseFile().map(DataFile::length).orElse(changeBytes);

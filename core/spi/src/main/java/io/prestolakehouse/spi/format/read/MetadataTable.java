@@ -78,15 +78,18 @@ public record MetadataTable(DataType.Struct schema, Supplier<Stream<Page>> pages
 
         private Page page(List<T> batch) {
             Block[] blocks = new Block[fields.size()];
-            Arrays.setAll(
-                    blocks,
-                    column -> new Cells()
-                            .block(
-                                    fields.get(column).type(),
-                                    batch.stream()
-                                            .<@Nullable Object>map(cells.get(column)::of)
-                                            .toList()));
+            Arrays.setAll(blocks, column -> block(column, batch));
             return new Page(batch.size(), blocks);
+        }
+
+        /** One column of some items, in stored form. */
+        public Block block(int column, List<T> batch) {
+            return new Cells()
+                    .block(
+                            fields.get(column).type(),
+                            batch.stream()
+                                    .<@Nullable Object>map(cells.get(column)::of)
+                                    .toList());
         }
     }
 

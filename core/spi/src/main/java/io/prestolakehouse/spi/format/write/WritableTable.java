@@ -63,6 +63,9 @@ public interface WritableTable {
     /** Changes nothing yet, and fails where the expiry would. */
     Expiry planExpiry(Retention retention);
 
+    /** Whether an expiry is allowed and would remove something. It searches no other table. */
+    boolean hasExpirableVersions(Retention retention);
+
     /**
      * Finds the files from before the cutoff that nothing refers to. Changes nothing yet, and fails where the removal would.
      *
