@@ -33,7 +33,7 @@ public final class StagedCommit {
     private final ReadState readState;
     private final HudiSnapshot opened;
     private final PendingCommit pending;
-    private final StagedFiles files;
+    private final StagedGroups files;
     private final AtomicInteger statements = new AtomicInteger();
 
     private volatile Optional<String> instant = Optional.empty();
@@ -50,7 +50,7 @@ public final class StagedCommit {
                 opened.schema());
         this.opened = opened;
         this.pending = new PendingCommit(writeContext, readState, WriteOperationType.UPSERT);
-        this.files = new StagedFiles(writeContext.tableStorage());
+        this.files = new StagedGroups(writeContext.tableStorage());
     }
 
     /** All statements add to it. */

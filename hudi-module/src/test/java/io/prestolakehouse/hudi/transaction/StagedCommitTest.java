@@ -14,6 +14,7 @@ import io.prestolakehouse.runtime.commit.PendingWrite;
 import io.prestolakehouse.spi.filter.ColumnFilter;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.filter.ValueRange;
+import io.prestolakehouse.spi.format.read.Snapshot;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.RowWriter;
 import io.prestolakehouse.spi.format.write.WriteKind;
@@ -179,7 +180,7 @@ class StagedCommitTest extends SteppedTable {
             write(insert(), 7, 0);
             transaction.insert(row(2, 40));
             assertThat(transaction.rows()).containsExactlyInAnyOrder(row(1, 30), row(2, 40), row(3, 30));
-            transaction.commit(withId(2));
+            transaction.commit(equal("id", 2));
         }
 
         assertCommitted(3, row(1, 30), row(2, 40), row(3, 30), row(7, 0));
@@ -190,7 +191,7 @@ class StagedCommitTest extends SteppedTable {
         create("mor", 9, Map.of());
         try (SteppedTransaction transaction = changeTwice()) {
             write(insert(), 7, 0);
-            assertThatThrownBy(() -> transaction.commit(withId(7))).hasMessageContaining("added or changed rows");
+            assertThatThrownBy(() -> transaction.commit(equal("id", 7))).hasMessageContaining("added or changed rows");
         }
         try (SteppedTransaction transaction = changeTwice()) {
             write(insert(), 2, 11);
@@ -229,6 +230,87 @@ class StagedCommitTest extends SteppedTable {
         }
 
         assertCommitted(3, row(1, 30), row(2, 10), row(3, 30), row(7, 0));
+    }
+
+    @Test
+    void itsLogFollowsACompactionBetweenItsStatements() throws Exception {
+        try (OtherEngine hudi = new OtherEngine(writeContext, 9, true)) {
+            hudi.log(hudi.insert(Map.of(1L, 10L, 2L, 10L, 4L, 10L)), 4, 11);
+
+            try (SteppedTransaction transaction = changeTwice()) {
+                hudi.compact(hudi.client.scheduleCompaction(Option.empty()).get());
+                transaction.insert(row(2, 40));
+                transaction.commit(TableFilter.ALL_ROWS);
+            }
+
+            assertCommitted(4, row(1, 30), row(2, 40), row(3, 30), row(4, 11));
+        }
+    }
+
+    @Test
+    void itCanBeATablesFirstCommit() throws Exception {
+        new OtherEngine(writeContext, 9, false).close();
+
+        try (SteppedTransaction transaction = changeTwice()) {
+            transaction.delete(old -> old.id() == 1);
+            transaction.commit();
+        }
+
+        assertCommitted(1, row(3, 30));
+    }
+
+    /** Under table version 6 the new log is named after the slice, so every listing has it. */
+    @Test
+    void aStatementDoesNotSeeItsOwnLog() {
+        create("mor", 6, Map.of());
+
+        try (SteppedTransaction transaction = new SteppedTransaction(this)) {
+            transaction.insert(row(3, 0));
+            Snapshot before = transaction.view().snapshot(TableSelection.CURRENT);
+            transaction.insert(row(1, 20));
+
+            assertThat(SteppedTransaction.rows(this, before, TableFilter.ALL_ROWS))
+                    .containsExactlyInAnyOrder(row(1, 10), row(2, 10), row(3, 0));
+        }
+    }
+
+    @Test
+    void aStagedSliceIsReadForARowThatLiesInAnotherValuesDirectory() throws Exception {
+        try (OtherEngine hudi = new OtherEngine(writeContext, 9, false, "0")) {
+            hudi.log(hudi.insert(Map.of(1L, 0L, 2L, 0L)), 1, 5);
+
+            try (SteppedTransaction transaction = new SteppedTransaction(this)) {
+                transaction.delete(old -> old.id() == 2);
+
+                assertThat(SteppedTransaction.rows(
+                                this, transaction.view().snapshot(TableSelection.CURRENT), equal("n", 5)))
+                        .containsExactly(row(1, 5));
+            }
+        }
+    }
+
+    @Test
+    void aCommitThatIsCancelledAtItsLastStepLeavesNothing() throws Exception {
+        create("mor", 9, Map.of());
+
+        try (SteppedTransaction transaction = changeTwice()) {
+            transaction.cancelled = true;
+            assertThatThrownBy(transaction::commit).isInstanceOf(PrestoException.class);
+        }
+
+        assertCommitted(1, row(1, 10), row(2, 10));
+    }
+
+    @Test
+    void anEndWhileTheFirstWriteTakesTheLockLeavesNoInstant() throws Exception {
+        create("cow", 9, Map.of());
+        List<String> before = allFiles();
+        SteppedTransaction transaction = new SteppedTransaction(this);
+        storage.whenListingHeartbeats = transaction::close;
+
+        assertThatThrownBy(() -> transaction.insert(row(3, 0))).isInstanceOf(PrestoException.class);
+
+        assertThat(allFiles()).isEqualTo(before);
     }
 
     /** With the ids 1 and 2 in one file group. */
@@ -278,10 +360,10 @@ class StagedCommitTest extends SteppedTable {
         return LibraryView.files(warehouse.resolve("t"));
     }
 
-    private TableFilter withId(long id) {
-        ValueRange range = ValueRange.closed(Value.of(id), Value.of(id));
+    private TableFilter equal(String column, long value) {
+        ValueRange range = ValueRange.closed(Value.of(value), Value.of(value));
         return new TableFilter(List.of(new TableFilter.Condition(
-                writeContext.latestReader().schema().column("id"), new ColumnFilter(List.of(range), false))));
+                writeContext.latestReader().schema().column(column), new ColumnFilter(List.of(range), false))));
     }
 
     private static Row row(long id, long n) {

@@ -45,6 +45,9 @@ final class SteppedTransaction implements AutoCloseable {
     private final List<PendingWrite> writes = new ArrayList<>();
     private SwapOutcome outcome = SwapOutcome.REJECTED;
 
+    /** Whether the gate turns the commit away. */
+    boolean cancelled;
+
     /** A table may lack {@code p} and {@code ts}, which then read as 0. */
     record Row(long id, long p, long ts, long n) {
         static Row of(ToLongFunction<String> columns) {
@@ -129,7 +132,7 @@ final class SteppedTransaction implements AutoCloseable {
 
             @Override
             public boolean enter() {
-                return true;
+                return !cancelled;
             }
 
             @Override

@@ -24,13 +24,13 @@ import org.apache.hudi.common.model.HoodieFileGroupId;
  * The files that a transaction would commit: one for each file group, as if a single statement had written them. A statement's
  * file holds all that the transaction has done to its group, so it supersedes the one before.
  */
-final class StagedFiles {
+final class StagedGroups {
     private final HudiTableStorage tableStorage;
 
     /** Each follows the committed slice of its group, if there is one. */
     private final Map<HoodieFileGroupId, NewFile> byGroup = new LinkedHashMap<>();
 
-    StagedFiles(HudiTableStorage tableStorage) {
+    StagedGroups(HudiTableStorage tableStorage) {
         this.tableStorage = tableStorage;
     }
 
