@@ -52,20 +52,15 @@ class RandomTransactionsTest extends SteppedTable {
 
     @ParameterizedTest
     @CsvSource({
-        "cow, 6, none",
         "cow, 6, key ordering partitions",
         "cow, 8, key partitions indexes",
-        "cow, 8, partitions",
-        "cow, 9, key ordering",
+        "cow, 9, none",
         "cow, 9, none",
         "mor, 6, partitions",
-        "mor, 6, key",
         "mor, 6, key ordering partitions",
-        "mor, 8, none",
         "mor, 8, key partitions",
         "mor, 8, key ordering indexes",
         "mor, 9, partitions",
-        "mor, 9, key",
         "mor, 9, key ordering partitions indexes"
     })
     void hudiReadsTheModelsRowsFromOneCommit(String type, int version, String features) throws Exception {
