@@ -1,5 +1,7 @@
 package io.prestolakehouse.iceberg.inspect;
 
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
@@ -55,6 +57,13 @@ record SnapshotFiles(IcebergTable table, Optional<Snapshot> snapshot) {
         // The library would not notice a manifest list that is cut short.
         if (manifests().findAny().isEmpty()) {
             return Stream.empty();
+        }
+        if (manifests()
+                .anyMatch(manifest -> manifest.addedFilesCount() == null || manifest.existingFilesCount() == null)) {
+            throw new PrestoException(
+                    StandardErrorCode.NOT_SUPPORTED,
+                    "Table %s lists manifests without their counts of files, which Iceberg's library needs for $entries. Use $files"
+                            .formatted(table.name()));
         }
         TableScan scan = MetadataTableUtils.createMetadataTableInstance(
                         new BaseTable(

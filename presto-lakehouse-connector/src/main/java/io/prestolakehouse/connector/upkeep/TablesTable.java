@@ -24,6 +24,7 @@ import io.prestolakehouse.connector.metadata.MetadataSystemTable;
 import io.prestolakehouse.connector.scan.TablePageSources;
 import io.prestolakehouse.connector.security.CatalogListing;
 import io.prestolakehouse.connector.session.QueryContexts;
+import io.prestolakehouse.connector.transaction.Transactions;
 import io.prestolakehouse.connector.types.EngineBlocks;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.types.SessionClock;
@@ -64,6 +65,7 @@ public final class TablesTable implements SystemTable {
     private final AccessRules rules;
     private final PrestoTypes types;
     private final QueryContexts contexts;
+    private final Transactions transactions;
     private final MetadataTable.Builder<Row> columns = MetadataTable.<Row>of(Stream::empty)
             .column("schema_name", STRING, row -> row.name.getSchemaName())
             .column("table_name", STRING, row -> row.name.getTableName())
@@ -92,7 +94,9 @@ public final class TablesTable implements SystemTable {
             ExpireSnapshots expiry,
             AccessRules rules,
             PrestoTypes types,
-            QueryContexts contexts) {
+            QueryContexts contexts,
+            Transactions transactions) {
+        this.transactions = transactions;
         this.formats = formats;
         this.expiry = expiry;
         this.rules = rules;
@@ -113,7 +117,8 @@ public final class TablesTable implements SystemTable {
     @Override
     public ConnectorPageSource pageSource(
             ConnectorTransactionHandle transaction, ConnectorSession session, TupleDomain<Integer> constraint) {
-        QueryContext context = contexts.of(session);
+        // Presto drops the counters of a system table's task, so this counts on the statement's.
+        QueryContext context = transactions.get(transaction).context(session);
         EngineBlocks blocks = new EngineBlocks(types, SessionClock.of(session));
         Supplier<Stream<Page>> pages = () -> new CatalogListing(rules, context)
                 .tables(allowedBy(constraint, SCHEMA_NAME), allowedBy(constraint, TABLE_NAME))

@@ -285,7 +285,14 @@ class MetadataTablesIT {
             strings = {"v1_deprecated_metadata", "v1_timestamptz_hour", "v2_uuid", "v3_default_partition_evolution"})
     void otherWritersTablesHaveThemToo(String name) {
         Path root = SharedTables.register(sql, name);
-        ALL.forEach(kind -> sql.query("SELECT * FROM \"%s$%s\"".formatted(name, kind)));
+        for (String kind : ALL) {
+            String query = "SELECT * FROM \"%s$%s\"".formatted(name, kind);
+            if (kind.equals("entries") && name.equals("v1_deprecated_metadata")) {
+                assertThat(failure(sql, query)).hasMessageContaining("without their counts");
+            } else {
+                sql.query(query);
+            }
+        }
         assertThat(sql.query("SELECT file_path FROM \"%s$files\"".formatted(name))
                         .column())
                 .isNotEmpty()
