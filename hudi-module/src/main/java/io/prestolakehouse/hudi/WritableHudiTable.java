@@ -1,21 +1,17 @@
 package io.prestolakehouse.hudi;
 
-import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.collect.Maps;
 import io.prestolakehouse.hudi.commit.FileIdWriters;
 import io.prestolakehouse.hudi.commit.HudiExpiry;
 import io.prestolakehouse.hudi.commit.Maintainability;
-import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.ReadState;
 import io.prestolakehouse.hudi.commit.WriteCommit;
-import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
-import io.prestolakehouse.hudi.ddl.AvroTypes;
+import io.prestolakehouse.hudi.ddl.ColumnChanges;
 import io.prestolakehouse.hudi.ddl.PartitionDrop;
 import io.prestolakehouse.hudi.ddl.Truncation;
-import io.prestolakehouse.hudi.index.update.FileStatistics;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.hudi.timeline.Timeline;
@@ -52,15 +48,12 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /** Routes each statement that changes a Hudi table to the class that carries it out. */
 public final class WritableHudiTable implements WritableTable {
-    private static final Logger LOG = Logger.get(WritableHudiTable.class);
 
     private static final String UPKEEP_PROPERTIES = "lakehouse.upkeep";
     private static final Duration DEFAULT_RETENTION = Duration.ofDays(5);
@@ -181,34 +174,32 @@ public final class WritableHudiTable implements WritableTable {
                     .tableStorage()
                     .unsupported("a column that is added can be neither NOT NULL nor a partition column");
         }
-        TableRules rules = rules();
-        Schema before = avro(rules);
-        Schema after = AvroTypes.withColumn(before, column);
-        new PendingCommit(writeContext, rules.readState(), WriteOperationType.ALTER_SCHEMA)
-                .run(new Changes(List.of(), List.of(), after));
-        try {
-            writeContext.locked(lock -> FileStatistics.coverAddedColumn(writeContext.metaClient(), before, after));
-        } catch (PrestoException e) {
-            LOG.warn(e, "The new column %s of %s gets no statistics", column.name(), writeContext.name());
-        }
+        columns().addColumn(column);
+    }
+
+    @Override
+    public void addField(Field struct, Field field) {
+        columns().addField(struct, field);
     }
 
     @Override
     public void renameColumn(Field column, String newName) {
-        throw needsSchemaOnRead("renamed");
+        columns().rename(column, newName);
     }
 
     @Override
     public void dropColumn(Field column) {
-        throw needsSchemaOnRead("dropped");
+        columns().drop(column);
+    }
+
+    @Override
+    public void dropNotNull(Field column) {
+        columns().dropNotNull(column);
     }
 
     @Override
     public void setColumnType(Field column, DataType type) {
-        throw writeContext
-                .tableStorage()
-                .unsupported(
-                        "the types of its columns are fixed. Use another engine, or copy the table with CREATE TABLE AS");
+        columns().widen(column, type);
     }
 
     @Override
@@ -265,20 +256,11 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public void setRawProperty(String key, String value) {
-        if (IsolationLevel.isProperty(key)) {
-            if (!IsolationLevel.isLevel(value)) {
-                throw writeContext
-                        .tableStorage()
-                        .failure(
-                                StandardErrorCode.INVALID_PROCEDURE_ARGUMENT,
-                                key + " must be serializable or snapshot");
-            }
-        } else if (!key.startsWith(UPKEEP_PROPERTIES)) {
+        requireOwnProperty(key, "set");
+        if (IsolationLevel.isProperty(key) && !IsolationLevel.isLevel(value)) {
             throw writeContext
                     .tableStorage()
-                    .unsupported(
-                            "only the properties that start with %s can be set, and the isolation levels such as %s"
-                                    .formatted(UPKEEP_PROPERTIES, IsolationLevel.property(WriteKind.MERGE)));
+                    .failure(StandardErrorCode.INVALID_PROCEDURE_ARGUMENT, key + " must be serializable or snapshot");
         }
         Properties change = new Properties();
         change.setProperty(key, value);
@@ -289,6 +271,27 @@ public final class WritableHudiTable implements WritableTable {
                     change);
             return true;
         });
+    }
+
+    @Override
+    public void unsetRawProperty(String key) {
+        requireOwnProperty(key, "removed");
+        writeContext.locked(lock -> {
+            HoodieTableMetaClient table = writeContext.metaClient();
+            if (table.getTableConfig().contains(key)) {
+                HoodieTableConfig.delete(table.getStorage(), table.getMetaPath(), Set.of(key));
+            }
+            return true;
+        });
+    }
+
+    private void requireOwnProperty(String key, String change) {
+        if (!IsolationLevel.isProperty(key) && !key.startsWith(UPKEEP_PROPERTIES)) {
+            throw writeContext
+                    .tableStorage()
+                    .unsupported("only the properties that start with %s can be %s, and the isolation levels such as %s"
+                            .formatted(UPKEEP_PROPERTIES, change, IsolationLevel.property(WriteKind.MERGE)));
+        }
     }
 
     private PrestoException noDefaults() {
@@ -303,12 +306,8 @@ public final class WritableHudiTable implements WritableTable {
                 .unsupported("Hudi has no branches or tags. Read an earlier commit with FOR VERSION AS OF");
     }
 
-    private PrestoException needsSchemaOnRead(String change) {
-        return writeContext
-                .tableStorage()
-                .unsupported(
-                        "a column can be %s only under schema-on-read. Use another engine, or copy the table with CREATE TABLE AS"
-                                .formatted(change));
+    private ColumnChanges columns() {
+        return new ColumnChanges(writeContext, snapshot);
     }
 
     private Optional<StagedWrite> staging(WriteKind kind) {
@@ -325,9 +324,5 @@ public final class WritableHudiTable implements WritableTable {
 
     private TableRules rules() {
         return new TableRules(writeContext, snapshot);
-    }
-
-    private static Schema avro(TableRules rules) {
-        return HoodieSchema.parse(rules.reader().schema().avro()).toAvroSchema();
     }
 }

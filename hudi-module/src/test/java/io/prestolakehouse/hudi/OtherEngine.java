@@ -147,6 +147,15 @@ public final class OtherEngine implements AutoCloseable {
 
     /** By id. */
     public Map<Long, Long> rows() throws Exception {
+        Map<Long, Long> rows = new HashMap<>();
+        for (GenericRecord row : records(writeContext, partition)) {
+            assertThat(rows.put((Long) row.get("id"), (Long) row.get("n"))).isNull();
+        }
+        return rows;
+    }
+
+    /** Those of one partition of any table, with Hudi's own columns first. */
+    public static List<GenericRecord> records(HudiWriteContext writeContext, String partition) throws Exception {
         HoodieTableMetaClient table = writeContext.metaClient();
         String latest = table.getCommitsTimeline()
                 .filterCompletedInstants()
@@ -154,7 +163,7 @@ public final class OtherEngine implements AutoCloseable {
                 .get()
                 .requestedTime();
         HoodieSchema schema = new TableSchemaResolver(table).getTableSchema(true);
-        Map<Long, Long> rows = new HashMap<>();
+        List<GenericRecord> rows = new ArrayList<>();
         try (HoodieTableFileSystemView view = HoodieTableFileSystemView.fileListingBasedFileSystemView(
                 new HoodieLocalEngineContext(table.getStorageConf()),
                 table,
@@ -169,14 +178,11 @@ public final class OtherEngine implements AutoCloseable {
                         .withLatestCommitTime(latest)
                         .withDataSchema(schema)
                         .withRequestedSchema(schema)
+                        .withInternalSchema(new TableSchemaResolver(table).getTableInternalSchemaFromCommitMetadata())
                         .withProps(TypedProperties.copy(table.getTableConfig().getProps()))
                         .build()
                         .getClosableIterator()) {
-                    records.forEachRemaining(record -> {
-                        GenericRecord row = (GenericRecord) record;
-                        assertThat(rows.put((Long) row.get("id"), (Long) row.get("n")))
-                                .isNull();
-                    });
+                    records.forEachRemaining(record -> rows.add((GenericRecord) record));
                 }
             }
         }

@@ -30,11 +30,13 @@ import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.connector.session.ScanConfig;
 import io.prestolakehouse.connector.session.SessionProperties;
 import io.prestolakehouse.connector.transaction.Transactions;
+import io.prestolakehouse.connector.types.ColumnDefinitions;
 import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.upkeep.TablesTable;
 import io.prestolakehouse.connector.upkeep.UpkeepService;
 import io.prestolakehouse.connector.write.Writers;
 import io.prestolakehouse.procedures.Procedures;
+import io.prestolakehouse.procedures.SqlTypes;
 import io.prestolakehouse.runtime.commit.RunningStatements;
 import io.prestolakehouse.spi.context.CatalogFactory;
 import io.prestolakehouse.spi.context.QueryContext;
@@ -86,6 +88,11 @@ record ConnectorModule(ConnectorContext context) implements Module {
     @Singleton
     static QueryContext.Backends backends(StorageFactory storage, CatalogFactory catalog) {
         return new QueryContext.Backends(storage, catalog);
+    }
+
+    @Provides
+    static SqlTypes sqlTypes(TypeManager types) {
+        return (column, type) -> new ColumnDefinitions().parse(column, type, types);
     }
 
     /** By a provider, since the contexts need the procedures' session properties. */

@@ -189,7 +189,7 @@ final class LakehouseConnector implements Connector {
 
     @Override
     public Set<ConnectorCapabilities> getCapabilities() {
-        return Set.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT);
+        return Set.of(ConnectorCapabilities.NOT_NULL_COLUMN_CONSTRAINT, ConnectorCapabilities.ALTER_COLUMN);
     }
 
     @Override

@@ -22,6 +22,12 @@ public final class ProceduresModule implements Module {
         procedures.addBinding().to(RegisterTable.class);
         procedures.addBinding().to(UnregisterTable.class);
         procedures.addBinding().to(SetTableProperty.class);
+        procedures.addBinding().to(UnsetTableProperty.class);
+        procedures.addBinding().to(WidenColumn.class);
+        procedures.addBinding().to(AddField.class);
+        procedures.addBinding().to(RenameField.class);
+        procedures.addBinding().to(DropField.class);
+
         procedures.addBinding().to(ExpireSnapshots.class);
         Multibinder<WorkerProcedure> onWorkers = Multibinder.newSetBinder(binder, WorkerProcedure.class);
         onWorkers.addBinding().toInstance(new ClusterTable());

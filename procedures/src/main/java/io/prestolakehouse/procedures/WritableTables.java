@@ -9,6 +9,8 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.WritableTable;
+import io.prestolakehouse.spi.schema.DataType;
+import java.util.function.BiConsumer;
 
 /** Finds the tables for procedures that work on any format. */
 record WritableTables(TableFormats formats) {
@@ -23,5 +25,15 @@ record WritableTables(TableFormats formats) {
 
     Table find(SchemaTableName name, QueryContext context) {
         return formats.open(name, TableEntry.require(name, context.catalog().findTable(name)), context);
+    }
+
+    /** Hands out the table with the columns that it had when it was opened. */
+    void alter(SchemaTableName name, QueryContext context, BiConsumer<WritableTable, DataType.Struct> alteration) {
+        Table table = find(name, context);
+        TableErrors.change(
+                name,
+                () -> alteration.accept(
+                        table.writable(name, TableSelection.CURRENT),
+                        table.snapshot(TableSelection.CURRENT).schema()));
     }
 }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import io.prestolakehouse.hudi.schema.SchemaHistory;
+import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.runtime.catalog.HiveTypes;
 import io.prestolakehouse.spi.mapping.MetastoreEntry;
@@ -25,12 +27,18 @@ import org.apache.hudi.common.schema.HoodieSchemaType;
  *
  * @param schema with Hudi's own columns
  */
-record EntryColumns(HoodieSchema schema) {
+record EntryColumns(HoodieSchema schema, boolean schemaOnRead) {
     private static final String SPARK_SCHEMA = "spark.sql.sources.schema";
     private static final int MAX_PARAMETER_LENGTH = 4000;
 
+    EntryColumns(HoodieSchema schema) {
+        this(schema, false);
+    }
+
     static EntryColumns of(HudiSnapshot table) {
-        return new EntryColumns(HoodieSchema.parse(table.details().schema().avro()));
+        TableSchema schema = table.details().schema();
+        return new EntryColumns(
+                HoodieSchema.parse(schema.avro()), !schema.namesSince().isEmpty());
     }
 
     /** A field that is no column of the table is a string. */
@@ -46,6 +54,11 @@ record EntryColumns(HoodieSchema schema) {
 
     /** The entry with this schema. It is equal to the given one if that is up to date. */
     MetastoreEntry applyTo(MetastoreEntry entry) {
+        // Spark takes these parameters as the options of every read.
+        return withColumns(schemaOnRead ? entry.withSerdeParameter(SchemaHistory.SETTING, "true") : entry);
+    }
+
+    private MetastoreEntry withColumns(MetastoreEntry entry) {
         Map<String, MetastoreEntry.Column> present = new HashMap<>();
         entry.columns().forEach(column -> present.put(lowerCase(column.name()), column));
         Set<String> partitionKeys = entry.partitionColumns().stream()

@@ -63,6 +63,10 @@ record EntrySync(
         } catch (PrestoException e) {
             // A metastore that refuses the columns can still show the rows.
             syncPartitions(read, table, since);
+            if (columns.schemaOnRead()) {
+                // Spark goes by the parameters alone.
+                update(read, current -> columns.applyTo(current).withColumns(current.columns()));
+            }
             throw e;
         }
         PartitionSync.Outcome outcome = syncPartitions(entry, table, since);

@@ -96,7 +96,12 @@ final class Conflicts {
             Set<HoodieFileGroupId> exposed = isCompaction(commit)
                     ? Sets.difference(touched, followers(table, changes, group -> commit.requestedTime()))
                     : touched;
-            for (Pair<String, String> group : new ConcurrentOperation(commit, table).getMutatedPartitionAndFileIds()) {
+            ConcurrentOperation other = new ConcurrentOperation(commit, table);
+            // Names and types can come out the same, as after a swap of two names.
+            if (other.getOperationType() == WriteOperationType.ALTER_SCHEMA) {
+                throw writeContext.conflict("its columns were changed meanwhile");
+            }
+            for (Pair<String, String> group : other.getMutatedPartitionAndFileIds()) {
                 if (readState.reads().hasWholePartition(PartitionPaths.normalize(group.getLeft()))) {
                     throw writeContext.conflict(
                             "commit %s wrote meanwhile to a partition that the statement takes as a whole"

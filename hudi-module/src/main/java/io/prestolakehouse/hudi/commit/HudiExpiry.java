@@ -8,6 +8,7 @@ import io.prestolakehouse.hudi.context.WriteConfigs;
 import io.prestolakehouse.hudi.index.update.MetadataWriter;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.lock.HeldLock;
+import io.prestolakehouse.hudi.schema.SchemaHistory;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.spi.Cancellation;
 import io.prestolakehouse.spi.format.write.Expiry;
@@ -29,10 +30,12 @@ import org.apache.hudi.avro.model.HoodieCleanerPlan;
 import org.apache.hudi.client.timeline.TimelineArchivers;
 import org.apache.hudi.common.model.CleanFileInfo;
 import org.apache.hudi.common.model.HoodieCleaningPolicy;
+import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieInstantTimeGenerator;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
 import org.apache.hudi.common.util.CleanerUtils;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieCleanConfig;
@@ -131,8 +134,28 @@ public final class HudiExpiry implements Expiry {
         MetadataWriter.maintain(writeContext);
         writeContext.requireHeld(lock);
         CleanedTable cleaned = open();
+        if (wouldArchiveFieldIds(cleaned)) {
+            return;
+        }
         TimelineArchivers.getInstance(current.getTimelineLayoutVersion(), cleaned.getConfig(), (HoodieTable) cleaned)
                 .archiveIfRequired(cleaned.getContext(), false);
+    }
+
+    /** Under schema-on-read, Hudi takes the ids from the last commit in the active timeline that is no rewrite. */
+    private static boolean wouldArchiveFieldIds(CleanedTable table) throws IOException {
+        if (SchemaHistory.read(table.getMetaClient()).isEmpty()) {
+            return false;
+        }
+        HoodieTimeline commits = table.getMetaClient().getCommitsTimeline().filterCompletedInstants();
+        for (HoodieInstant commit : commits.getReverseOrderedInstants()
+                .limit(table.getConfig().getMinCommitsToKeep())
+                .toList()) {
+            if (WriteOperationType.canUpdateSchema(
+                    TimelineUtils.getCommitMetadata(commit, commits).getOperationType())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void finishPendingCleans() {

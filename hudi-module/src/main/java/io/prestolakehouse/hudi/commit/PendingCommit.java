@@ -145,6 +145,7 @@ public final class PendingCommit implements WriteCommit {
             markPartitions(table, changes, commit.instant());
             HoodieCommitMetadata metadata = action.metadata(table, changes);
             metadata.addMetadata(IndexHistory.OWN_COMMIT, "true");
+            new SchemaRecords(writeContext, table, reader.schema()).write(commit.instant(), changes, metadata);
             if (table.getTableConfig().isMetadataTableAvailable()) {
                 writeContext.requireHeld(lock);
                 reachMetadataTable();

@@ -1,7 +1,9 @@
 package io.prestolakehouse.hudi.context;
 
+import io.prestolakehouse.hudi.schema.Evolution;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaUtils;
 
@@ -10,8 +12,14 @@ import org.apache.hudi.common.schema.HoodieSchemaUtils;
  *
  * @param replaced the slices of the file groups that cease to exist
  * @param schema the table's afterwards, with Hudi's own columns
+ * @param evolution how that came from the schema before, unless it is the same or has just gained a column by name
  */
-public record Changes(List<NewFile> files, List<ScanTask> replaced, org.apache.avro.Schema schema) {
+public record Changes(
+        List<NewFile> files, List<ScanTask> replaced, org.apache.avro.Schema schema, Optional<Evolution> evolution) {
+    public Changes(List<NewFile> files, List<ScanTask> replaced, org.apache.avro.Schema schema) {
+        this(files, replaced, schema, Optional.empty());
+    }
+
     /** As a commit's metadata has it. */
     public String committedSchema() {
         return HoodieSchemaUtils.removeMetadataFields(HoodieSchema.fromAvroSchema(schema))

@@ -63,14 +63,17 @@ public final class AvroTypes {
                         .toList());
     }
 
-    private static Schema.Field field(Field field, String namespace) {
-        if (!NAME.matcher(field.name()).matches()
-                || (field.name().startsWith("_hoodie_")
-                        && !field.name().equals(HoodieRecord.HOODIE_IS_DELETED_FIELD))) {
+    static void requireName(String name) {
+        if (!NAME.matcher(name).matches()
+                || (name.startsWith("_hoodie_") && !name.equals(HoodieRecord.HOODIE_IS_DELETED_FIELD))) {
             throw unsupported(
                     "'%s' is no name for a Hudi column. Use letters, digits and _, and start with neither a digit nor _hoodie_"
-                            .formatted(field.name()));
+                            .formatted(name));
         }
+    }
+
+    static Schema.Field field(Field field, String namespace) {
+        requireName(field.name());
         Schema type = type(field.type(), field.name(), namespace);
         String comment = field.comment().orElse(null);
         return field.required()

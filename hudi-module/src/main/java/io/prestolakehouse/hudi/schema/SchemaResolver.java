@@ -25,7 +25,6 @@ import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.internal.schema.InternalSchema;
 import org.apache.hudi.internal.schema.Type;
 import org.apache.hudi.internal.schema.convert.InternalSchemaConverter;
-import org.apache.hudi.internal.schema.io.FileBasedInternalSchemaStorageManager;
 import org.apache.hudi.internal.schema.utils.SerDeHelper;
 
 /** Finds the schema that a table had after some of its commits. */
@@ -69,7 +68,24 @@ public final class SchemaResolver {
                         .toJavaOptional();
             }
         }
-        HoodieSchema schema = withIds.map(internal -> InternalSchemaConverter.convert(internal, "record"))
+        Optional<SchemaHistory> history;
+        if (withIds.isPresent()) {
+            history = Optional.of(history(timeline, commits)
+                    .orElseThrow(() -> timeline.tableStorage()
+                            .failure(
+                                    LAKEHOUSE_UNREADABLE_TABLE,
+                                    "it uses schema-on-read, but .hoodie/.schema holds no history of its columns")));
+        } else {
+            // The writes may all be archived, or the last one may come from a writer that knows nothing of the ids.
+            boolean mayHaveIds = lastWrite.isEmpty() || SchemaHistory.isDeclared(timeline.config());
+            Optional<Schema> own = lastWrite.isEmpty() ? Optional.empty() : written.map(HoodieSchema::toAvroSchema);
+            history = (mayHaveIds && written.isPresent() ? history(timeline, commits) : Optional.<SchemaHistory>empty())
+                    .filter(found -> own.isEmpty() || found.hasLostNames())
+                    .map(found -> own.map(found::covering).orElse(found));
+            withIds = history.map(SchemaHistory::latest);
+        }
+        String name = written.map(HoodieSchema::getFullName).orElse("record");
+        HoodieSchema schema = withIds.map(internal -> InternalSchemaConverter.convert(internal, name))
                 .orElse(written.orElse(null));
         Schema avro = withPartitionColumns(
                 HoodieSchemaUtils.addMetadataFields(schema == null ? withoutCommits(timeline) : schema)
@@ -79,7 +95,9 @@ public final class SchemaResolver {
                 withIds.map(internal -> entries(internal.getRecord())).orElse(List.of());
         DataType.Struct columns = new DataType.Struct(new SchemaResolver().identify(AvroSchemas.toStruct(avro), ids));
         return new TableSchema(
-                commented(columns, avro), avro.toString(), withIds.isPresent() ? history(timeline, commits) : Map.of());
+                commented(columns, avro),
+                avro.toString(),
+                history.map(SchemaResolver::names).orElse(Map.of()));
     }
 
     private static Optional<HoodieSchema> writerSchema(HoodieCommitMetadata metadata) {
@@ -120,24 +138,19 @@ public final class SchemaResolver {
         return Schema.createRecord(schema.getName(), null, schema.getNamespace(), false, fields);
     }
 
-    private static Map<Long, List<FieldMapping.Entry>> history(Timeline timeline, List<Commit> commits) {
-        String json = new FileBasedInternalSchemaStorageManager(timeline.metaClient()).getHistorySchemaStr();
-        if (json.isEmpty()) {
-            throw timeline.tableStorage()
-                    .failure(
-                            LAKEHOUSE_UNREADABLE_TABLE,
-                            "it uses schema-on-read, but .hoodie/.schema holds no history of its columns");
-        }
+    private static Optional<SchemaHistory> history(Timeline timeline, List<Commit> commits) {
         long newest = commits.stream()
                 .mapToLong(commit -> Long.parseLong(commit.instant()))
                 .max()
                 .orElseThrow();
+        return SchemaHistory.read(timeline.metaClient()).flatMap(history -> history.upTo(newest));
+    }
+
+    private static Map<Long, List<FieldMapping.Entry>> names(SchemaHistory schemas) {
         Map<Long, List<FieldMapping.Entry>> history = new HashMap<>();
         List<FieldMapping.Entry> next = null;
-        for (Map.Entry<Long, InternalSchema> version : SerDeHelper.parseSchemas(json)
-                .headMap(newest, true)
-                .descendingMap()
-                .entrySet()) {
+        for (Map.Entry<Long, InternalSchema> version :
+                schemas.versions().descendingMap().entrySet()) {
             List<FieldMapping.Entry> names = entries(version.getValue().getRecord());
             next = next == null ? names : survivors(names, next);
             history.put(version.getKey(), next);

@@ -77,7 +77,7 @@ public final class TableRules {
                 "it has base files other than Parquet");
         refuseIf(!config.populateMetaFields(), "its rows have no record keys (hoodie.populate.meta.fields)");
         refuseIf(config.shouldDropPartitionColumns(), "it leaves its partition columns out of its files");
-        refuseIf(!reader.schema().namesSince().isEmpty(), "it uses schema-on-read");
+
         refuseIf(
                 new ChangelogMode(
                                 timeline.tableStorage(), writeContext.services().files(), writeContext.queryContext())

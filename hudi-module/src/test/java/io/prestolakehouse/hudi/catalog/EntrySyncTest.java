@@ -99,6 +99,22 @@ class EntrySyncTest extends SteppedTable {
     }
 
     @Test
+    void aRenamedColumnTellsSparkToReadByIds() {
+        create(9, "cow");
+        addColumn("a");
+        sync();
+        assertThat(entry().layout().serdeParameters()).doesNotContainKey("hoodie.schema.on.read.enable");
+
+        open().writable(NAME, TableSelection.CURRENT)
+                .renameColumn(writeContext.latestReader().schema().column("a"), "b");
+        sync();
+
+        assertThat(entry().columns()).extracting(MetastoreEntry.Column::name).endsWith("id", "b");
+        assertThat(entry().parameter("spark.sql.sources.schema.part.0")).contains("\"b\"");
+        assertThat(entry().layout().serdeParameters()).containsEntry("hoodie.schema.on.read.enable", "true");
+    }
+
+    @Test
     void aDeletedPartitionGoesUnlessItIsWrittenAgainMeanwhile() {
         create(6, "cow");
         deletePartitions();

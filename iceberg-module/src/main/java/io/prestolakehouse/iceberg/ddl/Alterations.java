@@ -14,6 +14,7 @@ import io.prestolakehouse.spi.format.TableProperty;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
+import io.prestolakehouse.spi.schema.Widening;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,12 +64,29 @@ public final class Alterations {
         transaction.commitTransaction();
     }
 
+    public static void addField(Table table, Field struct, Field field) {
+        table.updateSchema()
+                .addColumn(currentName(table, struct), field.name(), IcebergTypes.toIceberg(field.type()))
+                .commit();
+    }
+
+    public static void dropNotNull(Table table, Field column) {
+        table.updateSchema().makeColumnOptional(currentName(table, column)).commit();
+    }
+
     public static void renameColumn(Table table, Field column, String newName) {
         table.updateSchema().renameColumn(currentName(table, column), newName).commit();
     }
 
     public static void setColumnType(Table table, Field column, DataType type) {
-        Widening.toType(table, table.schema().findField(currentName(table, column)), type);
+        // The library refuses what another client has just made wider still.
+        String name = currentName(table, column);
+        UpdateSchema update = table.updateSchema();
+        Widening.steps(column, type)
+                .forEach((id, wider) -> update.updateColumn(
+                        currentName(table, id, name),
+                        IcebergTypes.toIceberg(wider).asPrimitiveType()));
+        update.commit();
     }
 
     public static void setColumnDefault(Table table, Field column, Value value) {
@@ -82,13 +100,11 @@ public final class Alterations {
 
     public static void dropColumn(Table table, Field column) {
         Set<Integer> ids = ids(column).collect(Collectors.toSet());
-        // Iceberg's library cannot plan files whose partition spec has lost its column.
-        if (table.specs().values().stream()
-                .flatMap(spec -> spec.fields().stream())
-                .anyMatch(field -> ids.contains(field.sourceId()))) {
+        if (PartitionSpecs.liveFields(table.spec()).anyMatch(field -> ids.contains(field.sourceId()))) {
             throw new PrestoException(
                     NOT_SUPPORTED,
-                    "Column " + column.name() + " cannot be dropped: the table is or was partitioned by it");
+                    "Column " + column.name()
+                            + " cannot be dropped: the table is partitioned by it. Change partitioning first");
         }
         if (table.sortOrder().fields().stream().anyMatch(field -> ids.contains(field.sourceId()))) {
             throw new PrestoException(
@@ -96,6 +112,7 @@ public final class Alterations {
                     "Column " + column.name()
                             + " cannot be dropped: the table is sorted by it. Change sorted_by first");
         }
+        FormerPartitions.checkDroppable(table, column.name(), ids);
         table.updateSchema().deleteColumn(currentName(table, column)).commit();
     }
 
@@ -130,16 +147,26 @@ public final class Alterations {
                 .commit();
     }
 
+    public static void unsetRawProperty(Table table, String key) {
+        PropertyValues.checkRemovable(key);
+        if (table.properties().containsKey(key)) {
+            table.updateProperties().remove(key).commit();
+        }
+    }
+
     private static Stream<Integer> ids(Field field) {
         return Stream.concat(
                 Stream.of(field.id()), field.type().children().stream().flatMap(Alterations::ids));
     }
 
     private static String currentName(Table table, Field column) {
-        String name = table.schema().findColumnName(column.id());
+        return currentName(table, column.id(), column.name());
+    }
+
+    private static String currentName(Table table, int id, String column) {
+        String name = table.schema().findColumnName(id);
         if (name == null) {
-            throw new PrestoException(
-                    StandardErrorCode.NOT_FOUND, "Column " + column.name() + " has just been dropped");
+            throw new PrestoException(StandardErrorCode.NOT_FOUND, "Column " + column + " has just been dropped");
         }
         return name;
     }

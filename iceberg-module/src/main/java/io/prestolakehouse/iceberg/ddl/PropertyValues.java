@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -90,6 +91,24 @@ final class PropertyValues {
                     "Table property %s cannot be set to '%s': %s".formatted(key, given, TableErrors.describe(e)),
                     e);
         }
+    }
+
+    /** Refuses the keys without which the table would be read wrongly, or its files be deleted otherwise. */
+    static void checkRemovable(String key) {
+        Optional<String> reason = switch (key) {
+            case IcebergProperties.CREATED_IN -> Optional.of("it decides whether DROP TABLE deletes files");
+            case TableProperties.ENCRYPTION_TABLE_KEY -> Optional.of("the table's files are encrypted under it");
+            case TableProperties.DEFAULT_NAME_MAPPING ->
+                Optional.of("files without field ids are read by it. Set another mapping");
+            default ->
+                Optional.of("Iceberg derives it from the table")
+                        .filter(any -> TableProperties.RESERVED_PROPERTIES.contains(key));
+        };
+        reason.ifPresent(text -> {
+            throw new PrestoException(
+                    StandardErrorCode.INVALID_TABLE_PROPERTY,
+                    "Table property %s cannot be removed: %s".formatted(key, text));
+        });
     }
 
     /** Plans a write in the file format that the key is about. A table that could not be written anyway passes. */

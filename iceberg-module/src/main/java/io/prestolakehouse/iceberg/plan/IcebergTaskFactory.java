@@ -182,15 +182,17 @@ public final class IcebergTaskFactory {
         for (int index = 0; index < fields.size(); index++) {
             int source = fields.get(index).sourceId();
             Type type = task.spec().schema().findType(source);
-            if (fields.get(index).transform().isIdentity() && type != null) {
-                DataType shown = shownSchema.fields().stream()
-                        .filter(field -> field.id() == source)
-                        .map(Field::type)
-                        .findFirst()
-                        .orElseGet(() -> IcebergTypes.toDataType(type));
+            // An old snapshot may show a column that has been dropped since.
+            Optional<DataType> shown = shownSchema.fields().stream()
+                    .filter(field -> field.id() == source)
+                    .map(Field::type)
+                    .findFirst()
+                    .or(() -> Optional.ofNullable(type).map(IcebergTypes::toDataType));
+            if (fields.get(index).transform().isIdentity() && shown.isPresent()) {
                 values.put(
                         source,
-                        IcebergTypes.toValue(shown, task.file().partition().get(index, Object.class)));
+                        IcebergTypes.toValue(
+                                shown.get(), task.file().partition().get(index, Object.class)));
             }
         }
         return values;

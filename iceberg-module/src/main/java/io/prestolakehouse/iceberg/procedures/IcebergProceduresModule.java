@@ -18,7 +18,6 @@ public final class IcebergProceduresModule implements Module {
                         FastForward.class,
                         CreateBranch.class,
                         DropBranch.class,
-                        WidenColumn.class,
                         RewriteManifests.class)
                 .forEach(procedure -> procedures.addBinding().to(procedure));
 

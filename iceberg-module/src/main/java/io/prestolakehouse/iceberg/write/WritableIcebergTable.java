@@ -38,6 +38,16 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
     }
 
     @Override
+    public void addField(Field struct, Field field) {
+        alter(table -> Alterations.addField(table, struct, field));
+    }
+
+    @Override
+    public void dropNotNull(Field column) {
+        alter(table -> Alterations.dropNotNull(table, column));
+    }
+
+    @Override
     public void renameColumn(Field column, String newName) {
         alter(table -> Alterations.renameColumn(table, column, newName));
     }
@@ -125,6 +135,11 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
     @Override
     public void setRawProperty(String key, String value) {
         alter(table -> Alterations.setRawProperty(table, key, value));
+    }
+
+    @Override
+    public void unsetRawProperty(String key) {
+        alter(table -> Alterations.unsetRawProperty(table, key));
     }
 
     private void alter(Consumer<org.apache.iceberg.Table> alteration) {

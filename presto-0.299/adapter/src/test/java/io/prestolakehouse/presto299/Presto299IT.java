@@ -227,7 +227,7 @@ class Presto299IT {
                 .containsExactlyInAnyOrder("1 null", "1099511627776 null")
                 .hasSameElementsAs(libraryRows("widened"));
         assertThatThrownBy(() -> setType("widened", "id", INTEGER))
-                .hasMessageContainingAll("s.widened", "from long to int");
+                .hasMessageContainingAll("s.widened", "from long to integer");
         assertThatThrownBy(() ->
                         setType("widened", "parts", new ArrayType(RowType.from(List.of(RowType.field("b", DOUBLE))))))
                 .hasMessageContaining("must keep their names");
@@ -295,7 +295,7 @@ class Presto299IT {
                 .hasMessageContainingAll("s.plain", "no branches or tags");
         assertThatThrownBy(() -> define(s -> s.metadata.dropTag(s.session, s.table("plain"), "v", true)))
                 .hasMessageContaining("no branches or tags");
-        assertThatThrownBy(() -> setType("plain", "id", BIGINT)).hasMessageContaining("types of its columns are fixed");
+        assertThatThrownBy(() -> setType("plain", "id", DOUBLE)).hasMessageContaining("from integer to double");
         assertThatThrownBy(() -> setDefault("plain", "id", 1L)).hasMessageContaining("no default");
         assertThatThrownBy(() -> addColumn("plain", withDefault(column("n", BIGINT), 1L)))
                 .hasMessageContaining("no default");

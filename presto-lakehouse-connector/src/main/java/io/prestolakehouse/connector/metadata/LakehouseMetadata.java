@@ -18,8 +18,10 @@ import com.facebook.presto.spi.ConnectorTableLayoutResult;
 import com.facebook.presto.spi.ConnectorTableMetadata;
 import com.facebook.presto.spi.ConnectorViewDefinition;
 import com.facebook.presto.spi.Constraint;
+import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.SchemaTablePrefix;
+import com.facebook.presto.spi.StandardErrorCode;
 import com.facebook.presto.spi.SystemTable;
 import com.facebook.presto.spi.connector.ConnectorMetadata;
 import com.facebook.presto.spi.connector.ConnectorOutputMetadata;
@@ -298,6 +300,19 @@ public class LakehouseMetadata implements ConnectorMetadata {
                 session,
                 context -> definitions.renameColumn(
                         (LakehouseTableHandle) table, (LakehouseColumnHandle) column, newName, context));
+    }
+
+    /** Presto names a column for DROP NOT NULL, and a constraint for DROP CONSTRAINT. */
+    @Override
+    public void dropConstraint(
+            ConnectorSession session,
+            ConnectorTableHandle table,
+            Optional<String> constraint,
+            Optional<String> column) {
+        String name = column.orElseThrow(() -> new PrestoException(
+                StandardErrorCode.NOT_SUPPORTED,
+                "Table %s has no named constraints".formatted(((LakehouseTableHandle) table).name())));
+        watch.run(session, context -> definitions.dropNotNull((LakehouseTableHandle) table, name, context));
     }
 
     @Override

@@ -122,6 +122,15 @@ public final class TableDefinitions {
         alter(table, context, writable -> writable.dropColumn(column.field()));
     }
 
+    void dropNotNull(LakehouseTableHandle table, String column, QueryContext context) {
+        alter(
+                table,
+                context,
+                writable -> writable.dropNotNull(
+                        Objects.requireNonNull(SnapshotColumns.of(table.name(), tables.snapshot(table, context))
+                                .get(column))));
+    }
+
     public void setColumnType(
             LakehouseTableHandle table, LakehouseColumnHandle column, Type type, QueryContext context) {
         alter(

@@ -18,6 +18,8 @@ import com.facebook.presto.common.type.TimestampType;
 import com.facebook.presto.common.type.TimestampWithTimeZoneType;
 import com.facebook.presto.common.type.TinyintType;
 import com.facebook.presto.common.type.Type;
+import com.facebook.presto.common.type.TypeManager;
+import com.facebook.presto.common.type.TypeSignature;
 import com.facebook.presto.common.type.UuidType;
 import com.facebook.presto.common.type.VarbinaryType;
 import com.facebook.presto.common.type.VarcharType;
@@ -93,6 +95,17 @@ public final class ColumnDefinitions {
             throw unsupported(column, "the type cannot be narrowed to " + type.getDisplayName());
         }
         return toDataType(column, type);
+    }
+
+    /** Empty if the text is no type. */
+    public Optional<DataType> parse(String column, String text, TypeManager types) {
+        Type type;
+        try {
+            type = types.getType(TypeSignature.parseTypeSignature(text.strip()));
+        } catch (RuntimeException e) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(type).map(known -> toDataType(column, known));
     }
 
     private static boolean isStoredWider(Type type) {

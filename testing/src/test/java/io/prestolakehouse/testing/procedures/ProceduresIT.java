@@ -156,7 +156,8 @@ class ProceduresIT {
         sql.query(
                 "INSERT INTO t SELECT -1, REAL '1.5', 12.34, CAST(ROW(2) AS row(n integer)), ARRAY[3], MAP(ARRAY[4], ARRAY[REAL '0.25'])");
 
-        assertThat(t.refusal("widen_column", "'id'", "'double'")).hasMessageContaining("cannot go from int to double");
+        assertThat(t.refusal("widen_column", "'id'", "'double'"))
+                .hasMessageContaining("cannot go from integer to double");
         for (String type : List.of("decimal(3, 2)", "decimal(10, 3)", "decimal(39, 2)", "decimal(4,2)", "varchar")) {
             assertThat(t.refusal("widen_column", "'d'", Sql.literal(type))).hasMessageContaining("cannot go from");
         }
@@ -283,7 +284,16 @@ class ProceduresIT {
         sql.query("ALTER TABLE %s RENAME TO t".formatted(name));
         List<Path> before = Library.files(root.toString());
 
-        Set<String> forHudiToo = name.startsWith("cow") ? Set.of("expire_snapshots", "set_table_property") : Set.of();
+        Set<String> forHudiToo = name.startsWith("cow")
+                ? Set.of(
+                        "expire_snapshots",
+                        "set_table_property",
+                        "unset_table_property",
+                        "widen_column",
+                        "add_field",
+                        "rename_field",
+                        "drop_field")
+                : Set.of();
         Maps.filterKeys(callsOnATable(), procedure -> !forHudiToo.contains(procedure))
                 .forEach((procedure, arguments) -> assertThat(t.refusal(procedure, arguments.toArray()))
                         .as(procedure)
@@ -308,7 +318,11 @@ class ProceduresIT {
                 .put("create_tag", List.of("'v'"))
                 .put("drop_tag", List.of("'v'"))
                 .put("set_table_property", List.of("'k'", "'v'"))
+                .put("unset_table_property", List.of("'k'"))
                 .put("widen_column", List.of("'id'", "'bigint'"))
+                .put("add_field", List.of("'s.a'", "'bigint'"))
+                .put("rename_field", List.of("'s.a'", "'b'"))
+                .put("drop_field", List.of("'s.a'"))
                 .put("rewrite_manifests", List.of())
                 .put("expire_snapshots", List.of())
                 .put("remove_orphan_files", List.of())

@@ -85,6 +85,12 @@ final class GlueEntries {
         if (!read(files(old.storageDescriptor()).columns()).equals(entry.columns())) {
             files.columns(columns(entry.columns()));
         }
+        SerDeInfo serde = files(old.storageDescriptor()).serdeInfo();
+        if (serde != null && !serde.parameters().equals(entry.layout().serdeParameters())) {
+            files.serdeInfo(serde.toBuilder()
+                    .parameters(entry.layout().serdeParameters())
+                    .build());
+        }
         return old.toBuilder()
                 .owner(emptyToNull(entry.owner()))
                 .parameters(entry.parameters())

@@ -71,6 +71,9 @@ final class ThriftEntries {
         table.setViewOriginalText(emptyToNull(entry.viewText()));
         table.getSd().setLocation(emptyToNull(entry.location()));
         table.getSd().setCols(fields(entry.columns()));
+        if (!read(old).layout().equals(entry.layout()) && table.getSd().isSetSerdeInfo()) {
+            table.getSd().getSerdeInfo().setParameters(entry.layout().serdeParameters());
+        }
         return table;
     }
 

@@ -68,6 +68,13 @@ public record MetastoreEntry(
         return new MetastoreEntry(type, owner, parameters, location, layout, newColumns, partitionColumns, viewText);
     }
 
+    public MetastoreEntry withSerdeParameter(String key, String value) {
+        Map<String, String> all = new HashMap<>(layout.serdeParameters());
+        all.put(key, value);
+        FileLayout changed = new FileLayout(layout.inputFormat(), layout.outputFormat(), layout.serde(), all);
+        return new MetastoreEntry(type, owner, parameters, location, changed, columns, partitionColumns, viewText);
+    }
+
     public MetastoreEntry withParameters(Map<String, String> set, Set<String> removed) {
         Map<String, String> all = new HashMap<>(parameters);
         all.keySet().removeAll(removed);

@@ -1,14 +1,13 @@
 package io.prestolakehouse.hudi.index.update;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
+import io.prestolakehouse.hudi.schema.SchemaHistory;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hudi.avro.model.HoodieMetadataColumnStats;
 import org.apache.hudi.common.data.HoodieListData;
@@ -20,7 +19,10 @@ import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.schema.HoodieSchemaField;
 import org.apache.hudi.common.schema.HoodieSchemaUtils;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.internal.schema.convert.InternalSchemaConverter;
+import org.apache.hudi.internal.schema.utils.SerDeHelper;
 import org.apache.hudi.metadata.ColumnStatsIndexPrefixRawKey;
 import org.apache.hudi.metadata.HoodieMetadataPayload;
 import org.apache.hudi.metadata.HoodieTableMetadata;
@@ -36,7 +38,7 @@ record AddedColumnStatistics(HoodieTableMetadata stored, String column, ValueMet
     /** Every file and partition has an entry for this column, which counts its rows. */
     private static final String COUNTED = HoodieRecord.COMMIT_TIME_METADATA_FIELD;
 
-    /** Empty unless the commit adds a column that the index is {@linkplain FileStatistics#coverAddedColumn about to cover}. */
+    /** Empty unless the commit adds a column that the index is {@linkplain StatisticsColumns#coverAddedColumn about to cover}. */
     static Optional<AddedColumnStatistics> of(
             HoodieTableMetaClient table, HoodieCommitMetadata commit, HoodieTableMetadata stored) {
         Optional<HoodieIndexDefinition> index =
@@ -46,11 +48,19 @@ record AddedColumnStatistics(HoodieTableMetadata stored, String column, ValueMet
         }
         HoodieSchema schema = HoodieSchemaUtils.addMetadataFields(
                 HoodieSchema.parse(commit.getMetadata(HoodieCommitMetadata.SCHEMA_KEY)));
+        Option<HoodieSchema> before = new TableSchemaResolver(table).getTableSchemaIfPresent(true);
+        if (before.isEmpty()) {
+            return Optional.empty();
+        }
         HoodieSchemaField added = Iterables.getLast(schema.getFields());
-        Set<String> covered = Set.copyOf(index.get().getSourceFields());
-        if (covered.contains(added.name())
-                || !Sets.union(covered, Set.of(added.name()))
-                        .equals(Set.copyOf(FileStatistics.defaultColumns(table, schema.toAvroSchema())))) {
+        Optional<SchemaHistory> history = SerDeHelper.fromJson(commit.getMetadata(SerDeHelper.LATEST_SCHEMA))
+                .toJavaOptional()
+                .map(after -> SchemaHistory.read(table)
+                        .orElseGet(() -> SchemaHistory.startingWith(InternalSchemaConverter.convert(before.get())))
+                        .with(after.schemaId(), after));
+        if (before.get().getField(added.name()).isPresent()
+                || StatisticsColumns.withLastColumn(table, schema.toAvroSchema(), history)
+                        .isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(new AddedColumnStatistics(

@@ -5,7 +5,6 @@ import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.context.WriteConfigs;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.config.HoodieMetadataConfig;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -62,21 +61,6 @@ public final class FileStatistics {
                 .withIndexOptions(Map.of())
                 .withVersion(HoodieTableMetadataUtil.existingIndexVersionOrDefault(INDEX, table))
                 .build());
-    }
-
-    /**
-     * Extends an index that has the default columns, as Spark's next write would. If that came first, it would take the
-     * files that were written in between for files without values. Returns whether the index has changed.
-     */
-    public static boolean coverAddedColumn(HoodieTableMetaClient table, Schema before, Schema after) {
-        boolean isDefault = table.getIndexForMetadataPartition(INDEX)
-                .toJavaOptional()
-                .filter(index -> Set.copyOf(index.getSourceFields()).equals(Set.copyOf(defaultColumns(table, before))))
-                .isPresent();
-        if (isDefault) {
-            define(table, defaultColumns(table, after));
-        }
-        return isDefault;
     }
 
     /** A copy of a commit for Hudi to derive statistics from. It trusts the given ones only for files that are called logs. */

@@ -88,7 +88,7 @@ class HudiDefinitionsIT {
                         .getSourceFields())
                 .contains("note");
         assertThat(failure(sql, "ALTER TABLE t ADD COLUMN n bigint NOT NULL")).hasMessageContaining("NOT NULL");
-        assertThat(failure(sql, "ALTER TABLE t DROP COLUMN note")).hasMessageContaining("schema-on-read");
+        assertThat(failure(sql, "ALTER TABLE t DROP COLUMN p")).hasMessageContaining("partition column");
         assertThat(failure(sql, "DELETE FROM \"t$ro\"")).hasMessageContaining("only the table itself");
     }
 

@@ -306,6 +306,7 @@ public final class HudiLibrary {
                         .withLatestCommitTime(latest)
                         .withDataSchema(schema)
                         .withRequestedSchema(schema)
+                        .withInternalSchema(new TableSchemaResolver(table).getTableInternalSchemaFromCommitMetadata())
                         .withProps(TypedProperties.copy(table.getTableConfig().getProps()))
                         .build()
                         .getClosableIterator()) {

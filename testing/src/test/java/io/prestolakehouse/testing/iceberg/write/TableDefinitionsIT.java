@@ -185,7 +185,7 @@ class TableDefinitionsIT {
                         row(2, "abc", LocalDateTime.parse("2024-02-01T00:00"), "y"),
                         row(3, "abd", null, null));
 
-        assertThat(failure(sql, "ALTER TABLE t DROP COLUMN ts")).hasMessageContaining("is or was partitioned by it");
+        assertThat(failure(sql, "ALTER TABLE t DROP COLUMN label")).hasMessageContaining("is partitioned by it");
         assertThat(failure(sql, "ALTER TABLE t DROP COLUMN gone")).hasMessageContaining("sorted by it");
         assertThat(failure(sql, "ALTER TABLE t ADD COLUMN must integer NOT NULL"))
                 .hasMessageContaining("NOT NULL");

@@ -4,25 +4,11 @@ import org.testng.annotations.Test;
 
 /** Holds the cases that are left out for Hudi alone. */
 public class HudiQueriesIT extends QueriesSuite {
-    private static final String NO_SCHEMA_ON_READ =
-            "Hudi renames and drops columns only under schema-on-read, and such tables are not written";
     private static final String NO_INTEGER_KEYS =
             "The case makes a table with a map of integer keys, and the keys of Hudi's maps are strings";
 
     public HudiQueriesIT() {
         super(SuiteFormat.HUDI);
-    }
-
-    @Test
-    @Override
-    public void testRenameColumn() {
-        leaveOut(NO_SCHEMA_ON_READ, "renamed only under schema-on-read", super::testRenameColumn);
-    }
-
-    @Test
-    @Override
-    public void testDropColumn() {
-        leaveOut(NO_SCHEMA_ON_READ, "dropped only under schema-on-read", super::testDropColumn);
     }
 
     @Test

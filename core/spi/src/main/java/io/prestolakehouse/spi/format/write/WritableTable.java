@@ -22,9 +22,17 @@ public interface WritableTable {
      */
     void addColumn(Field column, List<String> partitioning);
 
+    /** Adds a field at the end of a struct at any depth. The ids of the new field mean nothing. */
+    void addField(Field struct, Field field);
+
+    /** Also for a field of a struct at any depth. */
     void renameColumn(Field column, String newName);
 
+    /** Also for a field of a struct at any depth. */
     void dropColumn(Field column);
+
+    /** Does nothing to a column that takes NULL already. */
+    void dropNotNull(Field column);
 
     /** Rewrites no file, and so fails unless the new type holds all the values. The ids inside {@code type} mean nothing. */
     void setColumnType(Field column, DataType type);
@@ -78,6 +86,9 @@ public interface WritableTable {
 
     /** Sets a property under the name that the format stores. */
     void setRawProperty(String key, String value);
+
+    /** Refuses a key that the table depends on. A property that is not set is no error. */
+    void unsetRawProperty(String key);
 
     /** A delete that touches metadata only. */
     interface FileDrop {

@@ -1,0 +1,247 @@
+package io.prestolakehouse.hudi.ddl;
+
+import com.facebook.airlift.log.Logger;
+import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.PrestoWarning;
+import com.facebook.presto.spi.StandardWarningCode;
+import io.prestolakehouse.hudi.commit.PendingCommit;
+import io.prestolakehouse.hudi.context.Changes;
+import io.prestolakehouse.hudi.context.HudiWriteContext;
+import io.prestolakehouse.hudi.index.build.IndexDeclarations;
+import io.prestolakehouse.hudi.index.update.IndexType;
+import io.prestolakehouse.hudi.index.update.StatisticsColumns;
+import io.prestolakehouse.hudi.schema.Evolution;
+import io.prestolakehouse.hudi.schema.SchemaHistory;
+import io.prestolakehouse.hudi.schema.TableSchema;
+import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
+import io.prestolakehouse.hudi.write.TableRules;
+import io.prestolakehouse.hudi.write.files.FileSchema;
+import io.prestolakehouse.spi.schema.DataType;
+import io.prestolakehouse.spi.schema.Field;
+import io.prestolakehouse.spi.schema.Widening;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.hudi.common.model.WriteOperationType;
+import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.HoodieTableVersion;
+import org.apache.hudi.internal.schema.InternalSchema;
+import org.apache.hudi.internal.schema.InternalSchemaBuilder;
+import org.apache.hudi.internal.schema.Type;
+import org.apache.hudi.internal.schema.Types;
+import org.apache.hudi.internal.schema.convert.InternalSchemaConverter;
+
+/**
+ * Makes one change to a table's columns, in a commit without files. Schema-on-read is turned on only for the changes that
+ * Hudi's readers cannot follow by name: a rename, a drop and a wider decimal.
+ */
+public final class ColumnChanges {
+    private static final Logger LOG = Logger.get(ColumnChanges.class);
+
+    private final HudiWriteContext writeContext;
+    private final HoodieTableMetaClient table;
+    private final TableRules rules;
+    private final TableSchema schema;
+    private final Schema avro;
+
+    public ColumnChanges(HudiWriteContext writeContext, HudiSnapshot snapshot) {
+        this.writeContext = writeContext;
+        this.table = snapshot.timeline().metaClient();
+        this.rules = new TableRules(writeContext, snapshot);
+        this.schema = rules.reader().schema();
+        this.avro = HoodieSchema.parse(schema.avro()).toAvroSchema();
+    }
+
+    public void addColumn(Field column) {
+        Schema after = AvroTypes.withColumn(avro, column);
+        if (usesIds()) {
+            SchemaHistory history = history();
+            commit(history, InternalSchemas.append(history.latest().getRecord(), newField(history, column)), true);
+        } else {
+            commit(new Changes(List.of(), List.of(), after));
+        }
+        try {
+            writeContext.locked(lock -> StatisticsColumns.coverAddedColumn(writeContext.metaClient(), after));
+        } catch (PrestoException e) {
+            LOG.warn(e, "The new column %s of %s gets no statistics", column.name(), writeContext.name());
+        }
+    }
+
+    public void addField(Field row, Field field) {
+        SchemaHistory history = history();
+        Types.Field added = newField(history, field);
+        change(
+                history,
+                path(row.id()),
+                false,
+                old -> List.of(
+                        InternalSchemas.withType(old, InternalSchemas.append((Types.RecordType) old.type(), added))));
+    }
+
+    public void rename(Field field, String newName) {
+        String path = freePath(field.id(), "renamed");
+        AvroTypes.requireName(newName);
+        requireFree(path.substring(0, path.lastIndexOf('.') + 1) + newName, "given to another column");
+        change(
+                history(),
+                path,
+                true,
+                old -> List.of(Types.Field.get(old.fieldId(), old.isOptional(), newName, old.type(), old.doc())));
+    }
+
+    public void drop(Field field) {
+        String path = freePath(field.id(), "dropped");
+        if (schema.dataColumns().stream().allMatch(column -> column.id() == field.id())) {
+            throw writeContext.tableStorage().unsupported("its only column cannot be dropped");
+        }
+        change(history(), path, true, old -> List.of());
+    }
+
+    public void widen(Field field, DataType type) {
+        Map<Integer, DataType> steps = Widening.steps(field, AvroTypes.stored(type));
+        if (steps.isEmpty()) {
+            return;
+        }
+        SchemaHistory history = history();
+        Types.RecordType record = history.latest().getRecord();
+        for (Map.Entry<Integer, DataType> step : steps.entrySet()) {
+            record = InternalSchemas.replace(
+                    record,
+                    history.latest().findIdByName(freePath(step.getKey(), "widened")),
+                    old -> List.of(
+                            InternalSchemas.withType(old, InternalSchemas.widened(old.type(), step.getValue()))));
+        }
+        commit(history, record, steps.values().stream().anyMatch(DataType.Decimal.class::isInstance));
+    }
+
+    public void dropNotNull(Field column) {
+        if (TableRules.declaredKeys(table.getTableConfig()).keyFields().contains(column.name())) {
+            throw writeContext
+                    .tableStorage()
+                    .unsupported("its key column %s cannot hold NULL".formatted(column.name()));
+        }
+        if (!avro.getField(column.name()).schema().isNullable()) {
+            change(
+                    history(),
+                    column.name(),
+                    false,
+                    old -> List.of(Types.Field.get(old.fieldId(), true, old.name(), old.type(), old.doc())));
+        }
+    }
+
+    private boolean usesIds() {
+        return !schema.namesSince().isEmpty();
+    }
+
+    private SchemaHistory history() {
+        // This refuses the types that would not come back from an internal schema as they are.
+        Schema writable = new FileSchema(schema.avro()).avro();
+        return usesIds()
+                ? writeContext
+                        .tableStorage()
+                        .call(() -> SchemaHistory.read(table).orElseThrow().covering(writable))
+                : SchemaHistory.startingWith(new InternalSchema((Types.RecordType) internal(writable)));
+    }
+
+    /** Its ids are ones that no field has had. Hudi would give it that of a dropped field, and with it the old values. */
+    private Types.Field newField(SchemaHistory history, Field field) {
+        AtomicInteger nextId = new AtomicInteger(history.maxId() + 1);
+        int id = nextId.getAndIncrement();
+        Type type = internal(AvroTypes.field(field, avro.getFullName()).schema());
+        return Types.Field.get(
+                id,
+                true,
+                field.name(),
+                InternalSchemaBuilder.getBuilder().refreshNewId(type, nextId),
+                field.comment().orElse(null));
+    }
+
+    private Type internal(Schema type) {
+        Type converted = InternalSchemaConverter.convertToField(HoodieSchema.fromAvroSchema(type));
+        return table.getTableConfig().getTableVersion().lesserThan(HoodieTableVersion.NINE)
+                ? InternalSchemas.withPlainDecimals(converted)
+                : converted;
+    }
+
+    private void change(
+            SchemaHistory history, String path, boolean needsIds, Function<Types.Field, List<Types.Field>> change) {
+        InternalSchema latest = history.latest();
+        commit(history, InternalSchemas.replace(latest.getRecord(), latest.findIdByName(path), change), needsIds);
+    }
+
+    private void commit(SchemaHistory history, Types.RecordType record, boolean needsIds) {
+        InternalSchema after = new InternalSchema(record);
+        after.setMaxColumnId(Math.max(after.getMaxColumnId(), history.maxId()));
+        if (!history.with(Long.MAX_VALUE, after).unstableNames().isEmpty()) {
+            dropUndefinedStatistics();
+        }
+        commit(new Changes(
+                List.of(),
+                List.of(),
+                InternalSchemaConverter.convert(after, avro.getFullName()).toAvroSchema(),
+                Optional.of(new Evolution(history, after, needsIds || usesIds()))));
+    }
+
+    private void commit(Changes changes) {
+        new PendingCommit(writeContext, rules.readState(), WriteOperationType.ALTER_SCHEMA).run(changes);
+    }
+
+    /** Hudi 0.x does not record which columns have statistics, and believes those of every name. */
+    private void dropUndefinedStatistics() {
+        String index = IndexType.COLUMN_STATS.text();
+        if (table.getTableConfig().getMetadataPartitions().contains(index)
+                && (table.getTableConfig().getTableVersion().lesserThan(HoodieTableVersion.EIGHT)
+                        || table.getIndexForMetadataPartition(index).isEmpty())) {
+            new IndexDeclarations(writeContext).drop(index);
+            writeContext
+                    .queryContext()
+                    .warnings()
+                    .add(new PrestoWarning(
+                            StandardWarningCode.PERFORMANCE_WARNING,
+                            "The column statistics of %s are dropped, since they go by the old names"
+                                    .formatted(writeContext.name())));
+        }
+    }
+
+    /** The path of a field that nothing depends on. */
+    private String freePath(int id, String change) {
+        String path = path(id);
+        requireFree(path, change);
+        return path;
+    }
+
+    /** Keys, directories and the order of a row's versions are worked out from fields that the table's properties name. */
+    private void requireFree(String path, String change) {
+        Optional<String> role = Stream.concat(
+                        TableRules.declaredKeys(table.getTableConfig()).fields().stream(),
+                        table.getTableConfig().getOrderingFields().stream())
+                .filter(name -> (name + ".").regionMatches(true, 0, path + ".", 0, path.length() + 1))
+                .findFirst()
+                .map(name -> "a key, ordering or partition column")
+                .or(() -> Optional.of("one of Hudi's own columns").filter(own -> path.startsWith("_hoodie_")));
+        role.ifPresent(reason -> {
+            throw writeContext
+                    .tableStorage()
+                    .unsupported(
+                            "%s is %s, and cannot be %s. Copy the rows to a new table".formatted(path, reason, change));
+        });
+    }
+
+    private String path(int id) {
+        return path(schema.columns(), id)
+                .orElseThrow(() -> writeContext.conflict("its columns were changed meanwhile"));
+    }
+
+    private static Optional<String> path(DataType parent, int id) {
+        return parent.children().stream()
+                .flatMap(field -> field.id() == id
+                        ? Stream.of(field.name())
+                        : path(field.type(), id).map(inner -> field.name() + "." + inner).stream())
+                .findFirst();
+    }
+}

@@ -1,0 +1,26 @@
+package io.prestolakehouse.hudi.schema;
+
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hudi.internal.schema.InternalSchema;
+
+/**
+ * One change of a table's columns.
+ *
+ * @param before for a table without schema-on-read, a history that would begin now
+ * @param needsIds whether the table uses schema-on-read afterwards
+ */
+public record Evolution(SchemaHistory before, InternalSchema after, boolean needsIds) {
+    /** The paths of the fields that are dropped or renamed, or inside one that is. */
+    public Set<String> lostNames() {
+        return before.latest().getAllColsFullName().stream()
+                .filter(name -> after.findField(name) == null)
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Whether the field at this path loses its name or its type. */
+    public boolean changes(String name) {
+        return before.latest().findField(name) != null
+                && !before.latest().findType(name).equals(after.findType(name));
+    }
+}

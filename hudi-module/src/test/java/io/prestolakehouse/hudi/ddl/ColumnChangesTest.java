@@ -1,0 +1,312 @@
+package io.prestolakehouse.hudi.ddl;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.facebook.presto.common.Page;
+import com.facebook.presto.common.block.Block;
+import io.prestolakehouse.hudi.OtherEngine;
+import io.prestolakehouse.hudi.SteppedTable;
+import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.hudi.index.build.IndexBuild;
+import io.prestolakehouse.hudi.index.build.IndexDeclarations;
+import io.prestolakehouse.hudi.index.build.IndexRequest;
+import io.prestolakehouse.hudi.index.update.IndexType;
+import io.prestolakehouse.hudi.schema.SchemaHistory;
+import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
+import io.prestolakehouse.runtime.commit.PendingWrite;
+import io.prestolakehouse.runtime.rewrite.RewriteRequest;
+import io.prestolakehouse.runtime.rewrite.RewriteRunner;
+import io.prestolakehouse.runtime.scan.TableFormats;
+import io.prestolakehouse.spi.filter.ColumnFilter;
+import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.filter.ValueRange;
+import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.read.ScanTask;
+import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.read.Version;
+import io.prestolakehouse.spi.format.write.RowWriter;
+import io.prestolakehouse.spi.format.write.WritableTable;
+import io.prestolakehouse.spi.schema.Blocks;
+import io.prestolakehouse.spi.schema.DataType;
+import io.prestolakehouse.spi.schema.Field;
+import io.prestolakehouse.spi.schema.Value;
+import io.prestolakehouse.testing.context.TestInjector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.util.Option;
+import org.apache.hudi.internal.schema.io.FileBasedInternalSchemaStorageManager;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Rows are spelt as their values with colons between them, and NULL as a dash. */
+class ColumnChangesTest extends SteppedTable {
+    @ParameterizedTest
+    @CsvSource({"6, cow, true", "6, mor, true", "8, mor, true", "9, cow, false", "9, mor, true"})
+    void valuesFollowTheirColumnsThroughWritesAndRewrites(int version, String type, boolean keyed) throws Exception {
+        write(
+                creation(Map.of(
+                        "table_version",
+                        version,
+                        "table_type",
+                        type,
+                        "primary_key",
+                        keyed ? List.of("id") : List.of())),
+                1,
+                10);
+        add("m");
+        put(Map.of("id", 2L, "n", 0L, "m", 0L));
+        if (!keyed) {
+            delete(2);
+        }
+        put(Map.of("id", 2L, "n", 20L, "m", 21L));
+        String early = lastInstant();
+
+        rename("n", "spare");
+        rename("m", "n");
+        rename("spare", "m");
+        assertRows("1:10:-", "2:20:21");
+        assertThat(names()).containsExactly("id", "m", "n");
+        assertThat(ours(TableSelection.CURRENT, "n", 21)).contains("2:20:21");
+
+        table().dropColumn(column("n"));
+        add("n");
+        put(Map.of("id", 3L, "m", 30L, "n", 32L));
+        assertRows("1:10:-", "2:20:-", "3:30:32");
+        TableSelection then = new TableSelection(Optional.of(Version.name(early, false)), true, Optional.empty());
+        assertThat(ours(then, "m", 21)).contains("2:20:21");
+
+        delete(1);
+        rewrite(RewriteKind.COMPACT);
+        assertRows("2:20:-", "3:30:32");
+        rewrite(RewriteKind.CLUSTER);
+        assertRows("2:20:-", "3:30:32");
+        assertThat(ours(TableSelection.CURRENT, "n", 32)).contains("3:30:32");
+
+        HoodieTableMetaClient library = writeContext.metaClient();
+        assertThat(library.getTableConfig().getString(SchemaHistory.SETTING)).isEqualTo("true");
+        assertThat(library.getTableConfig()
+                        .getString(IndexType.STATISTICS_COLUMNS)
+                        .split(",", -1))
+                .contains("id")
+                .doesNotContain("n", "m", "spare");
+        assertThat(new FileBasedInternalSchemaStorageManager(library)
+                        .getHistorySchemaStrByGivenValidCommits(List.of(lastInstant())))
+                .as("the history that the last rewrite left")
+                .contains("\"version_id\":0");
+    }
+
+    @Test
+    void statisticsCoverNewNamesAndNoOldOnes() {
+        write(creation(), 1, 10);
+        rename("n", "m");
+        add("n");
+        add("fresh");
+        put(Map.of("id", 2L, "fresh", 7L));
+
+        HoodieTableMetaClient library = writeContext.metaClient();
+        List<String> covered =
+                library.getIndexForMetadataPartition("column_stats").get().getSourceFields();
+        assertThat(covered).contains("id", "fresh").doesNotContain("n", "m");
+        assertThat(library.getTableConfig().getString(IndexType.STATISTICS_COLUMNS))
+                .isEqualTo(String.join(",", covered));
+        assertThat(ours(TableSelection.CURRENT, "fresh", 8)).doesNotContain("2:-:-:7");
+    }
+
+    @Test
+    void filesFromBeforeTheIdsOutliveTheArchivingOfEveryChange() throws Exception {
+        try (OtherEngine hudi = new OtherEngine(writeContext, 9, false)) {
+            hudi.insert(Map.of(1L, 10L));
+            rename("n", "m");
+            add("n");
+            String changed = lastInstant();
+            for (long id = 2; id <= 5; id++) {
+                put(Map.of("id", id, "n", id));
+            }
+            hudi.client.archive();
+
+            assertThat(writeContext.metaClient().getActiveTimeline().containsInstant(changed))
+                    .isFalse();
+            put(Map.of("id", 6L, "m", 6L));
+            assertRows("1:10:-", "2:-:2", "3:-:3", "4:-:4", "5:-:5", "6:6:-");
+        }
+    }
+
+    @Test
+    void aCommitThatKnowsNoIdsBringsNoDroppedValueBack() throws Exception {
+        try (OtherEngine hudi = new OtherEngine(writeContext, 9, false)) {
+            hudi.insert(Map.of(1L, 10L));
+            table().dropColumn(column("n"));
+            hudi.insert(Map.of(2L, 20L));
+
+            assertThat(ours(TableSelection.CURRENT, "id", 1)).containsExactlyInAnyOrder("1:-", "2:20");
+            put(Map.of("id", 3L, "n", 30L));
+            assertRows("1:-", "2:20", "3:30");
+        }
+    }
+
+    @Test
+    void aWriterWithTheOldColumnsConflictsAlthoughTheyLookTheSame() {
+        write(creation(), 1, 10);
+        rename("n", "m");
+        rename("m", "n");
+        PendingWrite statement = insert();
+        RowWriter writer = writer(statement, 2, 20);
+        table().dropColumn(column("n"));
+        add("n");
+
+        assertThatThrownBy(() -> statement.commit(writer.finish().fragments(), List.of()))
+                .hasMessageContaining("columns were changed meanwhile");
+        statement.end();
+    }
+
+    @Test
+    void aChangeWaitsForTheWritesAndPlansOfOtherEngines() throws Exception {
+        try (OtherEngine hudi = new OtherEngine(writeContext, 9, false)) {
+            Runnable log = hudi.beginLog(hudi.insert(Map.of(1L, 0L)), 1, 10);
+            assertThatThrownBy(() -> rename("n", "m")).hasMessageContaining("has to finish first");
+            log.run();
+            String plan = hudi.client.scheduleCompaction(Option.empty()).get();
+            assertThatThrownBy(() -> rename("n", "m")).hasMessageContainingAll(plan, "has to finish first");
+            hudi.compact(plan);
+
+            rename("n", "m");
+            assertRows("1:10");
+        }
+    }
+
+    @Test
+    void whatTheTableDependsOnStays() {
+        write(creation(Map.of("primary_key", List.of("id"), "partitioning", List.of("n"))), 1, 10);
+        add("v");
+        IndexBuild.run(writeContext, new IndexRequest("keys", "record_index", List.of(), Map.of("file_groups", "1")));
+        IndexBuild.run(
+                writeContext, new IndexRequest("by_v", "secondary_index", List.of("v"), Map.of("file_groups", "1")));
+
+        for (String name : List.of("id", "n")) {
+            assertThatThrownBy(() -> rename(name, "x")).hasMessageContaining("key, ordering or partition column");
+            assertThatThrownBy(() -> table().dropColumn(column(name))).hasMessageContaining("cannot be dropped");
+        }
+        assertThatThrownBy(() -> rename("_hoodie_commit_time", "x")).hasMessageContaining("Hudi's own columns");
+        assertThatThrownBy(() -> rename("v", "_hoodie_is_deleted")).hasMessageContaining("Hudi's own columns");
+        assertThatThrownBy(() -> rename("v", "a b")).hasMessageContaining("no name for a Hudi column");
+        assertThatThrownBy(() -> rename("v", "w")).hasMessageContainingAll("by_v", "drop_index");
+        assertThat(names()).containsExactly("id", "n", "v");
+        assertThat(SchemaHistory.isDeclared(writeContext.metaClient().getTableConfig()))
+                .isFalse();
+
+        new IndexDeclarations(writeContext).drop("by_v");
+        rename("v", "w");
+        assertThat(names()).containsExactly("id", "n", "w");
+    }
+
+    private WritableTable table() {
+        return open().writable(NAME, TableSelection.CURRENT);
+    }
+
+    private Field column(String name) {
+        return writeContext.latestReader().schema().column(name);
+    }
+
+    private List<String> names() {
+        return writeContext.latestReader().schema().dataColumns().stream()
+                .map(Field::name)
+                .toList();
+    }
+
+    private void add(String name) {
+        table().addColumn(Field.optional(Field.NO_ID, name, DataType.LONG), List.of());
+    }
+
+    private void rename(String name, String newName) {
+        table().renameColumn(column(name), newName);
+    }
+
+    private void put(Map<String, Long> row) {
+        PendingWrite statement = insert();
+        try {
+            statement.open();
+            RowWriter writer = format.rowWriter(statement.plan(), Optional.empty(), context);
+            writer.append(new Page(statement.plan().columns().stream()
+                    .map(column -> Blocks.single(
+                            column.type(),
+                            Optional.ofNullable(row.get(column.name()))
+                                    .<Value>map(value -> Value.of(value.longValue()))
+                                    .orElse(Value.ofNull())))
+                    .toArray(Block[]::new)));
+            statement.commit(writer.finish().fragments(), List.of());
+        } finally {
+            statement.end();
+        }
+    }
+
+    private void rewrite(RewriteKind kind) {
+        TestInjector.create(RewriteRunner.class, new TableFormats(Set.of(format)))
+                .complete(
+                        open().upkeep(NAME),
+                        new RewriteRequest(kind, Optional.empty(), OptionalLong.empty(), RewriteRequest.Choice.DEFAULT),
+                        context);
+    }
+
+    private String lastInstant() {
+        return writeContext
+                .metaClient()
+                .getCommitsTimeline()
+                .filterCompletedInstants()
+                .lastInstant()
+                .get()
+                .requestedTime();
+    }
+
+    private void assertRows(String... expected) throws Exception {
+        assertThat(OtherEngine.records(writeContext, ""))
+                .as("Hudi's rows")
+                .map(record -> IntStream.range(
+                                HoodieRecord.HOODIE_META_COLUMNS.size(),
+                                record.getSchema().getFields().size())
+                        .mapToObj(index -> Objects.toString(record.get(index), "-"))
+                        .collect(Collectors.joining(":")))
+                .containsExactlyInAnyOrder(expected);
+        assertThat(ours((HudiSnapshot) open().snapshot(TableSelection.CURRENT), TableFilter.ALL_ROWS))
+                .as("our rows")
+                .containsExactlyInAnyOrder(expected);
+    }
+
+    /** All the rows of the slices that the indexes leave for a value. */
+    private List<String> ours(TableSelection version, String column, long value) {
+        HudiSnapshot snapshot = (HudiSnapshot) open().snapshot(version);
+        ColumnFilter wanted = new ColumnFilter(List.of(ValueRange.closed(Value.of(value), Value.of(value))), false);
+        return ours(
+                snapshot,
+                new TableFilter(List.of(
+                        new TableFilter.Condition(snapshot.details().schema().column(column), wanted))));
+    }
+
+    private List<String> ours(HudiSnapshot snapshot, TableFilter filter) {
+        SliceReader reader = writeContext.reader(snapshot.details());
+        List<Field> columns = reader.schema().dataColumns();
+        List<String> rows = new ArrayList<>();
+        try (Stream<ScanTask> tasks = snapshot.plan(filter, context)) {
+            tasks.forEach(task -> reader.read(
+                    task,
+                    columns,
+                    page -> IntStream.range(0, page.getPositionCount())
+                            .forEach(row -> rows.add(IntStream.range(0, columns.size())
+                                    .mapToObj(page::getBlock)
+                                    .map(block -> block.isNull(row) ? "-" : String.valueOf(block.getLong(row)))
+                                    .collect(Collectors.joining(":"))))));
+        }
+        return rows;
+    }
+}
