@@ -8,6 +8,7 @@ import io.prestolakehouse.hudi.commit.HudiExpiry;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.ReadState;
 import io.prestolakehouse.hudi.commit.WriteCommit;
+import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.ddl.ColumnChanges;
 import io.prestolakehouse.hudi.ddl.PartitionDrop;
@@ -49,6 +50,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
@@ -159,7 +161,11 @@ public final class WritableHudiTable implements WritableTable {
             }
             staging(WriteKind.DELETE)
                     .ifPresentOrElse(
-                            write -> write.run(new Changes(List.of(), slices, avro(rules))),
+                            write -> write.run(new Changes(
+                                    List.of(),
+                                    slices,
+                                    HoodieSchema.parse(rules.reader().schema().avro())
+                                            .toAvroSchema())),
                             () -> Truncation.run(writeContext, readState, rules.reader(), slices));
         }
     }
