@@ -6,6 +6,7 @@ import io.prestolakehouse.hudi.context.Heartbeat;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.index.update.IndexType;
 import io.prestolakehouse.hudi.index.update.StatisticsColumns;
+import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.schema.Evolution;
 import io.prestolakehouse.hudi.schema.SchemaHistory;
 import io.prestolakehouse.hudi.schema.TableSchema;
@@ -63,6 +64,14 @@ record SchemaRecords(HudiWriteContext writeContext, HoodieTableMetaClient table,
             table.getTableConfig().setValue(SchemaHistory.SETTING, "true");
         }
         metadata.addMetadata(SerDeHelper.LATEST_SCHEMA, SerDeHelper.toJson(history.latest()));
+        // Hudi fails on the checksum files that Spark leaves there on a local disk.
+        HudiTableStorage tableStorage = writeContext.tableStorage();
+        tableStorage
+                .list(HudiTableStorage.child(
+                        HudiTableStorage.META_DIRECTORY, FileBasedInternalSchemaStorageManager.SCHEMA_NAME))
+                .stream()
+                .filter(file -> !file.directory() && file.name().startsWith("."))
+                .forEach(file -> tableStorage.storage().delete(file.location()));
         new FileBasedInternalSchemaStorageManager(table).persistHistorySchemaStr(instant, history.toJson());
     }
 

@@ -11,6 +11,7 @@ import io.prestolakehouse.hudi.index.build.IndexDeclarations;
 import io.prestolakehouse.hudi.index.update.IndexType;
 import io.prestolakehouse.hudi.index.update.StatisticsColumns;
 import io.prestolakehouse.hudi.schema.Evolution;
+import io.prestolakehouse.hudi.schema.InternalSchemas;
 import io.prestolakehouse.hudi.schema.SchemaHistory;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;

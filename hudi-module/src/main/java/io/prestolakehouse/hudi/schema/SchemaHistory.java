@@ -1,7 +1,7 @@
 package io.prestolakehouse.hudi.schema;
 
 import com.google.common.collect.ImmutableSortedMap;
-import java.util.List;
+import com.google.common.collect.Maps;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,7 +36,8 @@ public record SchemaHistory(ImmutableSortedMap<Long, InternalSchema> versions) {
     public static Optional<SchemaHistory> read(HoodieTableMetaClient table) {
         return Optional.of(new FileBasedInternalSchemaStorageManager(table).getHistorySchemaStr())
                 .filter(json -> !json.isEmpty())
-                .map(json -> new SchemaHistory(ImmutableSortedMap.copyOf(SerDeHelper.parseSchemas(json))));
+                .map(json -> new SchemaHistory(ImmutableSortedMap.copyOf(
+                        Maps.transformValues(SerDeHelper.parseSchemas(json), AbsentFields::unmark))));
     }
 
     /** As in Spark, version 0 stands for all the files from before schema-on-read. */
@@ -107,7 +108,9 @@ public record SchemaHistory(ImmutableSortedMap<Long, InternalSchema> versions) {
 
     /** The newest first. */
     public String toJson() {
-        return SerDeHelper.toJson(List.copyOf(versions.descendingMap().values()));
+        return SerDeHelper.toJson(versions.descendingMap().values().stream()
+                .map(version -> AbsentFields.mark(version, latest()))
+                .toList());
     }
 
     private static InternalSchema renumbered(InternalSchema schema, long version) {

@@ -112,8 +112,7 @@ public final class Alterations {
                     "Column " + column.name()
                             + " cannot be dropped: the table is sorted by it. Change sorted_by first");
         }
-        FormerPartitions.checkDroppable(table, column.name(), ids);
-        table.updateSchema().deleteColumn(currentName(table, column)).commit();
+        FormerPartitions.dropColumn(table, currentName(table, column), ids);
     }
 
     public static void setProperties(Table table, Map<String, Object> properties) {

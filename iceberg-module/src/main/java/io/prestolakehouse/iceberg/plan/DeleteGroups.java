@@ -20,7 +20,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** Groups a table's delete files by their equality fields and by the partition that they apply to. Not thread-safe. */
@@ -49,9 +48,6 @@ public final class DeleteGroups {
         }
         PartitionSpec spec = metadata.spec(file.specId());
         return IntStream.range(0, spec.fields().size())
-                // The values of a dropped column are lost as manifests are copied. A position's path tells them anyway.
-                .filter(index -> file.content() == FileContent.EQUALITY_DELETES
-                        || !(spec.partitionType().fields().get(index).type() instanceof Types.UnknownType))
                 .mapToObj(index -> IcebergTypes.toValue(
                                 IcebergTypes.toDataType(
                                         spec.partitionType().fields().get(index).type()),

@@ -3,8 +3,10 @@ package io.prestolakehouse.iceberg.write;
 import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.data.DataSink;
+import io.prestolakehouse.iceberg.ddl.FormerPartitions;
 import io.prestolakehouse.iceberg.metadata.ContentFiles;
 import io.prestolakehouse.iceberg.metadata.NameMappings;
 import io.prestolakehouse.iceberg.plan.IcebergTaskFactory;
@@ -173,7 +175,18 @@ final class IcebergWrite implements TableWrite {
         if (how.copyOnWrite()) {
             rewrite(how, partlyDeleted, commit, gate);
         } else {
-            new DeleteFileWriter(table, details.id(), gate).write(partlyDeleted, commit);
+            Map<FileScanTask, DroppedPositions> copied =
+                    Maps.filterKeys(partlyDeleted, FormerPartitions::takesNoDeletes);
+            if (!copied.isEmpty()) {
+                rewrite(
+                        IcebergWriteDetails.ofRewrite(
+                                table.metadata(), table.services().config(), table.context()),
+                        copied,
+                        commit,
+                        gate);
+            }
+            new DeleteFileWriter(table, details.id(), gate)
+                    .write(Maps.filterKeys(partlyDeleted, task -> !FormerPartitions.takesNoDeletes(task)), commit);
         }
         try {
             commit.run(gate);

@@ -51,6 +51,7 @@ class FormerPartitionsTest {
             Field column = Field.optional(2, "n", DataType.LONG);
             assertThatThrownBy(() -> table(fixture).dropColumn(column)).hasMessageContaining("is partitioned by it");
             List<DataFile> before = files(fixture);
+            long old = fixture.table().currentSnapshot().snapshotId();
 
             table(fixture).setProperties(Map.of("partitioning", List.of()));
             table(fixture).dropColumn(column);
@@ -58,11 +59,13 @@ class FormerPartitionsTest {
             fixture.insert(4);
             assertThat(fixture.rows()).containsExactly("1:null", "2:null", "3:null", "4:0");
 
-            fixture.table().rewriteManifests().clusterBy(file -> 0).commit();
+            deleteFirstRows(fixture, before);
+            assertThat(fixture.rows()).containsExactly("2:null", "4:0");
 
-            WriteFixture.Statement delete = fixture.begin(WriteKind.DELETE);
-            before.forEach(file -> delete.delete(file.location(), 0));
-            delete.commit();
+            // The manifests from before the drop still have the values.
+            fixture.table().manageSnapshots().rollbackTo(old).commit();
+            deleteFirstRows(fixture, before);
+            fixture.insert(4);
             assertThat(fixture.rows()).containsExactly("2:null", "4:0");
 
             table(fixture).setProperties(Map.of("partitioning", List.of(partitioning)));
@@ -80,7 +83,7 @@ class FormerPartitionsTest {
     }
 
     @Test
-    void deletesByPartitionMustGoFirst() throws Exception {
+    void itsDeleteFilesMustGoFirst() throws Exception {
         try (WriteFixture fixture = new WriteFixture(warehouse, Map.of("partitioning", List.of("n")))) {
             fixture.insert(1);
             DeleteFile byKey = FileMetadata.deleteFileBuilder(fixture.table().spec())
@@ -104,6 +107,12 @@ class FormerPartitionsTest {
             table(fixture).dropColumn(column);
             assertThat(fixture.table().schema().columns()).hasSize(1);
         }
+    }
+
+    private static void deleteFirstRows(WriteFixture fixture, List<DataFile> files) {
+        WriteFixture.Statement delete = fixture.begin(WriteKind.DELETE);
+        files.forEach(file -> delete.delete(file.location(), 0));
+        delete.commit();
     }
 
     private static WritableTable table(WriteFixture fixture) {

@@ -82,14 +82,14 @@ class EvolveIT {
     void aFormerPartitionColumnOfIcebergIsDropped() {
         sql.query(
                 "CREATE TABLE t WITH (partitioning = ARRAY['p', 'truncate(q, 2)']) AS SELECT * FROM (VALUES (1, 'a', 'xyz'), (2, 'a', 'xyz'), (3, 'b', 'z')) v (id, p, q)");
-        long before = t.commit("DELETE FROM t WHERE id = 1");
+        long before = t.table().currentSnapshot().snapshotId();
         sql.query("ALTER TABLE t SET PROPERTIES (partitioning = ARRAY['q'])");
         sql.query("ALTER TABLE t DROP COLUMN p");
-        sql.query("DELETE FROM t WHERE q = 'z'");
         sql.query("UPDATE t SET id = 4 WHERE id = 2");
+        sql.query("DELETE FROM t WHERE q = 'z'");
 
-        assertThat(sql.query("SELECT * FROM t").rows()).containsExactly(row(4, "xyz"));
-        assertThat(Library.rows(sql, "t")).containsExactly(row(4, "xyz"));
+        assertThat(sql.query("SELECT * FROM t").rows()).containsExactlyInAnyOrder(row(1, "xyz"), row(4, "xyz"));
+        assertThat(Library.rows(sql, "t")).containsExactlyInAnyOrder(row(1, "xyz"), row(4, "xyz"));
         assertThat(sql.query("SELECT id FROM \"t@%d\" WHERE p = 'b'".formatted(before))
                         .column())
                 .containsExactly(3L);

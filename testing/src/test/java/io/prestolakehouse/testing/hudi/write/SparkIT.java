@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Spark reads what Presto wrote and goes on writing to it. The profile {@code spark} adds all tests but the first two. */
+/** Spark reads what Presto wrote and goes on writing to it. The profile {@code spark} adds most of the tests. */
 @Guard
 class SparkIT {
     private static final String FULL = "lakehouse.spark";
@@ -49,6 +49,72 @@ class SparkIT {
     @Test
     void sparkAndPrestoTakeTurnsOnAMergeOnReadTable() {
         takeTurns("mor");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = FULL, matches = "true")
+    void sparkReadsAndWritesRenamedAndDroppedColumns() {
+        Path root = create("mor");
+        presto("UPDATE %s SET v = 'logged' WHERE id = 2");
+        presto("ALTER TABLE %s ADD COLUMN w varchar");
+        presto("UPDATE %s SET w = 'w' WHERE id = 4");
+        presto("ALTER TABLE %s RENAME COLUMN v TO spare");
+        presto("ALTER TABLE %s RENAME COLUMN w TO v");
+        presto("ALTER TABLE %s RENAME COLUMN spare TO w");
+        call("widen_column", ", column => 'amount', type => 'decimal(20, 2)'");
+        call("rename_field", ", field => 'place.city', new_name => 'town'");
+        call("add_field", ", field => 'place.zip', type => 'integer'");
+        presto("INSERT INTO %s (id, v, ts, amount, p) VALUES (30, 'new', 1, 123456789012.25, 'p/0')");
+        registerAgain(root);
+        // As the entry in a metastore has it.
+        spark.query("ALTER TABLE %s SET SERDEPROPERTIES ('hoodie.schema.on.read.enable' = 'true')".formatted(table));
+        spark.query("REFRESH TABLE " + table);
+
+        assertSparkFinds("w = 'v3' AND v IS NULL AND place.town = 'x'", 3);
+        assertSparkFinds("w = 'logged' OR v = 'w' OR amount > 1000", 2, 4, 30);
+        spark.query("UPDATE %s SET v = 'spark' WHERE id = 1".formatted(table));
+        presto("UPDATE %s SET w = 'presto' WHERE id = 6");
+        call("compact_table", "");
+        sparkInsert(31, "more");
+
+        assertSame("true", 22);
+        assertSparkFinds("(v = 'spark' AND w = 'v1') OR w = 'presto'", 1, 6);
+        assertThat(new HudiLibrary(root)
+                        .assertSound()
+                        .table()
+                        .getIndexForMetadataPartition("column_stats")
+                        .get()
+                        .getSourceFields())
+                .contains("amount")
+                .doesNotContain("v", "w");
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = FULL, matches = "true")
+    void sparkFollowsWiderTypesAndAColumnThatIsAddedAgain() {
+        Path root = tables.resolve(table);
+        sql.query("""
+                CREATE TABLE %s WITH (type = 'hudi', location = '%s', primary_key = ARRAY['id'], partitioning = ARRAY['p']) AS
+                SELECT id, id AS n, REAL '0.1' AS r, 'old' AS v, 'a' AS p FROM UNNEST(ARRAY[1, 2]) u (id)""".formatted(table, root));
+        call("widen_column", ", column => 'n', type => 'bigint'");
+        call("widen_column", ", column => 'r', type => 'double'");
+        presto("INSERT INTO %s (id, n, r, p) VALUES (3, 5000000000, 2.5, 'a')");
+        presto("INSERT INTO %s (id, n, r, v, p) VALUES (4, 4, 4, 'old', 'b')");
+        showToSpark(root);
+        assertSparkFinds("n = 1 OR n > 1000", 1, 3);
+        assertSparkFinds("r = 0.1d", 1, 2);
+
+        presto("ALTER TABLE %s DROP COLUMN v");
+        presto("ALTER TABLE %s ADD COLUMN v varchar");
+        registerAgain(root);
+        // Spark's writes take the setting from the table. Its reads do not.
+        spark.query("INSERT INTO %s (id, n, r, v, p) VALUES (1, 11, 1.5, 'spark', 'a')".formatted(table));
+        assertThat(sql.query("SELECT id, v FROM %s WHERE v IS NOT NULL".formatted(table))
+                        .rows())
+                .containsExactly(row(1, "spark"));
+        spark.query("SET hoodie.schema.on.read.enable = true");
+        spark.query("REFRESH TABLE " + table);
+        assertSparkFinds("v IS NULL", 2, 3, 4);
     }
 
     @Test

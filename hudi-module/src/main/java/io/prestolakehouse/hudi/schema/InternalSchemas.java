@@ -1,4 +1,4 @@
-package io.prestolakehouse.hudi.ddl;
+package io.prestolakehouse.hudi.schema;
 
 import io.prestolakehouse.spi.schema.DataType;
 import java.util.List;
@@ -11,25 +11,26 @@ import org.apache.hudi.internal.schema.Types;
  * Edits Hudi's schemas with ids. Its own {@code TableChanges} refuse a nested field the name of any column, and forget
  * the id of a dropped one.
  */
-final class InternalSchemas {
+public final class InternalSchemas {
     private InternalSchemas() {}
 
     /** Puts other fields, or none, in the place of the one with this id, at any depth. */
-    static Types.RecordType replace(Types.RecordType record, int id, Function<Types.Field, List<Types.Field>> change) {
+    public static Types.RecordType replace(
+            Types.RecordType record, int id, Function<Types.Field, List<Types.Field>> change) {
         return (Types.RecordType) map(record, field -> field.fieldId() == id ? change.apply(field) : List.of(field));
     }
 
-    static Types.RecordType append(Types.RecordType record, Types.Field field) {
+    public static Types.RecordType append(Types.RecordType record, Types.Field field) {
         return Types.RecordType.get(
                 Stream.concat(record.fields().stream(), Stream.of(field)).toList());
     }
 
-    static Types.Field withType(Types.Field field, Type type) {
+    public static Types.Field withType(Types.Field field, Type type) {
         return Types.Field.get(field.fieldId(), field.isOptional(), field.name(), type, field.doc());
     }
 
     /** A decimal keeps its kind of encoding. */
-    static Type widened(Type old, DataType type) {
+    public static Type widened(Type old, DataType type) {
         if (!(type instanceof DataType.Decimal decimal)) {
             return type.equals(DataType.LONG) ? Types.LongType.get() : Types.DoubleType.get();
         }
@@ -46,7 +47,7 @@ final class InternalSchemas {
     }
 
     /** Hudi before 1.1 can parse no other spelling of a decimal. */
-    static Type withPlainDecimals(Type type) {
+    public static Type withPlainDecimals(Type type) {
         return type instanceof Types.DecimalBase decimal
                 ? Types.DecimalType.get(decimal.precision(), decimal.scale())
                 : map(
@@ -58,7 +59,7 @@ final class InternalSchemas {
     }
 
     /** A record that changes loses its Avro name, which another one may share. */
-    private static Type map(Type type, Function<Types.Field, List<Types.Field>> change) {
+    static Type map(Type type, Function<Types.Field, List<Types.Field>> change) {
         if (!(type instanceof Type.NestedType nested)) {
             return type;
         }
