@@ -13,6 +13,7 @@ import io.prestolakehouse.hudi.changes.HudiChanges;
 import io.prestolakehouse.hudi.config.HudiConfig;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.WriteServices;
+import io.prestolakehouse.hudi.ddl.HudiShapes;
 import io.prestolakehouse.hudi.ddl.HudiTableCreation;
 import io.prestolakehouse.hudi.ddl.TableDefinition;
 import io.prestolakehouse.hudi.index.IndexKind;
@@ -33,6 +34,7 @@ import io.prestolakehouse.spi.context.Switch;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.TableFormat;
 import io.prestolakehouse.spi.format.TableProperty;
+import io.prestolakehouse.spi.format.TableShape;
 import io.prestolakehouse.spi.format.maintain.RewriteTarget;
 import io.prestolakehouse.spi.format.read.RowChanges;
 import io.prestolakehouse.spi.format.read.TableSelection;
@@ -164,6 +166,11 @@ public final class HudiFormat implements TableFormat {
                         snapshots,
                         () -> new HudiWriteContext(writes, name, entry.location(), context),
                         context));
+    }
+
+    @Override
+    public TableShape inherit(TableShape shape) {
+        return HudiShapes.inherit(shape);
     }
 
     @Override

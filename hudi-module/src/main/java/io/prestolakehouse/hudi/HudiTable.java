@@ -11,6 +11,7 @@ import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.hudi.changes.HudiChanges;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
+import io.prestolakehouse.hudi.ddl.HudiShapes;
 import io.prestolakehouse.hudi.ddl.TableDefinition;
 import io.prestolakehouse.hudi.ddl.TableRemoval;
 import io.prestolakehouse.hudi.inspect.HudiFileTables;
@@ -31,6 +32,7 @@ import io.prestolakehouse.hudi.transaction.StagedCommit;
 import io.prestolakehouse.runtime.inspect.CommonTables;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.Table;
+import io.prestolakehouse.spi.format.TableShape;
 import io.prestolakehouse.spi.format.TableTransaction;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.MetadataTable;
@@ -151,6 +153,11 @@ final class HudiTable implements Table {
                 .flatMapToLong(commit -> history().millisOf(commit.completion()).stream())
                 .mapToObj(Instant::ofEpochMilli)
                 .max(Comparator.naturalOrder());
+    }
+
+    @Override
+    public TableShape shape() {
+        return HudiShapes.of(timeline.config(), snapshot(TableSelection.CURRENT).schema(), properties());
     }
 
     @Override

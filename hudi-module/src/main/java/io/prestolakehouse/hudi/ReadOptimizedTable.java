@@ -6,6 +6,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.format.Table;
+import io.prestolakehouse.spi.format.TableShape;
 import io.prestolakehouse.spi.format.TableTransaction;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.Snapshot;
@@ -34,6 +35,11 @@ record ReadOptimizedTable(Table whole) implements Table {
     @Override
     public Optional<String> comment() {
         return whole.comment();
+    }
+
+    @Override
+    public TableShape shape() {
+        return whole.shape();
     }
 
     @Override

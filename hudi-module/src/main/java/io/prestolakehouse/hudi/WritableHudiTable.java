@@ -225,7 +225,7 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public void setProperties(Map<String, Object> properties) {
-        throw writeContext.tableStorage().unsupported("its properties are fixed. Copy it with CREATE TABLE AS");
+        throw writeContext.tableStorage().unsupported("its properties are fixed. Copy it with copy_table");
     }
 
     @Override

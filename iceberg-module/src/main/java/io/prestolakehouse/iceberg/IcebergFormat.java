@@ -3,6 +3,7 @@ package io.prestolakehouse.iceberg;
 import com.facebook.presto.spi.SchemaTableName;
 import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
+import io.prestolakehouse.iceberg.ddl.IcebergShapes;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.metadata.MetadataFiles;
@@ -24,6 +25,7 @@ import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.TableFormat;
 import io.prestolakehouse.spi.format.TableProperty;
 import io.prestolakehouse.spi.format.TableTransaction;
+import io.prestolakehouse.spi.format.TableShape;
 import io.prestolakehouse.spi.format.maintain.RewriteTarget;
 import io.prestolakehouse.spi.format.read.RowChanges;
 import io.prestolakehouse.spi.format.read.TableSelection;
@@ -102,6 +104,11 @@ public final class IcebergFormat implements TableFormat {
                 request.columns(),
                 services.sharedDeletes(),
                 request.context());
+    }
+
+    @Override
+    public TableShape inherit(TableShape shape) {
+        return IcebergShapes.inherit(shape);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static com.facebook.presto.spi.StandardErrorCode.NOT_SUPPORTED;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.Streams;
+import io.prestolakehouse.iceberg.ddl.IcebergShapes;
 import io.prestolakehouse.iceberg.inspect.MetadataTables;
 import io.prestolakehouse.iceberg.maintenance.DroppedTable;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
@@ -19,6 +20,7 @@ import io.prestolakehouse.iceberg.write.IcebergUpkeep;
 import io.prestolakehouse.iceberg.write.WritableIcebergTable;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.TableTransaction;
+import io.prestolakehouse.spi.format.TableShape;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.Snapshot;
@@ -51,6 +53,11 @@ final class OpenIcebergTable implements Table {
     public Optional<Instant> lastCommitTime() {
         return Streams.findLast(table.metadata().snapshotLog().stream())
                 .map(entry -> Instant.ofEpochMilli(entry.timestampMillis()));
+    }
+
+    @Override
+    public TableShape shape() {
+        return IcebergShapes.of(table.metadata());
     }
 
     @Override

@@ -6,6 +6,7 @@ import com.google.inject.Scopes;
 import com.google.inject.multibindings.Multibinder;
 import io.prestolakehouse.procedures.rewrite.ClusterTable;
 import io.prestolakehouse.procedures.rewrite.CompactTable;
+import io.prestolakehouse.procedures.rewrite.CopyTable;
 import io.prestolakehouse.procedures.rewrite.RewriteDataFiles;
 import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
@@ -30,6 +31,7 @@ public final class ProceduresModule implements Module {
 
         procedures.addBinding().to(ExpireSnapshots.class);
         Multibinder<WorkerProcedure> onWorkers = Multibinder.newSetBinder(binder, WorkerProcedure.class);
+        onWorkers.addBinding().to(CopyTable.class);
         onWorkers.addBinding().toInstance(new ClusterTable());
         onWorkers.addBinding().toInstance(new RewriteDataFiles());
         onWorkers.addBinding().toInstance(new CompactTable());

@@ -59,7 +59,7 @@ public final class AvroTypes {
                 namespace,
                 false,
                 fields.stream()
-                        .map(field -> field(field, namespace + "." + name))
+                        .map(field -> exactField(field, namespace + "." + name))
                         .toList());
     }
 
@@ -73,6 +73,10 @@ public final class AvroTypes {
     }
 
     static Schema.Field field(Field field, String namespace) {
+        return exactField(field.withType(stored(field.type())), namespace);
+    }
+
+    private static Schema.Field exactField(Field field, String namespace) {
         requireName(field.name());
         Schema type = type(field.type(), field.name(), namespace);
         String comment = field.comment().orElse(null);
@@ -100,7 +104,13 @@ public final class AvroTypes {
                     .addToSchema(Schema.createFixed("fixed", null, namespace + "." + name, bytes));
         }
         if (type instanceof DataType.Temporal time && time.meaning() != DataType.Meaning.TIME) {
-            return LogicalTypes.timestampMicros().addToSchema(Schema.create(Schema.Type.LONG));
+            if (time.unit() == DataType.Unit.NANOS) {
+                throw unsupported("%s holds nanoseconds, which Spark cannot read from Hudi".formatted(name));
+            }
+            return (time.meaning() == DataType.Meaning.WALL_CLOCK
+                            ? LogicalTypes.localTimestampMicros()
+                            : LogicalTypes.timestampMicros())
+                    .addToSchema(Schema.create(Schema.Type.LONG));
         }
         return switch (type instanceof DataType.Primitive primitive ? primitive.kind() : DataType.Kind.UNKNOWN) {
             case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);

@@ -19,6 +19,7 @@ import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WriteGate;
 import io.prestolakehouse.spi.format.write.WritePlan;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** CREATE TABLE [AS]. The table is made in a directory of its own, and enters the catalog with its rows or not at all. */
 public final class HudiTableCreation implements TableWrite {
@@ -59,6 +60,11 @@ public final class HudiTableCreation implements TableWrite {
                         ? keys.keyFields()
                         : keys.partitionFields(),
                 false);
+    }
+
+    @Override
+    public OptionalLong rowsKept(List<String> fragments) {
+        return rows.rowsKept(fragments);
     }
 
     @Override

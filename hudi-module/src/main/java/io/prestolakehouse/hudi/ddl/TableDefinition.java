@@ -4,6 +4,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.WriteConfigs;
 import io.prestolakehouse.hudi.index.update.FileStatistics;
@@ -57,7 +58,7 @@ public final class TableDefinition {
     TableDefinition(NewTable table) {
         this.table = table;
         this.given = table.schema().fields().stream()
-                .map(column -> column.withType(AvroTypes.stored(column.type())))
+                .map(column -> table.exactTypes() ? column : column.withType(AvroTypes.stored(column.type())))
                 .toList();
         // A copy of another Hudi table brings that one's values for Hudi's own columns.
         this.columns =
@@ -70,7 +71,7 @@ public final class TableDefinition {
         List<String> ordering = columnsOf(
                 ORDERING_FIELD,
                 Splitter.on(',').omitEmptyStrings().splitToList(Objects.toString(properties.get(ORDERING_FIELD), "")),
-                type -> type instanceof DataType.Scalar && !type.equals(DataType.BINARY));
+                TableDefinition::canOrderBy);
         if (keys.isEmpty() && !ordering.isEmpty()) {
             throw invalid("%s decides between rows with the same key, so it needs a %s"
                     .formatted(ORDERING_FIELD, PRIMARY_KEY));
@@ -105,6 +106,10 @@ public final class TableDefinition {
                 true,
                 ExistingPartitions.APPEND,
                 Optional.empty());
+    }
+
+    static boolean canOrderBy(DataType type) {
+        return type instanceof DataType.Scalar && !type.equals(DataType.BINARY);
     }
 
     /** As the statement's rows have them. */
@@ -150,6 +155,7 @@ public final class TableDefinition {
                 .setHiveStylePartitioningEnable(keys.hiveStyle())
                 .setUrlEncodePartitioning(keys.urlEncoded())
                 .build();
+        properties.putAll(Maps.filterKeys(table.properties(), HudiShapes::isRaw));
         properties.putAll(TableVersions.olderProperties(version, generator, details.orderingFields()));
         HoodieTableMetaClient.createTableLayoutOnStorage(
                 writeContext.tableStorage().hudiStorage().getConf(),
@@ -176,7 +182,12 @@ public final class TableDefinition {
 
     private List<String> columnsOf(String property, List<String> given, Predicate<DataType> allowed) {
         List<String> names = given.stream()
-                .map(name -> name.strip().toLowerCase(Locale.ENGLISH))
+                .map(String::strip)
+                .map(name -> columns.stream()
+                        .map(Field::name)
+                        .filter(name::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse(name.toLowerCase(Locale.ENGLISH)))
                 .toList();
         for (String name : names) {
             Field column = columns.stream()

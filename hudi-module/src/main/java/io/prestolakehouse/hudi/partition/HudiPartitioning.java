@@ -129,6 +129,15 @@ public final class HudiPartitioning {
         return levels.stream().flatMap(level -> level.column().stream()).toList();
     }
 
+    /** Those with a directory for each value, and not for each period of time. */
+    public List<Field> columnsByValue() {
+        return levels.stream()
+                .filter(level -> !(level.rule() instanceof TimeDirectories))
+                .flatMap(level -> level.column().stream())
+                .filter(column -> !(column.type() instanceof DataType.Temporal))
+                .toList();
+    }
+
     public Set<Integer> columnIds() {
         return columns().stream().map(Field::id).collect(ImmutableSet.toImmutableSet());
     }

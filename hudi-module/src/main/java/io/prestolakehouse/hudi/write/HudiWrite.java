@@ -32,6 +32,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -110,6 +111,14 @@ public final class HudiWrite implements TableWrite {
     @Override
     public WritePlan plan() {
         return plan;
+    }
+
+    @Override
+    public OptionalLong rowsKept(List<String> fragments) {
+        return OptionalLong.of(fragments.stream()
+                .flatMap(text -> Json.read(text, HudiFragment.class).file().stream())
+                .mapToLong(NewFile::rows)
+                .sum());
     }
 
     @Override

@@ -20,6 +20,8 @@ import io.prestolakehouse.spi.schema.Value;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.RowLevelOperationMode;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -35,8 +37,11 @@ public final class NewMetadata {
     public static TableMetadata of(NewTable table, Codec codec, IcebergConfig config, QueryContext context) {
         try {
             Map<String, String> properties = properties(table, codec, config, context);
-            Schema schema = schema(
-                    table.schema(), Integer.parseInt(requireNonNull(properties.get(TableProperties.FORMAT_VERSION))));
+            Schema schema = identifiedBy(
+                    TableProperty.texts(table.properties().get(IcebergShapes.IDENTIFIER_FIELDS)),
+                    schema(
+                            table.schema(),
+                            Integer.parseInt(requireNonNull(properties.get(TableProperties.FORMAT_VERSION)))));
             SortOrder.Builder order = SortOrder.builderFor(schema);
             SortOrders.addTo(order, TableProperty.texts(table.properties().get(IcebergProperties.SORTED_BY)), schema);
             return TableMetadata.newTableMetadata(
@@ -66,9 +71,23 @@ public final class NewMetadata {
     }
 
     private static Map<String, String> given(NewTable table) {
-        Map<String, String> properties = IcebergProperties.fromSql(table.properties());
+        Map<String, String> properties = IcebergProperties.fromSql(
+                Maps.filterKeys(table.properties(), name -> !name.equals(IcebergShapes.IDENTIFIER_FIELDS)));
         table.comment().ifPresent(comment -> properties.put(IcebergProperties.COMMENT, comment));
         return properties;
+    }
+
+    /** Under LIKE a nested field is not required, and so can identify no row. */
+    private static Schema identifiedBy(List<String> names, Schema schema) {
+        List<Types.NestedField> fields = names.stream()
+                .flatMap(name -> Stream.ofNullable(schema.caseInsensitiveFindField(name)))
+                .filter(Types.NestedField::isRequired)
+                .toList();
+        return fields.size() < names.size()
+                ? schema
+                : new Schema(
+                        schema.columns(),
+                        fields.stream().map(Types.NestedField::fieldId).collect(Collectors.toSet()));
     }
 
     /** No row is older than a first column, so its default is for writes alone. */
@@ -94,7 +113,7 @@ public final class NewMetadata {
         FileFormat format = FileFormat.valueOf(properties.computeIfAbsent(
                 TableProperties.DEFAULT_FILE_FORMAT,
                 name -> config.getFileFormat().name()));
-        properties.putAll(IcebergProperties.compression(format, codec));
+        IcebergProperties.compression(format, codec).forEach(properties::putIfAbsent);
         properties.putIfAbsent(
                 TableProperties.COMMIT_NUM_RETRIES, Integer.toString(TableProperties.COMMIT_NUM_RETRIES_DEFAULT));
         properties.putIfAbsent(

@@ -78,8 +78,12 @@ public final class IcebergTypes {
         if (type instanceof DataType.Temporal temporal) {
             return switch (temporal.meaning()) {
                 case TIME -> Types.TimeType.get();
-                case WALL_CLOCK -> Types.TimestampType.withoutZone();
-                case INSTANT, BARE_INSTANT -> Types.TimestampType.withZone();
+                case WALL_CLOCK ->
+                    temporal.unit() == Unit.NANOS
+                            ? Types.TimestampNanoType.withoutZone()
+                            : Types.TimestampType.withoutZone();
+                case INSTANT, BARE_INSTANT ->
+                    temporal.unit() == Unit.NANOS ? Types.TimestampNanoType.withZone() : Types.TimestampType.withZone();
             };
         }
         if (type instanceof DataType.Struct struct) {

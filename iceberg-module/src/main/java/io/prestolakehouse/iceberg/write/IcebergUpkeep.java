@@ -90,7 +90,7 @@ public final class IcebergUpkeep implements Upkeep {
                     // Removing a file removes every entry of it, also one that was not read.
                     checkState(
                             listed.add(ContentFiles.location(task.file())),
-                            "It lists the file %s twice. Copy it with CREATE TABLE AS",
+                            "It lists the file %s twice. Copy it with copy_table",
                             task.file().location());
                     List<DeleteFile> firstSeen = task.deletes().stream()
                             .filter(file -> readers.merge(ContentFiles.identity(file), 1, Integer::sum) == 1)

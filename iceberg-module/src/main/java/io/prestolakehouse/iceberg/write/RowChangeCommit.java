@@ -73,7 +73,7 @@ final class RowChangeCommit {
                                 throw new PrestoException(
                                         StandardErrorCode.NOT_SUPPORTED,
                                         "It lists the file " + task.file().location()
-                                                + " twice, so a row's position does not identify it. Rewrite the table with CREATE TABLE AS");
+                                                + " twice, so a row's position does not identify it. Copy the table with copy_table");
                             }
                         });
             }

@@ -168,7 +168,7 @@ public final class PlainFiles {
                     table,
                     "it was moved, and its position deletes still name file %s as %s"
                             .formatted(file.location(), deletes.recordedPath()),
-                    "Copy it with CREATE TABLE AS on a cluster with Java workers");
+                    "Copy it with copy_table on a cluster with Java workers");
         }
         List<WireSplit.PositionDeletes> positions = new ArrayList<>();
         for (DataFile deleteFile : deletes.positions()) {

@@ -1,6 +1,7 @@
 package io.prestolakehouse.connector.metadata;
 
 import com.facebook.presto.common.predicate.TupleDomain;
+import com.facebook.presto.common.resourceGroups.QueryType;
 import com.facebook.presto.spi.ColumnHandle;
 import com.facebook.presto.spi.ColumnMetadata;
 import com.facebook.presto.spi.ConnectorSession;
@@ -19,6 +20,7 @@ import io.prestolakehouse.connector.transaction.OpenTables;
 import io.prestolakehouse.connector.transaction.StatementWatch;
 import io.prestolakehouse.connector.transaction.Transaction;
 import io.prestolakehouse.connector.types.PrestoTypes;
+import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.schema.Field;
 import java.util.HashMap;
@@ -44,8 +46,19 @@ final class SnapshotMetadata implements TargetMetadata {
     public ConnectorTableMetadata describe(ConnectorSession session, LakehouseTableHandle handle) {
         return watch.call(session, context -> {
             Table table = tables.table(handle.name(), context);
-            Map<String, Object> properties = new HashMap<>(table.properties());
-            properties.put(SqlProperties.TYPE, tables.format(handle.name(), context));
+            String format = tables.format(handle.name(), context);
+            Map<String, Object> properties = new HashMap<>();
+            // Of the definitions, only CREATE TABLE with LIKE looks at a table's properties.
+            if (session.getQueryType().equals(Optional.of(QueryType.DATA_DEFINITION))) {
+                properties.put(
+                        SqlProperties.INHERITED,
+                        new SqlProperties.Inherited(
+                                format,
+                                TableErrors.reading(handle.name(), table::shape).properties()));
+            } else {
+                properties.putAll(table.properties());
+                properties.put(SqlProperties.TYPE, format);
+            }
             return new ConnectorTableMetadata(
                     handle.name(),
                     SnapshotColumns.describeAll(handle.name(), tables.snapshot(handle, context), types),

@@ -25,6 +25,12 @@ public final class SqlProperties {
     static final String LOCATION = "location";
     static final String COLUMN_PARTITIONING = "partitioning";
 
+    /** Holds the {@link Inherited} of LIKE ... INCLUDING PROPERTIES. No WITH clause can name it. */
+    static final String INHERITED = "$inherited";
+
+    /** Presto hands a table's properties on as they are. Kept apart, they give way to those that the statement names. */
+    record Inherited(String format, Map<String, Object> properties) {}
+
     private static final WarningCode OLD_NAME = new WarningCode(0x0540_0000, "USE_OF_DEPRECATED_TABLE_PROPERTY");
 
     private SqlProperties() {}

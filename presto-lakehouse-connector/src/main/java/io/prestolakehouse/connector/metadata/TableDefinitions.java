@@ -16,12 +16,14 @@ import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.transaction.OpenTables;
 import io.prestolakehouse.connector.types.ColumnDefinitions;
 import io.prestolakehouse.connector.types.SessionClock;
+import io.prestolakehouse.runtime.rewrite.Inheritance;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.TableFormat;
 import io.prestolakehouse.spi.format.TableProperty;
+import io.prestolakehouse.spi.format.TableShape;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.format.write.NewTable;
@@ -63,10 +65,13 @@ public final class TableDefinitions {
                     "A column's own partitioning is for ADD COLUMN. Use the table property partitioning");
         }
         Map<String, Object> given = new HashMap<>(table.getProperties());
+        Optional<SqlProperties.Inherited> like =
+                Optional.ofNullable((SqlProperties.Inherited) given.remove(SqlProperties.INHERITED));
         TableFormat format = services.formats()
                 .named(Objects.toString(
                                 given.remove(SqlProperties.TYPE),
-                                services.newTables().getDefaultType())
+                                like.map(SqlProperties.Inherited::format)
+                                        .orElse(services.newTables().getDefaultType()))
                         .strip()
                         .toLowerCase(Locale.ROOT));
         Optional<Location> wanted = Optional.ofNullable((String) given.remove(SqlProperties.LOCATION))
@@ -93,13 +98,18 @@ public final class TableDefinitions {
         DataType.Struct schema = new DataType.Struct(table.getColumns().stream()
                 .map(column -> definitions.toField(column, clock))
                 .toList());
+        Map<String, Object> properties = new HashMap<>();
+        like.ifPresent(source ->
+                properties.putAll(Inheritance.of(new TableShape(schema, source.properties()), format, name, context)
+                        .properties()));
+        properties.putAll(SqlProperties.underCurrentNames(given, format, context.warnings()));
         return format.create(
                 new NewTable(
                         name,
                         location.orElse(NewTable.UNPLACED),
                         schema,
                         table.getComment(),
-                        SqlProperties.underCurrentNames(given, format, context.warnings()),
+                        properties,
                         withRows,
                         catalogPlaces ? locationCheck : () -> {}),
                 context);
@@ -167,7 +177,7 @@ public final class TableDefinitions {
         alter(table, context, writable -> {
             if (properties.containsKey(SqlProperties.TYPE) || properties.containsKey(SqlProperties.LOCATION)) {
                 throw new PrestoException(
-                        INVALID_TABLE_PROPERTY, "Its type and location are fixed. Copy it with CREATE TABLE AS");
+                        INVALID_TABLE_PROPERTY, "Its type and location are fixed. Copy it with copy_table");
             }
             writable.setProperties(SqlProperties.underCurrentNames(
                     properties, services.formats().named(tables.format(table.name(), context)), context.warnings()));

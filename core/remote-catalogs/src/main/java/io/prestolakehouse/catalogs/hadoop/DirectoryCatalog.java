@@ -275,7 +275,7 @@ public final class DirectoryCatalog extends NamespaceCatalog implements ViewPoin
 
     @Override
     protected void move(TableIdentifier from, TableIdentifier to, Kind kind) {
-        TableEntry target = linked(from, "renamed. Copy it with CREATE TABLE AS");
+        TableEntry target = linked(from, "renamed. Copy it with copy_table");
         addTable(to, target);
         if (!link(from).swap(Optional.of(target), Optional.empty(), () -> true)) {
             remove(to, kind);

@@ -9,6 +9,7 @@ import io.prestolakehouse.files.sort.ExternalSorter;
 import io.prestolakehouse.files.sort.SortKey;
 import io.prestolakehouse.files.write.WriteJournal;
 import io.prestolakehouse.files.write.WriterConfig;
+import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.runtime.scan.TaskReaderFactory;
 import io.prestolakehouse.spi.Json;
 import io.prestolakehouse.spi.context.Counter;
@@ -51,14 +52,27 @@ public final class JobRun implements PageStream {
     private long rowsRead;
     private long rowsWritten;
 
-    JobRun(TableFormat format, DataFiles files, WriterConfig config, RewriteJob job, QueryContext context) {
-        this.readers = new TaskReaderFactory(format, files, job.plan().table(), job.scanDetails(), context);
+    JobRun(TableFormats formats, DataFiles files, WriterConfig config, RewriteJob job, QueryContext context) {
+        TableFormat format = formats.named(job.plan().format());
+        this.readers = job.origin()
+                // A catalog may hand out credentials for each table.
+                .map(origin -> new TaskReaderFactory(
+                        formats.named(origin.format()),
+                        files,
+                        origin.table(),
+                        job.scanDetails(),
+                        context.forTask(new QueryContext.TaskTable(origin.table(), origin.format(), Optional.empty()))))
+                .orElseGet(() -> new TaskReaderFactory(format, files, job.plan().table(), job.scanDetails(), context));
         this.config = config;
         this.job = job;
         this.context = context;
-        this.columns = Stream.concat(job.plan().columns().stream(), job.plan().carriedColumns().stream())
-                .toList();
-        this.writer = format.rewriter(job.plan(), job.target(), context);
+        this.columns = job.origin()
+                .map(RewriteJob.Origin::columns)
+                .orElseGet(() -> Stream.concat(job.plan().columns().stream(), job.plan().carriedColumns().stream())
+                        .toList());
+        this.writer = job.origin().isPresent()
+                ? format.rowWriter(job.plan(), Optional.empty(), context)
+                : format.rewriter(job.plan(), job.target(), context);
         if (job.keyRange().isEmpty()
                 && job.order()
                         .filter(order -> order.strategy() != ClusterOrder.Strategy.LINEAR)
@@ -164,7 +178,7 @@ public final class JobRun implements PageStream {
     }
 
     private void write(Page rows) {
-        writer.append(rows);
+        writer.append(job.origin().isPresent() ? CopiedTypes.convert(columns, rows) : rows);
         rowsWritten += rows.getPositionCount();
     }
 

@@ -40,7 +40,7 @@ public final class RewriteRunner {
 
     /** On any node. */
     public JobRun startJob(RewriteJob job, QueryContext context) {
-        return new JobRun(formats.named(job.plan().format()), files, config, job, context);
+        return new JobRun(formats, files, config, job, context);
     }
 
     /** Does a whole rewrite of all partitions on this thread, unless that is interrupted. */

@@ -26,6 +26,11 @@ public interface Table {
         return Optional.empty();
     }
 
+    /** By default its columns, and none of its properties. */
+    default TableShape shape() {
+        return new TableShape(snapshot(TableSelection.CURRENT).schema(), Map.of());
+    }
+
     /** Fails with an error that names the table and says what is available if there is no such version or variant. */
     Snapshot snapshot(TableSelection selection);
 

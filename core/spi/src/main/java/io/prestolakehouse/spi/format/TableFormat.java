@@ -75,6 +75,11 @@ public interface TableFormat {
     /** Starts the format's part in reading a task, on a worker. Slow work waits for {@link RowChanges#loadMore}. */
     RowChanges rowChanges(TaskRequest request);
 
+    /** As much of the shape, which may be of any format, as {@link #create} takes. It leaves out no column, and changes no type. */
+    default TableShape inherit(TableShape shape) {
+        return shape;
+    }
+
     /** Plans a table that comes into being, with the rows written to it, when the write is committed. */
     default TableWrite create(NewTable table, QueryContext context) {
         throw new PrestoException(

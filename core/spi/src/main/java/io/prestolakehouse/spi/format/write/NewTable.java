@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param properties by the current names of the format's {@code TableProperty table properties}
  * @param withRows whether it is CREATE TABLE AS
  * @param locationCheck fails if the location is taken. It is left to the format only where the catalog places tables
+ * @param exactTypes whether the types are those of stored values, which must keep their meaning, and not those of SQL
  */
 public record NewTable(
         SchemaTableName name,
@@ -22,8 +23,20 @@ public record NewTable(
         Optional<String> comment,
         Map<String, Object> properties,
         boolean withRows,
-        Runnable locationCheck) {
+        Runnable locationCheck,
+        boolean exactTypes) {
     public static final Location UNPLACED = Location.of("a place of the catalog's choice");
+
+    public NewTable(
+            SchemaTableName name,
+            Location location,
+            DataType.Struct schema,
+            Optional<String> comment,
+            Map<String, Object> properties,
+            boolean withRows,
+            Runnable locationCheck) {
+        this(name, location, schema, comment, properties, withRows, locationCheck, false);
+    }
 
     /** For a location that is known to be free. */
     public NewTable(

@@ -4,6 +4,7 @@ import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.statistics.DistinctSketch;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** One statement's write, on the coordinator, in the context that its table was opened in. Making one changes nothing in storage. */
 public interface TableWrite {
@@ -18,6 +19,11 @@ public interface TableWrite {
     /** Called once before any worker starts. Workers find the result as the {@code WriteJournal.heading} of the journal. */
     default String begin() {
         return "";
+    }
+
+    /** For a new table whose writers keep one row of each key: the rows that they kept. Empty if they keep all. */
+    default OptionalLong rowsKept(List<String> fragments) {
+        return OptionalLong.empty();
     }
 
     /** Offers sketches of the added rows, by the columns' SQL names, before {@link #commit}. */
