@@ -225,7 +225,10 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public void setProperties(Map<String, Object> properties) {
-        throw writeContext.tableStorage().unsupported("its properties are fixed. Copy it with copy_table");
+        throw writeContext
+                .tableStorage()
+                .unsupported(
+                        "its properties are fixed. Make another table with CREATE TABLE (LIKE ...) and INSERT, which cuts timestamps to milliseconds");
     }
 
     @Override

@@ -131,6 +131,32 @@ class EntrySyncTest extends SteppedTable {
     }
 
     @Test
+    void anOverwriteAddsItsPartitionAndADeleteOfWholeOnesDropsThem() {
+        create(9, "cow");
+        write(
+                new PendingWrite(
+                        open().writable(NAME, TableSelection.CURRENT)
+                                .insert(ExistingPartitions.OVERWRITE, Optional.empty()),
+                        context),
+                2,
+                2);
+        sync();
+        assertThat(values(NAME)).containsExactlyInAnyOrder("1", "2");
+
+        assertThat(open().writable(NAME, TableSelection.CURRENT)
+                        .planFileDrop(TableFilter.ALL_ROWS)
+                        .orElseThrow()
+                        .commit())
+                .hasValue(2);
+        sync();
+        assertThat(values(NAME)).isEmpty();
+
+        write(insert(), 3, 2);
+        sync();
+        assertThat(values(NAME)).containsExactly("2");
+    }
+
+    @Test
     void siblingsFollowAndNamesakesDoNot() {
         create(9, "mor");
         SchemaTableName readOptimized = new SchemaTableName("s", "t_ro");

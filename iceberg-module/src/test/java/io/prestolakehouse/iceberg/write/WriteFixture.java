@@ -169,6 +169,11 @@ final class WriteFixture implements AutoCloseable {
                 open(context).writable(NAME, TableSelection.CURRENT).write(kind));
     }
 
+    Statement begin(ExistingPartitions existing) {
+        return new Statement(
+                open(context).writable(NAME, TableSelection.CURRENT).insert(existing, Optional.empty()));
+    }
+
     /** Commits one file of these ids, with n = 0, and returns its path. */
     String insert(long... ids) {
         Statement insert = begin(WriteKind.INSERT);

@@ -31,8 +31,12 @@ public final class CopyTable implements WorkerProcedure {
 
     private final TableFormats formats;
 
+    private final AccessRules rules;
+    private final boolean serverMayMask = ServerAccessControl.mayFilterOrMask();
+
     @Inject
-    CopyTable(TableFormats formats) {
+    CopyTable(TableFormats formats, AccessRules rules) {
+        this.rules = rules;
         this.formats = formats;
     }
 
@@ -62,6 +66,7 @@ public final class CopyTable implements WorkerProcedure {
     public WorkerRun start(Upkeep unused, Arguments arguments, RewriteRunner runner, QueryContext context) {
         SchemaTableName name = arguments.table();
         SchemaTableName newName = newName(arguments);
+        refuseIfMaskable(name, context);
         TableCatalog catalog = context.catalog();
         if (catalog.findTable(newName).isPresent() || catalog.hasView(newName)) {
             throw new PrestoException(
@@ -79,6 +84,16 @@ public final class CopyTable implements WorkerProcedure {
             return new CopyRun(name, entry, table, newName, format, context);
         } catch (RuntimeException e) {
             throw TableErrors.naming("copy", name, e);
+        }
+    }
+
+    /** The rows go past Presto's filters and masks, and Presto does not tell a connector whether a user has any. */
+    private void refuseIfMaskable(SchemaTableName table, QueryContext context) {
+        if (serverMayMask
+                && (rules instanceof UniformRules || !rules.allows(context, TablePrivilege.OWNERSHIP, table))) {
+            throw new AccessDeniedException(
+                    "Cannot copy table %s: the server's access control may have row filters and column masks, which a copy would get round. Use CREATE TABLE AS, or give user %s OWNERSHIP of the table in the catalog's file of rules"
+                            .formatted(table, context.user()));
         }
     }
 

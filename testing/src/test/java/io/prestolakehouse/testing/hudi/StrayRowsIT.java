@@ -103,6 +103,25 @@ class StrayRowsIT {
         assertThat(table.names("WHERE part = 'q'")).containsExactly(row("a", "y"), row("d", "y"), row("e", "z"));
     }
 
+    @Test
+    void anOverwriteNeitherLeavesThemNorTakesThemAlong() {
+        HudiTestTable table = updatingInPlace(HudiTestTable.copyOnWrite(9));
+        table.insert(row("a", "p", 1, "x"), row("b", "p", 1, "x"), row("c", "q", 1, "x"));
+        table.upsert(row("a", "q", 2, "moved"));
+        Client overwrite = SQL.get()
+                .withSession("lakehouse.insert_existing_partitions_behavior", "OVERWRITE")
+                .withSession(ASSUME_NONE, true);
+
+        for (String part : List.of("p", "q")) {
+            assertThat(Sandbox.failure(
+                            overwrite,
+                            "INSERT INTO %s (id, part, ts, name) VALUES ('d', '%s', 1, 'z')"
+                                    .formatted(table.name(), part)))
+                    .hasMessageContaining("rows of other partitions");
+        }
+        assertThat(table.select("id", "")).containsExactly(row("a"), row("b"), row("c"));
+    }
+
     /** In a merge-on-read table, Hudi 1.2's global index has the new version inserted into the old partition. */
     @Test
     void theyAreFoundWhereAnUpsertCountsThemAsInserts() {

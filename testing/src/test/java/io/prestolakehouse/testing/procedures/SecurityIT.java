@@ -30,11 +30,12 @@ class SecurityIT {
               "tables": [
                 {"user": "owner", "schema": "secure_.*", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]},
                 {"user": "builder", "table": "mine.*", "privileges": ["SELECT", "OWNERSHIP"]},
+                {"user": "loader", "table": "t", "privileges": ["SELECT", "INSERT"]},
                 {"user": "reader|writer", "table": "secret", "privileges": []},
                 {"user": "reader", "schema": "secure_.*", "table": "t|shown|secret.+", "privileges": ["SELECT"]},
                 {"user": "writer", "schema": "secure_.*", "table": "t", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE"]}
               ],
-              "sessionProperties": [{"user": "owner", "allow": true}]
+              "sessionProperties": [{"user": "owner|loader", "allow": true}]
             }""";
 
     private static final String SERVER_RULES = """
@@ -150,6 +151,25 @@ class SecurityIT {
         assertDenied("reader", "SELECT * FROM secret FOR VERSION AS OF BIGINT '7'");
         assertDenied("reader", "SELECT * FROM \"secret@7\"");
         assertDenied("reader", "SELECT * FROM \"secret@7$files\"");
+    }
+
+    @Test
+    void anOverwriteNeedsDeleteAndACopyNeedsToReadAndToCreate() {
+        open.query("CREATE TABLE t AS SELECT 1 AS id");
+        String behavior = "insert_existing_partitions_behavior";
+        assertThat(failure(Sandbox.withCatalogSession(as("loader"), behavior, "OVERWRITE"), "INSERT INTO t VALUES 2"))
+                .hasMessageContainingAll("Access Denied", "the privilege DELETE");
+        assertThat(failure(
+                        Sandbox.withCatalogSession(as("admin").withCatalog("unstated"), behavior, "OVERWRITE"),
+                        "INSERT INTO t VALUES 2"))
+                .hasMessageContainingAll("Access Denied", "lakehouse.security");
+        Sandbox.withCatalogSession(as("owner"), behavior, "OVERWRITE").query("INSERT INTO t VALUES 3");
+
+        String copy = "CALL system.copy_table('%s', 't', 'mine')".formatted(open.schema());
+        assertDenied("reader", copy);
+        assertDenied("builder", copy);
+        as("owner").query(copy);
+        assertThat(open.query("SELECT id FROM mine").column()).containsExactly(3L);
     }
 
     @Test

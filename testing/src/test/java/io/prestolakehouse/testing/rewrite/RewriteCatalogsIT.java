@@ -107,6 +107,21 @@ class RewriteCatalogsIT {
     }
 
     @Test
+    void neitherACopyNorAnOverwriteGetsRoundAFilter() {
+        plain.query("CREATE SCHEMA copied");
+        Client all = plain.withSchema("copied");
+        all.query("CREATE TABLE guarded AS SELECT * FROM (VALUES (2, 'two'), (1, 'one')) v (id, secret)");
+        Client masked = all.withUser("masked");
+
+        assertThat(Sandbox.failure(masked, "CALL system.copy_table('copied', 'guarded', 'mine')"))
+                .hasMessageContaining("column masks");
+        assertThat(Sandbox.failure(
+                        masked.withSession("lakehouse.insert_existing_partitions_behavior", "OVERWRITE"),
+                        "INSERT INTO guarded VALUES (3, 'three')"))
+                .hasMessageContaining("with row filter");
+    }
+
+    @Test
     void noOtherNameEscapesAFilterOrAMask() {
         unstated.query("CREATE TABLE guarded AS SELECT * FROM (VALUES (2, 'two'), (1, 'one')) v (id, secret)");
         Client masked = unstated.withUser("masked");

@@ -7,11 +7,16 @@ import java.nio.file.Path;
 import java.util.Properties;
 
 /** Finds out whether the server has access control of its own. Presto tells no connector, so this reads the same file. */
-final class ServerAccessControl {
+public final class ServerAccessControl {
     /** Relative to the server's working directory. Presto has no setting for another place. */
     static final Path FILE = Path.of("etc", "access-control.properties");
 
     private ServerAccessControl() {}
+
+    /** Whether it is a plugin's, which may filter rows and mask columns, whatever rules a catalog states. */
+    public static boolean mayFilterOrMask() {
+        return unstatedRules(FILE).isLeftToServerPlugin();
+    }
 
     /** The rules of a catalog that states none. A file that cannot be understood counts as naming a plugin. */
     static UniformRules unstatedRules(Path file) {
