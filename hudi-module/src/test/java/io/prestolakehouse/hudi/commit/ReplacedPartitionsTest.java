@@ -5,8 +5,28 @@ import static io.prestolakehouse.spi.format.write.ExistingPartitions.OVERWRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.hudi.OtherEngine;
+import io.prestolakehouse.hudi.SteppedTable;
+import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.runtime.commit.PendingWrite;
+import io.prestolakehouse.runtime.rewrite.CopyRun;
+import io.prestolakehouse.runtime.rewrite.JobRun;
+import io.prestolakehouse.runtime.rewrite.RewriteJob;
+import io.prestolakehouse.runtime.rewrite.RewriteRunner;
+import io.prestolakehouse.runtime.scan.TableFormats;
+import io.prestolakehouse.spi.catalog.TableEntry;
+import io.prestolakehouse.spi.filter.ColumnFilter;
+import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.filter.ValueRange;
+import io.prestolakehouse.spi.format.maintain.UpkeepResult;
+import io.prestolakehouse.spi.format.read.ScanTask;
+import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
+import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
+import io.prestolakehouse.testing.context.TestInjector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -146,8 +166,9 @@ class ReplacedPartitionsTest extends SteppedTable {
     void aCopyLosesNoRowThatRepeatsAKey() throws IOException {
         try (OtherEngine hudi = new OtherEngine(writeContext, 9, false, "1")) {
             hudi.insert(Map.of(1L, 1L));
-            hudi.insert(Map.of(1L, 1L));
+            hudi.log(java.util.UUID.randomUUID().toString(), 1, 1);
         }
+        assertThat(rows()).containsExactly("1:1", "1:1");
         SchemaTableName name = new SchemaTableName("s", "copy");
 
         assertThatThrownBy(() -> copy(name, 1)).hasMessageContaining("would keep 1 of 2");

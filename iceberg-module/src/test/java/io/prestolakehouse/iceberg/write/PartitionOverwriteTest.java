@@ -7,7 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
+import io.prestolakehouse.runtime.rewrite.RewriteRequest;
+import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.ExistingPartitions;
+import io.prestolakehouse.spi.format.write.WriteKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

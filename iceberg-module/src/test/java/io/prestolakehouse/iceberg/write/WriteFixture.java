@@ -33,6 +33,7 @@ import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.filter.ValueRange;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.NewTable;
 import io.prestolakehouse.spi.format.write.RowWriter;
 import io.prestolakehouse.spi.format.write.TableWrite;

@@ -71,6 +71,11 @@ public final class Client {
         return new Client(server, headers, with(session, property, value.toString()));
     }
 
+    public Client withoutSession(String property) {
+        return new Client(
+                server, headers, ImmutableMap.copyOf(Maps.filterKeys(session, name -> !name.equals(property))));
+    }
+
     /** Replaces any earlier one. */
     public Client withExtraCredential(String name, String value) {
         return withHeader("X-Presto-Extra-Credential", name + "=" + URLEncoder.encode(value, UTF_8));

@@ -7,6 +7,8 @@ import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.testing.Sandbox;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -14,6 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ManualExamplesIT {
     private static final String CREATE_SCHEMA = "CREATE SCHEMA ";
     private static final String USE = "USE ";
+    private static final Pattern SETTING = Pattern.compile("SET SESSION (\\S+) = '?(.*?)'?|RESET SESSION (\\S+)");
 
     static List<Page> pages() throws IOException {
         List<Page> pages = Page.withExamples().stream()
@@ -34,8 +37,14 @@ class ManualExamplesIT {
         Client client = Sandbox.client();
         for (String statement : statements) {
             String sql = statement.replaceAll("\\b" + schema + "\\b", ownSchema);
+            Matcher setting = SETTING.matcher(sql);
             if (sql.startsWith(USE)) {
                 client = client.withSchema(sql.substring(USE.length()));
+            } else if (setting.matches()) {
+                assertRuns(client, sql, page);
+                client = setting.group(1) == null
+                        ? client.withoutSession(setting.group(3))
+                        : client.withSession(setting.group(1), setting.group(2));
             } else if (sql.equals("START TRANSACTION")) {
                 client = client.startTransaction();
             } else if (sql.equals("COMMIT") || sql.equals("ROLLBACK")) {

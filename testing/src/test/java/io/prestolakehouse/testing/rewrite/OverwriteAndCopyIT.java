@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.Result;
+import io.prestolakehouse.sandbox.client.Sql;
 import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.hudi.write.HudiLibrary;
 import io.prestolakehouse.testing.iceberg.write.Library;
@@ -83,7 +84,7 @@ class OverwriteAndCopyIT {
         sql.query("""
                 CREATE TABLE t WITH (type = 'hudi', table_type = 'mor', partitioning = ARRAY['p'], primary_key = ARRAY['id'], ordering_field = 'ts')
                 AS SELECT * FROM (VALUES (1, 'a', 5), (2, 'b', 5), (3, 'b', 5), (4, 'c', 5), (5, 'a', 5)) v (id, p, ts)""");
-        sql.query(call("create_index", "'t', 'keys', 'record_index'"));
+        sql.query(call("create_index", "'t', 'keys', 'record_index', ARRAY['id']"));
         sql.query(call("create_index", "'t', 'by_ts', 'secondary_index', ARRAY['ts']"));
         Object before = sql.query("SELECT max(_hoodie_commit_time) FROM t").value();
 
@@ -152,7 +153,8 @@ class OverwriteAndCopyIT {
         sql.query("DELETE FROM t WHERE id = 2");
         Client berlin = sql.withTimeZone("Europe/Berlin");
 
-        berlin.query(call("copy_table", "'t', 'same'"));
+        berlin.withoutCatalog()
+                .query("SELECT * FROM TABLE(lakehouse.system.copy_table('%s', 't', 'same'))".formatted(sql.schema()));
         Result toHudi = berlin.query(call("copy_table", "'t', 'h', 'hudi'"));
         berlin.query(call("copy_table", "'h', 'back', 'iceberg'"));
 
