@@ -157,7 +157,7 @@ final class HudiTable implements Table {
 
     @Override
     public TableShape shape() {
-        return HudiShapes.of(timeline.config(), snapshot(TableSelection.CURRENT).schema(), properties());
+        return HudiShapes.of(timeline.config(), timeline.tableStorage().call(currentSchema::get), properties());
     }
 
     @Override

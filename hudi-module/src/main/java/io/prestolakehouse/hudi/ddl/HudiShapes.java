@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import io.prestolakehouse.hudi.commit.FileIdWriters;
 import io.prestolakehouse.hudi.partition.HudiPartitioning;
+import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.write.KeyRules;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.format.TableProperty;
@@ -15,8 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.hudi.common.config.RecordMergeMode;
+import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 
 /** What a Hudi table hands on to a new table, and what it takes over. */
@@ -26,7 +30,13 @@ public final class HudiShapes {
     private HudiShapes() {}
 
     /** @param shown the properties of SHOW CREATE TABLE */
-    public static TableShape of(HoodieTableConfig config, DataType.Struct columns, Map<String, Object> shown) {
+    public static TableShape of(HoodieTableConfig config, TableSchema schema, Map<String, Object> shown) {
+        DataType.Struct columns = schema.columns();
+        // Queries take every column for nullable.
+        Set<String> required = HoodieSchema.parse(schema.avro()).toAvroSchema().getFields().stream()
+                .filter(field -> !field.schema().isNullable())
+                .map(org.apache.avro.Schema.Field::name)
+                .collect(Collectors.toSet());
         Map<String, Object> properties = new HashMap<>(shown);
         properties.remove("location");
         properties.putAll(Maps.filterKeys(Maps.fromProperties(config.getProps()), HudiShapes::isRaw));
@@ -43,6 +53,13 @@ public final class HudiShapes {
         return new TableShape(
                 new DataType.Struct(columns.fields().stream()
                         .filter(column -> !column.name().startsWith(OWN_COLUMNS))
+                        .map(column -> new Field(
+                                column.id(),
+                                column.name(),
+                                column.type(),
+                                required.contains(column.name()),
+                                column.comment(),
+                                Optional.empty()))
                         .toList()),
                 properties);
     }

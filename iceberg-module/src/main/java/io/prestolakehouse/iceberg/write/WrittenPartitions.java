@@ -82,12 +82,12 @@ final class WrittenPartitions {
         if (overlap(task) == Overlap.PART) {
             throw new PrestoException(
                     StandardErrorCode.NOT_SUPPORTED,
-                    "The file %s of table %s is of an earlier partitioning, and may hold rows both of the partitions that the INSERT writes to and of others. First give all files the present partitioning: CALL system.rewrite_data_files('%s', '%s', options => MAP(ARRAY['rewrite-all'], ARRAY['true']))"
+                    "The file %s of table %s is of an earlier partitioning, and may hold rows both of the partitions that the INSERT writes to and of others. First give all files the present partitioning: CALL system.rewrite_data_files(schema => '%s', table_name => '%s', options => MAP(ARRAY['rewrite-all'], ARRAY['true']))"
                             .formatted(
                                     task.file().location(),
                                     table.name(),
-                                    table.name().getSchemaName(),
-                                    table.name().getTableName()));
+                                    table.name().getSchemaName().replace("'", "''"),
+                                    table.name().getTableName().replace("'", "''")));
         }
     }
 
