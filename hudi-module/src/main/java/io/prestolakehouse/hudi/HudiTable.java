@@ -63,6 +63,8 @@ final class HudiTable implements Table {
             table -> IndexesTable.of(table.timeline),
             "snapshots",
             table -> new TimelineTables(table.timeline, table.history()).snapshots(),
+            "refs",
+            table -> new TimelineTables(table.timeline, table.history()).refs(),
             "properties",
             table -> CommonTables.properties(
                     Maps.fromProperties(table.timeline.config().getProps()), key -> false));

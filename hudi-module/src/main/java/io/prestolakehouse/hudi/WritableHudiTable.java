@@ -14,10 +14,15 @@ import io.prestolakehouse.hudi.ddl.ColumnChanges;
 import io.prestolakehouse.hudi.ddl.PartitionDrop;
 import io.prestolakehouse.hudi.ddl.Truncation;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
+import io.prestolakehouse.hudi.orphans.HudiOrphans;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
+import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Timeline;
+import io.prestolakehouse.hudi.timeline.TimelineVersions;
 import io.prestolakehouse.hudi.transaction.StagedCommit;
 import io.prestolakehouse.hudi.transaction.StagedWrite;
+import io.prestolakehouse.hudi.undo.RollbackCommit;
+import io.prestolakehouse.hudi.undo.Tagging;
 import io.prestolakehouse.hudi.write.HudiWrite;
 import io.prestolakehouse.hudi.write.HudiWriteDetails;
 import io.prestolakehouse.hudi.write.KeyRules;
@@ -41,6 +46,7 @@ import io.prestolakehouse.spi.schema.Value;
 import io.prestolakehouse.spi.storage.Location;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -215,12 +221,25 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public void createRef(NewRef ref) {
-        throw noRefs();
+        requireTag(ref.kind());
+        new Tagging(writeContext)
+                .create(
+                        ref,
+                        ref.version()
+                                .map(version -> writeContext
+                                        .services()
+                                        .snapshots()
+                                        .snapshot(
+                                                stateAt(version),
+                                                snapshot.details().schema(),
+                                                false))
+                                .orElse(snapshot));
     }
 
     @Override
     public void dropRef(RefKind kind, String name, boolean ifExists) {
-        throw noRefs();
+        requireTag(kind);
+        new Tagging(writeContext).drop(name, ifExists);
     }
 
     @Override
@@ -255,12 +274,12 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public Expiry planOrphanRemoval(Instant cutoff, Map<String, Predicate<Location>> formats) {
-        throw writeContext.tableStorage().unsupported("this works on Iceberg tables only");
+        return HudiOrphans.plan(writeContext, timeline, cutoff, formats);
     }
 
     @Override
     public void rollBackTo(Version version) {
-        throw writeContext.tableStorage().unsupported("this works on Iceberg tables only");
+        RollbackCommit.run(writeContext, rules(), stateAt(version));
     }
 
     @Override
@@ -309,10 +328,16 @@ public final class WritableHudiTable implements WritableTable {
                 .unsupported("a column of a Hudi table can have no default. Give its value in each INSERT");
     }
 
-    private PrestoException noRefs() {
-        return writeContext
-                .tableStorage()
-                .unsupported("Hudi has no branches or tags. Read an earlier commit with FOR VERSION AS OF");
+    private void requireTag(RefKind kind) {
+        if (kind != RefKind.TAG) {
+            throw writeContext.tableStorage().unsupported("Hudi has no branches. Keep a version with create_tag");
+        }
+    }
+
+    /** A table can be changed only if its timeline is in the coordinator's time zone. */
+    private TableState stateAt(Version version) {
+        return timeline.tableStorage()
+                .call(() -> new TimelineVersions(timeline, ZoneId.systemDefault()).stateAt(version));
     }
 
     private ColumnChanges columns() {

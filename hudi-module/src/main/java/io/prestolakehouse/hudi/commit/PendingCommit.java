@@ -22,7 +22,9 @@ import io.prestolakehouse.spi.catalog.SwapOutcome;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.CommitGate;
 import io.prestolakehouse.spi.storage.Location;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -43,6 +45,7 @@ public final class PendingCommit implements WriteCommit {
     private final CommitAction action;
     private final String writeName = Heartbeat.newWriteName();
     private volatile @Nullable Begun begun;
+    private final Map<String, String> notes = new HashMap<>();
     private boolean reachedMetadataTable;
 
     private record Begun(String instant, Heartbeat heartbeat) {}
@@ -146,6 +149,7 @@ public final class PendingCommit implements WriteCommit {
             HoodieCommitMetadata metadata = action.metadata(table, changes);
             metadata.addMetadata(IndexHistory.OWN_COMMIT, "true");
             new SchemaRecords(writeContext, table, reader.schema()).write(commit.instant(), changes, metadata);
+            notes.forEach(metadata::addMetadata);
             if (table.getTableConfig().isMetadataTableAvailable()) {
                 writeContext.requireHeld(lock);
                 reachMetadataTable();

@@ -9,11 +9,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /**
@@ -49,6 +51,19 @@ public final class Heartbeat {
 
     public static String newWriteName() {
         return "write-" + UUID.randomUUID();
+    }
+
+    public static boolean isWriteName(String name) {
+        return WRITE_NAME.matcher(name).matches();
+    }
+
+    /** The names of all our writes that have a heartbeat, however old. */
+    public static Set<String> writeNames(HudiTableStorage tableStorage) {
+        return tableStorage.list(DIRECTORY).stream()
+                .filter(file -> !file.directory() && file.length() > 0)
+                .flatMap(file -> tableStorage.storage().readSmall(file.location()).stream())
+                .map(found -> found.content().toStringUtf8())
+                .collect(Collectors.toSet());
     }
 
     /** By instant, the names of our writes whose coordinator has gone. */

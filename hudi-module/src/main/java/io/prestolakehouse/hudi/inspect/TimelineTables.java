@@ -4,22 +4,30 @@ import static io.prestolakehouse.spi.format.read.MetadataTable.INSTANT_MILLIS;
 import static io.prestolakehouse.spi.schema.DataType.BOOLEAN;
 import static io.prestolakehouse.spi.schema.DataType.STRING;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.prestolakehouse.hudi.plan.ReadableVersions;
 import io.prestolakehouse.hudi.timeline.Commit;
+import io.prestolakehouse.hudi.timeline.TableState;
+import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineVersions;
 import io.prestolakehouse.runtime.inspect.CommonTables;
 import io.prestolakehouse.spi.format.read.MetadataTable;
+import io.prestolakehouse.spi.format.write.RefKind;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
 import org.apache.hudi.common.model.HoodieWriteStat;
@@ -27,7 +35,7 @@ import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.jspecify.annotations.Nullable;
 
-/** {@code $timeline} and {@code $snapshots}. */
+/** {@code $timeline}, {@code $snapshots} and {@code $refs}. */
 public record TimelineTables(Timeline timeline, TimelineVersions clock) {
     private record Entry(HoodieInstant instant, boolean archived) {}
 
@@ -54,6 +62,8 @@ public record TimelineTables(Timeline timeline, TimelineVersions clock) {
     /** The commits of the active timeline, in the words of Iceberg's snapshots. */
     public MetadataTable snapshots() {
         List<Commit> commits = timeline.activeCommits();
+        Supplier<ReadableVersions> readable =
+                Suppliers.memoize(() -> timeline.tableStorage().call(() -> new ReadableVersions(timeline)));
         return CommonTables.snapshots(() -> IntStream.range(0, commits.size()).mapToObj(index -> {
             Commit commit = commits.get(index);
             HoodieCommitMetadata metadata = timeline.metadata(commit);
@@ -65,8 +75,28 @@ public record TimelineTables(Timeline timeline, TimelineVersions clock) {
                     hasParent ? Long.valueOf(commits.get(index - 1).instant()) : null,
                     operation(commit, metadata),
                     timeline.location(commit),
-                    summary(commit, metadata));
+                    summary(commit, metadata),
+                    readable.get().contains(index));
         }));
+    }
+
+    /** The savepoints, and the last commit as the only branch. */
+    public MetadataTable refs() {
+        return CommonTables.refs(() -> Stream.concat(
+                TableState.present(timeline)
+                        .last()
+                        .map(last -> ref(Tags.MAIN, RefKind.BRANCH, last.instant()))
+                        .stream(),
+                timeline
+                        .tableStorage()
+                        .call(() -> Tags.all(timeline.tableStorage(), timeline.metaClient()))
+                        .entrySet()
+                        .stream()
+                        .map(tag -> ref(tag.getKey(), RefKind.TAG, tag.getValue()))));
+    }
+
+    private static CommonTables.RefRow ref(String name, RefKind kind, String instant) {
+        return new CommonTables.RefRow(name, kind, Long.parseLong(instant), null, null, null);
     }
 
     private Collection<Entry> entries() {
@@ -119,6 +149,8 @@ public record TimelineTables(Timeline timeline, TimelineVersions clock) {
         summary.put("hudi.updated-records", sum(metadata, HoodieWriteStat::getNumUpdateWrites));
         summary.put("hudi.deleted-records", sum(metadata, HoodieWriteStat::getNumDeletes));
         summary.put("hudi.replaced-file-groups", replacedGroups(metadata));
+        Optional.ofNullable(metadata.getMetadata(Timeline.ROLLED_BACK_TO))
+                .ifPresent(target -> summary.put(Timeline.ROLLED_BACK_TO, target));
         return Maps.transformValues(summary, String::valueOf);
     }
 

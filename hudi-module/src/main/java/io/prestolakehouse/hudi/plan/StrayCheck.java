@@ -53,12 +53,13 @@ public final class StrayCheck {
         return possible && !context.isOn(ASSUME_NONE);
     }
 
-    /** False for an insert, whose rows go where their values say, and for a delete. */
+    /** False for an insert, whose rows go where their values say, and for a delete. A rollback puts old rows where they were. */
     public static boolean mayUpdateRows(HoodieCommitMetadata commit, HoodieWriteStat write) {
         WriteOperationType operation =
                 Objects.requireNonNullElse(commit.getOperationType(), WriteOperationType.UNKNOWN);
         // An upsert can count a row as an insert although the index sent it to its key's old partition.
         return write.getNumUpdateWrites() > 0
+                || commit.getMetadata(Timeline.ROLLED_BACK_TO) != null
                 || (write.getNumWrites() > 0
                         && !WriteOperationType.isInsert(operation)
                         && !WriteOperationType.isDelete(operation));

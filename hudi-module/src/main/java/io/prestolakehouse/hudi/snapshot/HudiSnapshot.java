@@ -127,6 +127,10 @@ public final class HudiSnapshot implements Snapshot {
                         state.visible()));
     }
 
+    public TableState state() {
+        return state;
+    }
+
     public Timeline timeline() {
         return state.timeline();
     }

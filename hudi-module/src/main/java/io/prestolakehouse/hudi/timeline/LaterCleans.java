@@ -5,6 +5,7 @@ import io.prestolakehouse.spi.storage.Location;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -21,12 +22,23 @@ public final class LaterCleans {
 
     /** By partition, the names of the files that they delete. This lists the timeline again. */
     public static Map<String, Set<String>> files(Timeline opened) {
+        // A clean that is only requested has deleted nothing, and its plan may be half written.
+        return files(opened, clean -> !clean.isRequested());
+    }
+
+    /** The same, with those that have yet to begin. The caller holds the table's lock. */
+    public static Map<String, Set<String>> plannedFiles(Timeline opened) {
+        return files(opened, clean -> true);
+    }
+
+    private static Map<String, Set<String>> files(Timeline opened, Predicate<HoodieInstant> wanted) {
         HoodieTableMetaClient table = opened.metaClient();
         HoodieTimeline ended = table.getActiveTimeline().getCleanerTimeline().filterCompletedInstants();
         HoodieTimeline now = table.getTableFormat().getTimelineFactory().createActiveTimeline(table);
         return now.getCleanerTimeline()
                 .getInstantsAsStream()
                 .filter(clean -> !ended.containsInstant(clean.requestedTime()))
+                .filter(wanted)
                 .flatMap(clean -> opened.unlessArchived(clean, () -> planned(table, clean)))
                 .collect(Collectors.groupingBy(
                         Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toSet())));
@@ -34,9 +46,7 @@ public final class LaterCleans {
 
     private static Stream<Map.Entry<String, String>> planned(HoodieTableMetaClient table, HoodieInstant clean)
             throws IOException {
-        // A clean that is only requested has deleted nothing, and its plan may be half written.
-        if (clean.isRequested()
-                || table.getActiveTimeline().isEmpty(CleanerUtils.getCleanRequestInstant(table, clean))) {
+        if (table.getActiveTimeline().isEmpty(CleanerUtils.getCleanRequestInstant(table, clean))) {
             return Stream.empty();
         }
         return CleanerUtils.getCleanerPlan(table, clean).getFilePathsToBeDeletedPerPartition().entrySet().stream()

@@ -34,6 +34,9 @@ import org.apache.hudi.storage.StoragePath;
 
 /** A table's commits. The active timeline is listed once; the archive is read only when something asks for it. */
 public final class Timeline {
+    /** In the metadata of a commit that brought back the rows of an earlier one: that one's instant. */
+    public static final String ROLLED_BACK_TO = "lakehouse.rolled-back-to";
+
     private static final Set<String> WRITE_ACTIONS = Set.of(
             HoodieTimeline.COMMIT_ACTION,
             HoodieTimeline.DELTA_COMMIT_ACTION,

@@ -3,6 +3,7 @@ package io.prestolakehouse.hudi.timeline;
 import com.facebook.presto.spi.ErrorCodeSupplier;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.spi.format.read.Version;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -39,7 +41,15 @@ public final class TimelineVersions {
         this.zone = zone;
     }
 
+    /** Any other name is that of a tag. */
+    public static boolean isInstant(String name) {
+        return !name.isEmpty() && CharMatcher.inRange('0', '9').matchesAllOf(name);
+    }
+
     public TableState stateAt(Version version) {
+        if (version.kind() == Version.Kind.NAME && !isInstant(version.text())) {
+            return stateAt(Version.name(instantOf(version.text()), version.before()));
+        }
         // With completion times, an archived commit may have completed after an active one.
         if (!timeline.hasCompletionTimes()) {
             List<Commit> active = timeline.activeCommits();
@@ -90,6 +100,16 @@ public final class TimelineVersions {
         } catch (DateTimeParseException e) {
             return OptionalLong.empty();
         }
+    }
+
+    private String instantOf(String name) {
+        Map<String, String> tags = Tags.all(timeline.tableStorage(), timeline.metaClient());
+        Optional<String> instant = name.equals(Tags.MAIN)
+                ? TableState.present(timeline).last().map(Commit::instant)
+                : Optional.ofNullable(tags.get(name));
+        return instant.orElseThrow(() -> failure(
+                "%s is no completed commit, and none of its tags %s".formatted(name, tags.keySet()),
+                timeline.allCommits()));
     }
 
     private TableState stateAfter(List<Commit> commits, int count) {

@@ -7,6 +7,7 @@ import io.prestolakehouse.hudi.commit.ReadState;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.index.update.IndexUpdate;
+import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.merge.MergeRules;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
@@ -94,14 +95,17 @@ public final class TableRules {
             return HudiWriteDetails.Updates.LOG_OF_COMMIT;
         }
         // Where it can, Hudi 0.x appends to a slice's last log, even one whose commit may yet be taken back.
-        return writeContext
-                        .tableStorage()
-                        .location("")
-                        .scheme()
-                        .filter(APPENDING_SCHEMES::contains)
-                        .isPresent()
+        return allowsAppending(writeContext.tableStorage())
                 ? HudiWriteDetails.Updates.NEW_BASE_FILE
                 : HudiWriteDetails.Updates.LOG_OF_SLICE;
+    }
+
+    public static boolean allowsAppending(HudiTableStorage tableStorage) {
+        return tableStorage
+                .location("")
+                .scheme()
+                .filter(APPENDING_SCHEMES::contains)
+                .isPresent();
     }
 
     /** As the table's properties give them. */

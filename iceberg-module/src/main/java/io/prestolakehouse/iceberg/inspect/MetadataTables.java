@@ -19,9 +19,9 @@ import io.prestolakehouse.spi.format.TableProperty;
 import io.prestolakehouse.spi.format.read.MetadataTable;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.read.Version;
+import io.prestolakehouse.spi.format.write.RefKind;
 import io.prestolakehouse.spi.storage.Location;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -30,6 +30,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -133,28 +134,35 @@ public final class MetadataTables {
     }
 
     private static MetadataTable snapshots(IcebergTable table, List<Snapshot> snapshots) {
-        return CommonTables.snapshots(() -> snapshots.stream()
-                .map(snapshot -> new CommonTables.SnapshotRow(
+        return CommonTables.snapshots(() -> {
+            ManifestLists lists = new ManifestLists(table);
+            return table.metadata().snapshots().stream().map(snapshot -> {
+                Optional<Location> list = Optional.ofNullable(snapshot.manifestListLocation())
+                        .map(Location::of)
+                        .map(table::actualLocation);
+                return new CommonTables.SnapshotRow(
                         snapshot.timestampMillis(),
                         snapshot.snapshotId(),
                         snapshot.parentId(),
                         snapshot.operation(),
-                        Optional.ofNullable(snapshot.manifestListLocation())
-                                .map(Location::of)
-                                .map(table::actualLocation)
-                                .orElse(null),
-                        snapshot.summary())));
+                        list.orElse(null),
+                        snapshot.summary(),
+                        lists.isReadable(list));
+            });
+        });
     }
 
     private static MetadataTable refs(TableMetadata metadata) {
-        return MetadataTable.of(metadata.refs().entrySet()::stream)
-                .column("name", STRING, Map.Entry::getKey)
-                .column("type", STRING, ref -> ref.getValue().isBranch() ? "BRANCH" : "TAG")
-                .column("snapshot_id", LONG, ref -> ref.getValue().snapshotId())
-                .column("max_reference_age_in_ms", LONG, ref -> ref.getValue().maxRefAgeMs())
-                .column("min_snapshots_to_keep", LONG, ref -> ref.getValue().minSnapshotsToKeep())
-                .column("max_snapshot_age_in_ms", LONG, ref -> ref.getValue().maxSnapshotAgeMs())
-                .build();
+        return CommonTables.refs(() -> metadata.refs().entrySet().stream().map(named -> {
+            SnapshotRef ref = named.getValue();
+            return new CommonTables.RefRow(
+                    named.getKey(),
+                    ref.isBranch() ? RefKind.BRANCH : RefKind.TAG,
+                    ref.snapshotId(),
+                    ref.maxRefAgeMs(),
+                    ref.minSnapshotsToKeep(),
+                    ref.maxSnapshotAgeMs());
+        }));
     }
 
     private static MetadataTable metadataLog(IcebergTable table) {

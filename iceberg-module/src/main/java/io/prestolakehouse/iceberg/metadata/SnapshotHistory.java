@@ -41,7 +41,7 @@ public record SnapshotHistory(SchemaTableName table, TableMetadata metadata) {
     }
 
     /** Digits are a snapshot's id, unless a branch or tag has them for its name. */
-    private boolean isSnapshotId(String text) {
+    public boolean isSnapshotId(String text) {
         return metadata.ref(text) == null && Longs.tryParse(text) != null;
     }
 

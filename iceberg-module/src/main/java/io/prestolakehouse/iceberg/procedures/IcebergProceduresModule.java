@@ -16,6 +16,7 @@ public final class IcebergProceduresModule implements Module {
         List.of(
                         SetCurrentSnapshot.class,
                         FastForward.class,
+                        CherrypickSnapshot.class,
                         CreateBranch.class,
                         DropBranch.class,
                         RewriteManifests.class)

@@ -10,6 +10,7 @@ import static io.prestolakehouse.spi.schema.DataType.LONG;
 import static io.prestolakehouse.spi.schema.DataType.STRING;
 
 import io.prestolakehouse.spi.format.read.MetadataTable;
+import io.prestolakehouse.spi.format.write.RefKind;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.storage.Location;
 import java.nio.ByteBuffer;
@@ -37,7 +38,17 @@ public final class CommonTables {
             @Nullable Long parentId,
             @Nullable String operation,
             @Nullable Location manifestList,
-            @Nullable Map<String, String> summary) {}
+            @Nullable Map<String, String> summary,
+            @Nullable Boolean readable) {}
+
+    /** A row of {@code $refs}. */
+    public record RefRow(
+            String name,
+            RefKind kind,
+            long snapshotId,
+            @Nullable Long maxAgeMillis,
+            @Nullable Integer minSnapshots,
+            @Nullable Long maxSnapshotAgeMillis) {}
 
     /** A row of {@code $files}. */
     public record FileRow(
@@ -87,6 +98,18 @@ public final class CommonTables {
                 .column("operation", STRING, SnapshotRow::operation)
                 .column("manifest_list", STRING, snapshot -> Objects.toString(snapshot.manifestList(), null))
                 .column("summary", mapOf(STRING, STRING), SnapshotRow::summary)
+                .column("is_readable", BOOLEAN, SnapshotRow::readable)
+                .build();
+    }
+
+    public static MetadataTable refs(Supplier<Stream<RefRow>> rows) {
+        return MetadataTable.of(rows)
+                .column("name", STRING, RefRow::name)
+                .column("type", STRING, ref -> ref.kind().name())
+                .column("snapshot_id", LONG, RefRow::snapshotId)
+                .column("max_reference_age_in_ms", LONG, RefRow::maxAgeMillis)
+                .column("min_snapshots_to_keep", LONG, RefRow::minSnapshots)
+                .column("max_snapshot_age_in_ms", LONG, RefRow::maxSnapshotAgeMillis)
                 .build();
     }
 
