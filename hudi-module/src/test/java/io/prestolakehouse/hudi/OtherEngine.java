@@ -147,6 +147,11 @@ public final class OtherEngine implements AutoCloseable {
 
     /** By id. */
     public Map<Long, Long> rows() throws Exception {
+        return rows(writeContext, partition);
+    }
+
+    /** Of one partition of any table {@code (id, n)}. */
+    public static Map<Long, Long> rows(HudiWriteContext writeContext, String partition) throws Exception {
         Map<Long, Long> rows = new HashMap<>();
         for (GenericRecord row : records(writeContext, partition)) {
             assertThat(rows.put((Long) row.get("id"), (Long) row.get("n"))).isNull();

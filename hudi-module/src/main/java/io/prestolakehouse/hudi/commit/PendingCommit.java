@@ -123,6 +123,11 @@ public final class PendingCommit implements WriteCommit {
         });
     }
 
+    /** Adds to the commit's metadata. Call it on the thread that then completes the commit. */
+    public void note(String key, String value) {
+        notes.put(key, value);
+    }
+
     @Override
     public void complete(Changes changes, CommitGate gate) {
         Begun commit = stillBegun();

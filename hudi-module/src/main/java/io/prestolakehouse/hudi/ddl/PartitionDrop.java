@@ -9,6 +9,7 @@ import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
+import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.WritableTable;
@@ -40,7 +41,7 @@ public record PartitionDrop(
             return Optional.empty();
         }
         HoodieTableMetaClient table = snapshot.timeline().metaClient();
-        if (FileIdWriters.find(writeContext, table).isPresent()) {
+        if (FileIdWriters.find(writeContext, table).isPresent() || Tags.needFileGroups(table)) {
             return Optional.empty();
         }
         // A log of deletes may follow a plan to compact its group, and a replacement may not.

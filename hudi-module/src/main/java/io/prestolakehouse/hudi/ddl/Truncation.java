@@ -8,6 +8,7 @@ import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.hudi.write.files.NextBaseFile;
 import io.prestolakehouse.hudi.write.files.WriterFiles;
@@ -22,8 +23,9 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
 
-/** TRUNCATE. It replaces all file groups, unless a writer remembers their ids: then each gets an empty base file. */
+/** TRUNCATE. It replaces all file groups, unless a writer remembers their ids or a tag needs them: then each gets an empty base file. */
 public final class Truncation implements TableWrite {
     private final HudiWriteContext writeContext;
     private final SliceReader reader;
@@ -40,7 +42,8 @@ public final class Truncation implements TableWrite {
     /** The slices are all that the table had as of the read state. */
     public static void run(
             HudiWriteContext writeContext, ReadState readState, SliceReader reader, List<ScanTask> slices) {
-        if (FileIdWriters.find(writeContext, writeContext.metaClient()).isEmpty()) {
+        HoodieTableMetaClient table = writeContext.metaClient();
+        if (FileIdWriters.find(writeContext, table).isEmpty() && !Tags.needFileGroups(table)) {
             new PendingCommit(writeContext, readState, WriteOperationType.INSERT_OVERWRITE_TABLE)
                     .run(new Changes(
                             List.of(),

@@ -66,6 +66,14 @@ public record Tags(@JsonProperty("instants") Map<String, String> instants) {
                 .collect(Collectors.toSet());
     }
 
+    /**
+     * Whether a change must empty file groups in place of replacing them. Hudi's cleaner deletes the directory of a partition
+     * that has none left, with the files of savepoints.
+     */
+    public static boolean needFileGroups(HoodieTableMetaClient table) {
+        return table.getTableConfig().isTablePartitioned() && !savepoints(table).isEmpty();
+    }
+
     public Tags with(String name, String instant) {
         Map<String, String> more = new TreeMap<>(instants);
         more.put(name, instant);

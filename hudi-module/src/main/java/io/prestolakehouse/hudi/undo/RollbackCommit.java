@@ -16,6 +16,7 @@ import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.partition.HudiPartitioning;
 import io.prestolakehouse.hudi.plan.GroupPlanner;
 import io.prestolakehouse.hudi.timeline.TableState;
+import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.VisibleInstants;
 import io.prestolakehouse.hudi.write.TableRules;
@@ -45,7 +46,7 @@ import org.apache.hudi.common.table.HoodieTableConfig;
  * Brings back the rows of an earlier state in one new commit. Hudi's restore would delete the later commits one by one,
  * under the feet of readers and writers, and for good.
  *
- * <p>A changed file group gets a next base file with its old rows. One that came later is replaced. One that has been
+ * <p>A changed file group gets a next base file with its old rows. One that came later is replaced or emptied. One that has been
  * replaced can never be read again, so its rows go to a new group.
  */
 public final class RollbackCommit implements TableWrite {
@@ -54,6 +55,7 @@ public final class RollbackCommit implements TableWrite {
     private final String target;
     private final List<Restored> restored;
     private final List<ScanTask> replaced;
+    private final List<ScanTask> emptied = new ArrayList<>();
     private final PendingCommit commit;
 
     /** The slice that a file group had, and the one that it has now. */
@@ -82,7 +84,7 @@ public final class RollbackCommit implements TableWrite {
         rules.requireNoChangeCapture();
         RollbackCommit rollback =
                 writeContext.tableStorage().call(() -> new RollbackCommit(writeContext, rules, state));
-        if (rollback.restored.isEmpty() && rollback.replaced.isEmpty()) {
+        if (rollback.restored.isEmpty() && rollback.replaced.isEmpty() && rollback.emptied.isEmpty()) {
             return;
         }
         FileIdWriters.find(writeContext, state.timeline().metaClient()).ifPresent(sign -> {
@@ -117,6 +119,9 @@ public final class RollbackCommit implements TableWrite {
         writeContext.tableStorage().call(() -> {
             for (Restored group : restored) {
                 write(group, files);
+            }
+            for (ScanTask slice : emptied) {
+                NextBaseFile.writeEmpty(files, slice, reader.count(slice));
             }
             if (!RecordKeys.fieldNames(writeContext.metaClient().getTableConfig())
                     .isEmpty()) {
@@ -153,7 +158,7 @@ public final class RollbackCommit implements TableWrite {
                             SliceDetails.change(
                                     old, details -> details.logs().isEmpty() ? details : details.withVisible(visible)),
                             Optional.ofNullable(present.remove(fileId)))));
-            replaced.addAll(present.values());
+            (Tags.needFileGroups(timeline.metaClient()) ? emptied : replaced).addAll(present.values());
         });
     }
 

@@ -12,6 +12,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -63,6 +64,8 @@ final class PartitionOverwrite {
     /** Takes the files from the latest snapshot, so that a rewrite since the statement began does not fail it. */
     private void overwrite(Table latest) {
         OverwriteFiles overwrite = latest.newOverwrite().toBranch(branch.name());
+        // A cherry-pick, here or in Spark, then refuses if others have added rows to these partitions.
+        overwrite.set(SnapshotSummary.REPLACE_PARTITIONS_PROP, "true");
         added.forEach(overwrite::addFile);
         Branch now = new Branch(branch.table().at(Commits.metadata(latest)), branch.name());
         if (partitions.isWholeTable()) {

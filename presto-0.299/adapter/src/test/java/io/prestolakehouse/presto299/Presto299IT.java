@@ -291,10 +291,9 @@ class Presto299IT {
     void hudiRefusesWhatItLacks() {
         create("plain", Map.of("type", "hudi"), column("id", INTEGER));
 
-        assertThatThrownBy(() -> branch("plain", false, false))
-                .hasMessageContainingAll("s.plain", "no branches or tags");
-        assertThatThrownBy(() -> define(s -> s.metadata.dropTag(s.session, s.table("plain"), "v", true)))
-                .hasMessageContaining("no branches or tags");
+        assertThatThrownBy(() -> branch("plain", false, false)).hasMessageContainingAll("s.plain", "no branches");
+        assertThatThrownBy(() -> define(s -> s.metadata.dropTag(s.session, s.table("plain"), "v", false)))
+                .hasMessageContaining("tag v does not exist");
         assertThatThrownBy(() -> setType("plain", "id", DOUBLE)).hasMessageContaining("from integer to double");
         assertThatThrownBy(() -> setDefault("plain", "id", 1L)).hasMessageContaining("no default");
         assertThatThrownBy(() -> addColumn("plain", withDefault(column("n", BIGINT), 1L)))

@@ -111,7 +111,7 @@ class TimeTravelIT {
                 "Iceberg snapshot ID does not exists: ",
                 newest);
         refuse(
-                "{t} FOR VERSION AS OF '" + newest + "'",
+                "{t} FOR VERSION AS OF 'nothing'",
                 "ICEBERG_INVALID_SNAPSHOT_ID",
                 "Could not find Iceberg table branch or tag: ",
                 "audit");

@@ -292,17 +292,24 @@ class ProceduresIT {
                         "widen_column",
                         "add_field",
                         "rename_field",
-                        "drop_field")
+                        "drop_field",
+                        "remove_orphan_files",
+                        "rollback_to_snapshot",
+                        "rollback_to_timestamp",
+                        "create_tag",
+                        "drop_tag")
                 : Set.of();
         Maps.filterKeys(callsOnATable(), procedure -> !forHudiToo.contains(procedure))
                 .forEach((procedure, arguments) -> assertThat(t.refusal(procedure, arguments.toArray()))
                         .as(procedure)
                         .hasMessageContainingAll(".t", reason));
-        assertThat(failure(
-                        sql,
-                        "SELECT * FROM TABLE(system.files_to_delete('remove_orphan_files', '%s', 't'))"
-                                .formatted(sql.schema())))
-                .hasMessageContaining(reason);
+        if (forHudiToo.isEmpty()) {
+            assertThat(failure(
+                            sql,
+                            "SELECT * FROM TABLE(system.files_to_delete('remove_orphan_files', '%s', 't'))"
+                                    .formatted(sql.schema())))
+                    .hasMessageContaining(reason);
+        }
         assertThat(Library.files(root.toString())).isEqualTo(before);
     }
 
@@ -313,6 +320,7 @@ class ProceduresIT {
                 .put("rollback_to_timestamp", List.of(Fixture.FUTURE))
                 .put("set_current_snapshot", List.of("1"))
                 .put("fast_forward", List.of("'b'", "'main'"))
+                .put("cherrypick_snapshot", List.of("1"))
                 .put("create_branch", List.of("'b'"))
                 .put("drop_branch", List.of("'b'"))
                 .put("create_tag", List.of("'v'"))
