@@ -51,7 +51,7 @@ record DeadWrites(HudiWriteContext writeContext, Instant cutoff) {
                 .filter(write -> !ClusteringUtils.isClusteringInstant(active, write, table.getInstantGenerator()))
                 .getInstants();
         // Flink completes an unfinished commit when it resumes from a checkpoint, however late.
-        if (old.isEmpty() || FileIdWriters.find(writeContext, table).isPresent() || needsOwnEngine(timeline)) {
+        if (old.isEmpty() || FileIdWriters.find(writeContext, table).isPresent()) {
             return Set.of();
         }
         List<String> alive = Heartbeat.live(writeContext.tableStorage(), true);

@@ -1,5 +1,7 @@
 package io.prestolakehouse.hudi.undo;
 
+import static io.prestolakehouse.hudi.write.files.FileSchema.COMMIT_TIME;
+
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.block.BlockBuilder;
@@ -26,7 +28,7 @@ import org.apache.hudi.common.model.HoodieRecord;
  * conflicts tell a changed row by its stamp. It holds 16 bytes for each row that the group has now.
  */
 final class RestoredRows {
-    private static final int COMMIT_TIME = 0;
+
     private static final int SEQUENCE_NUMBER = 1;
 
     private final WriterFiles files;

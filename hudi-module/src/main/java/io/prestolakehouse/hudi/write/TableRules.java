@@ -95,7 +95,12 @@ public final class TableRules {
             return HudiWriteDetails.Updates.LOG_OF_COMMIT;
         }
         // Where it can, Hudi 0.x appends to a slice's last log, even one whose commit may yet be taken back.
-        return allowsAppending(writeContext.tableStorage())
+        return writeContext
+                        .tableStorage()
+                        .location("")
+                        .scheme()
+                        .filter(APPENDING_SCHEMES::contains)
+                        .isPresent()
                 ? HudiWriteDetails.Updates.NEW_BASE_FILE
                 : HudiWriteDetails.Updates.LOG_OF_SLICE;
     }

@@ -63,6 +63,8 @@ class HudiOrphansTest extends SteppedTable {
 
             assertThat(removedBefore(Instant.now().minusSeconds(3600))).isEmpty();
             assertThat(removedBefore(FUTURE)).isEqualTo(strays);
+            // Hudi's reader fails on a name that is not its own.
+            Files.delete(warehouse.resolve("t/adopted.parquet"));
             assertThat(other.rows()).isEqualTo(Map.of(1L, 4L, 2L, 0L));
         }
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.prestolakehouse.hudi.OtherEngine;
+import io.prestolakehouse.hudi.ZippedTable;
 import io.prestolakehouse.hudi.commit.HudiExpiry;
 import io.prestolakehouse.hudi.context.KeyRuns;
 import io.prestolakehouse.hudi.context.SliceReader;
@@ -159,6 +160,19 @@ class RollbackCommitTest extends UndoTable {
         assertThat(writeContext.snapshot().timeline().unfinishedWrites()).isEmpty();
         rollBackTo(good);
         assertThat(rowsAt("main")).isEqualTo(Map.of(1L, 0L));
+    }
+
+    @Test
+    void theColumnsStayAsTheyAre() {
+        write(creation(), 1, 7);
+        String good = lastCommit();
+        write(insert(), 1, 8);
+        writable().renameColumn(ZippedTable.column(writeContext.snapshot().schema(), "n"), "m");
+
+        rollBackTo(good);
+
+        writable().renameColumn(ZippedTable.column(writeContext.snapshot().schema(), "m"), "n");
+        assertThat(rowsAt("main")).isEqualTo(Map.of(1L, 7L));
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
+import org.apache.hudi.avro.model.HoodieRollbackMetadata;
 import org.apache.hudi.client.BaseHoodieWriteClient;
 import org.apache.hudi.client.WriteStatus;
 import org.apache.hudi.client.common.HoodieJavaEngineContext;
@@ -32,6 +33,7 @@ import org.apache.hudi.common.model.HoodieCommitMetadata;
 import org.apache.hudi.common.model.HoodieFailedWritesCleaningPolicy;
 import org.apache.hudi.common.model.HoodiePartitionMetadata;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.model.HoodieTableType;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
@@ -39,6 +41,7 @@ import org.apache.hudi.common.util.Option;
 import org.apache.hudi.config.HoodieWriteConfig;
 import org.apache.hudi.exception.HoodieException;
 import org.apache.hudi.metadata.HoodieMetadataWriteUtils;
+import org.apache.hudi.metadata.HoodieTableMetadataUtil;
 import org.apache.hudi.metadata.JavaHoodieBackedTableMetadataWriter;
 
 /** Hudi's writer of a metadata table, which takes its records in batches. Whoever uses it holds the table's lock. */
@@ -184,6 +187,23 @@ public final class MetadataWriter extends JavaHoodieBackedTableMetadataWriter {
                     getWriteClient().rollback(instant),
                     "commit %s of its metadata table cannot be rolled back",
                     instant);
+        }
+    }
+
+    /** Before table version 8 a rollback leaves logs and adds one, which Hudi's writer for Java would not list. */
+    @Override
+    public void update(HoodieRollbackMetadata rollback, String instant) {
+        if (Timeline.hasCompletionTimes(dataMetaClient)
+                || dataMetaClient.getTableType() == HoodieTableType.COPY_ON_WRITE) {
+            super.update(rollback, instant);
+            return;
+        }
+        rollback.getCommitsRollback().forEach(this::undo);
+        Map<String, HoodieData<HoodieRecord>> logs =
+                HoodieTableMetadataUtil.convertMetadataToRecords(engineContext, dataMetaClient, rollback, instant);
+        if (!logs.values().stream().allMatch(HoodieData::isEmpty)) {
+            metadataMetaClient.reloadActiveTimeline();
+            commit(instant, logs);
         }
     }
 
