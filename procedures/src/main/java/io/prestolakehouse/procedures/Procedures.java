@@ -130,6 +130,7 @@ public final class Procedures {
     private static Class<?> javaType(Procedure.Argument argument) {
         return switch (argument.getType().getBase()) {
             case StandardTypes.VARCHAR -> String.class;
+            case StandardTypes.BOOLEAN -> Boolean.class;
             case StandardTypes.INTEGER -> Integer.class;
             case StandardTypes.BIGINT, StandardTypes.TIMESTAMP -> Long.class;
             case StandardTypes.ARRAY -> List.class;

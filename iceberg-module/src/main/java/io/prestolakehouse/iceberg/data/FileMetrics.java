@@ -30,13 +30,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param passesPrefix by a column's name, whether its bounds are cut only after the prefix that they share
  */
-record FileMetrics(Schema schema, MetricsConfig config, Predicate<String> passesPrefix) {
+public record FileMetrics(Schema schema, MetricsConfig config, Predicate<String> passesPrefix) {
     private static final int MAX_PREFIX_LENGTH = 240;
 
     /** Null where there is no sound bound. */
     private record Bounds(@Nullable Object lower, @Nullable Object upper) {}
 
-    Metrics of(WrittenFile file) {
+    public Metrics of(WrittenFile file) {
         Map<Integer, Long> sizes = new HashMap<>(Maps.filterKeys(file.extents().columnSizes(), this::isMeasured));
         Map<Integer, Long> values = new HashMap<>();
         Map<Integer, Long> nulls = new HashMap<>();

@@ -21,7 +21,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
 /** Walks every file that a table's metadata refers to, through any of its snapshots. */
-final class ReachableFiles {
+public final class ReachableFiles {
     /** The library's reader of manifests would also want their partitions, whose columns may have been dropped. */
     private static final Schema STATUS_AND_PATH = new Schema(
             Types.NestedField.required(0, "status", Types.IntegerType.get()),
@@ -36,7 +36,7 @@ final class ReachableFiles {
      *
      * @param onUnreadable hears of a manifest or manifest list that cannot be read; unless it throws, the walk goes on
      */
-    static void forEach(IcebergTable table, Consumer<Location> action, Consumer<RuntimeException> onUnreadable) {
+    public static void forEach(IcebergTable table, Consumer<Location> action, Consumer<RuntimeException> onUnreadable) {
         forEachInMetadata(table, action);
         Set<String> manifestsSeen = new HashSet<>();
         for (Snapshot snapshot : table.metadata().snapshots()) {
@@ -66,15 +66,25 @@ final class ReachableFiles {
     }
 
     /** A manifest and the files that it names. Fails if it cannot be read. */
-    static void forEachIn(IcebergTable table, ManifestFile manifest, Consumer<Location> action) {
+    public static void forEachIn(IcebergTable table, ManifestFile manifest, Consumer<Location> action) {
+        whereItLies(table, action).accept(manifest.path());
+        forEachEntry(table, manifest, false, action);
+    }
+
+    /** The files that the manifest's own snapshot removed. */
+    public static void forEachRemovedIn(IcebergTable table, ManifestFile manifest, Consumer<Location> action) {
+        forEachEntry(table, manifest, true, action);
+    }
+
+    private static void forEachEntry(
+            IcebergTable table, ManifestFile manifest, boolean removed, Consumer<Location> action) {
         Consumer<String> visit = whereItLies(table, action);
-        visit.accept(manifest.path());
         try (CloseableIterable<StructLike> entries = InternalData.read(
                         FileFormat.AVRO, table.fileIo().newInputFile(manifest))
                 .project(STATUS_AND_PATH)
                 .build()) {
             for (StructLike entry : entries) {
-                if (entry.get(0, Integer.class) != DELETED) {
+                if ((entry.get(0, Integer.class) == DELETED) == removed) {
                     visit.accept(entry.get(1, StructLike.class)
                             .get(0, CharSequence.class)
                             .toString());

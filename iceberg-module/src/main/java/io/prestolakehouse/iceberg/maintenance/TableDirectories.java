@@ -9,8 +9,8 @@ import java.util.function.Predicate;
 import org.apache.iceberg.TableProperties;
 
 /** Where a table's writers put files. Data and metadata lie inside the root unless table properties say otherwise. */
-record TableDirectories(Location root, Location data, Location metadata) {
-    static TableDirectories of(IcebergTable table) {
+public record TableDirectories(Location root, Location data, Location metadata) {
+    public static TableDirectories of(IcebergTable table) {
         return new TableDirectories(
                 table.location(),
                 table.actualLocation(Location.of(table.metadata()
@@ -20,7 +20,7 @@ record TableDirectories(Location root, Location data, Location metadata) {
                 table.actualLocation(IcebergProperties.metadataDirectory(table.metadata())));
     }
 
-    List<Location> all() {
+    public List<Location> all() {
         return List.of(root, data, metadata);
     }
 

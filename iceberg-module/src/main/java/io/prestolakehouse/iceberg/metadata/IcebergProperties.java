@@ -52,6 +52,12 @@ public final class IcebergProperties {
     public static final ImmutableList<String> ROW_CHANGE_MODES =
             ImmutableList.of(TableProperties.DELETE_MODE, TableProperties.UPDATE_MODE, TableProperties.MERGE_MODE);
 
+    public static final ImmutableList<String> DIRECTORY_PROPERTIES = ImmutableList.of(
+            TableProperties.WRITE_DATA_LOCATION,
+            TableProperties.WRITE_METADATA_LOCATION,
+            "write.folder-storage.path",
+            "write.object-storage.path");
+
     public static final ImmutableList<TableProperty> ALL = ImmutableList.of(
             TableProperty.of(PARTITIONING, TEXTS, "The partition columns, or transforms of them"),
             TableProperty.of(SORTED_BY, TEXTS, "The order of rows within each file"),
@@ -196,11 +202,7 @@ public final class IcebergProperties {
 
     /** The directories that a table's properties send new files to. */
     public static Set<Location> directories(TableMetadata metadata) {
-        return Stream.of(
-                        TableProperties.WRITE_DATA_LOCATION,
-                        TableProperties.WRITE_METADATA_LOCATION,
-                        "write.folder-storage.path",
-                        "write.object-storage.path")
+        return DIRECTORY_PROPERTIES.stream()
                 .flatMap(name -> Stream.ofNullable(metadata.properties().get(name)))
                 .map(Location::of)
                 .collect(Collectors.toSet());

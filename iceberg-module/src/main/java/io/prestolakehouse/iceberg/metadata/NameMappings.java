@@ -27,16 +27,19 @@ public final class NameMappings {
 
     private NameMappings() {}
 
-    /** Without a usable mapping, such files can only date from the table's beginning, and have its first names. */
     public static String scanDetails(TableMetadata metadata) {
-        NameMapping mapping = Optional.ofNullable(metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
+        return Json.write(new FieldMapping(true, entries(of(metadata).asMappedFields())));
+    }
+
+    /** Without a usable mapping, such files can only date from the table's beginning, and have its first names. */
+    public static NameMapping of(TableMetadata metadata) {
+        return Optional.ofNullable(metadata.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
                 .map(NameMappingParser::fromJson)
                 .filter(recorded -> metadata.schemas().stream()
                         .allMatch(schema -> fits(
                                 recorded.asMappedFields(), null, schema, TypeUtil.indexParents(schema.asStruct()))))
                 .orElseGet(() -> MappingUtil.create(
                         Collections.min(metadata.schemas(), Comparator.comparingInt(Schema::schemaId))));
-        return Json.write(new FieldMapping(true, entries(mapping.asMappedFields())));
     }
 
     /**

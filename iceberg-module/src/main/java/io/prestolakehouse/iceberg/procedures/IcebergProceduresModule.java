@@ -3,6 +3,7 @@ package io.prestolakehouse.iceberg.procedures;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.multibindings.Multibinder;
+import io.prestolakehouse.iceberg.load.Imports;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
 import io.prestolakehouse.storage.cache.MetadataCache;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.List;
 public final class IcebergProceduresModule implements Module {
     @Override
     public void configure(Binder binder) {
+        binder.bind(Imports.class);
 
         Multibinder<SystemProcedure> procedures = Multibinder.newSetBinder(binder, SystemProcedure.class);
         List.of(
@@ -19,6 +21,10 @@ public final class IcebergProceduresModule implements Module {
                         CherrypickSnapshot.class,
                         CreateBranch.class,
                         DropBranch.class,
+                        ImportTable.class,
+                        AddFiles.class,
+                        Migrate.class,
+                        RelocateTable.class,
                         RewriteManifests.class)
                 .forEach(procedure -> procedures.addBinding().to(procedure));
 

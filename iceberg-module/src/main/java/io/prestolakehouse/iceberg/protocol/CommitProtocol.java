@@ -25,6 +25,11 @@ public interface CommitProtocol {
         return true;
     }
 
+    /** False if the catalog is sent only changes, which cannot say that a snapshot has other files. */
+    default boolean takesWholeMetadata() {
+        return true;
+    }
+
     /** Called once for a new table, when its statement runs. */
     default BegunTable begin(TableProposal proposal) {
         TableMetadata metadata =

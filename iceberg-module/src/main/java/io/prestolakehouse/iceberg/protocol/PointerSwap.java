@@ -56,7 +56,8 @@ public record PointerSwap(TableCatalog catalog, Storage storage) implements Comm
                 metadata.property(TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
     }
 
-    private Location write(Optional<Location> previous, TableMetadata next) {
+    /** Writes the metadata file that follows another, and tells no catalog. */
+    public Location write(Optional<Location> previous, TableMetadata next) {
         Location location =
                 IcebergProperties.metadataDirectory(next).child(MetadataFiles.nextName(previous) + extension(next));
         try {

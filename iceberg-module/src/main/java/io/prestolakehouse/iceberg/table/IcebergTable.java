@@ -207,7 +207,7 @@ public final class IcebergTable {
         if (isMoved()) {
             throw new PrestoException(
                     NOT_SUPPORTED,
-                    "Table %s was moved away from %s and is read-only. Copy it with copy_table to change it"
+                    "Table %s was moved away from %s and is read-only. Call relocate_table to make it writable where it lies"
                             .formatted(name, metadata.location()));
         }
         TableEncryption.refuseChange(name, metadata);

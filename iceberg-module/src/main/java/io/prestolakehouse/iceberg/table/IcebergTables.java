@@ -51,7 +51,7 @@ public final class IcebergTables {
         if (table.isMoved() && !services.config().isAllowMovedTables()) {
             throw new PrestoException(
                     LakehouseErrorCode.LAKEHOUSE_MOVED_TABLE,
-                    "Table %s lies in %s, but its metadata points at %s. Set lakehouse.allow-moved-tables=true in the catalog file to read it where it lies"
+                    "Table %s lies in %s, but its metadata points at %s. Call relocate_table with its location to make it writable there, or set lakehouse.allow-moved-tables=true in the catalog file to only read it"
                             .formatted(name, table.location(), table.metadata().location()));
         }
         return table;

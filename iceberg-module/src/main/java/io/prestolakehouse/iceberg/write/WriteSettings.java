@@ -77,7 +77,7 @@ public final class WriteSettings {
         return TableMetadata.buildFrom(metadata).setProperties(properties).build();
     }
 
-    static Optional<Codec> codec(QueryContext context) {
+    public static Optional<Codec> codec(QueryContext context) {
         return read(
                 context,
                 CODEC,

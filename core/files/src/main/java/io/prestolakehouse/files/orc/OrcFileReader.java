@@ -11,6 +11,7 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.read.BatchReader;
 import io.prestolakehouse.spi.format.read.ByteRange;
 import io.prestolakehouse.spi.format.read.FileReader;
+import io.prestolakehouse.spi.format.read.FooterStatistics;
 import io.prestolakehouse.spi.format.read.ScalarForm;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.storage.StorageInput;
@@ -83,6 +84,11 @@ public final class OrcFileReader implements FileReader {
     @Override
     public OptionalLong rowCount() {
         return OptionalLong.of(file.getNumberOfRows());
+    }
+
+    @Override
+    public FooterStatistics statistics() {
+        return OrcFooterStatistics.of(file, schema);
     }
 
     @Override

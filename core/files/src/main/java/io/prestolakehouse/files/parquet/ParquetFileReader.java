@@ -12,6 +12,7 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.read.BatchReader;
 import io.prestolakehouse.spi.format.read.ByteRange;
 import io.prestolakehouse.spi.format.read.FileReader;
+import io.prestolakehouse.spi.format.read.FooterStatistics;
 import io.prestolakehouse.spi.format.read.ScalarForm;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.statistics.FileSummary;
@@ -72,6 +73,11 @@ public final class ParquetFileReader implements FileReader {
     @Override
     public Optional<FileSummary> summary() {
         return Optional.of(FooterSummary.summarise(footer));
+    }
+
+    @Override
+    public FooterStatistics statistics() {
+        return ParquetFooterStatistics.of(footer);
     }
 
     @Override

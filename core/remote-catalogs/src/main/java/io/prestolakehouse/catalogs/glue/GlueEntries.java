@@ -91,7 +91,16 @@ final class GlueEntries {
                     .parameters(entry.layout().serdeParameters())
                     .build());
         }
+        if (!entry.layout()
+                .inputFormat()
+                .equals(nullToEmpty(files(old.storageDescriptor()).inputFormat()))) {
+            StorageDescriptor layout = describeFiles(entry);
+            files.inputFormat(layout.inputFormat())
+                    .outputFormat(layout.outputFormat())
+                    .serdeInfo(layout.serdeInfo());
+        }
         return old.toBuilder()
+                .tableType(emptyToNull(entry.type()))
                 .owner(emptyToNull(entry.owner()))
                 .parameters(entry.parameters())
                 .viewOriginalText(emptyToNull(entry.viewText()))

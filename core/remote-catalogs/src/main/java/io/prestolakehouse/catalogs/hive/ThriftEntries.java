@@ -69,6 +69,13 @@ final class ThriftEntries {
         table.setOwner(emptyToNull(entry.owner()));
         table.setParameters(entry.parameters());
         table.setViewOriginalText(emptyToNull(entry.viewText()));
+        table.setTableType(emptyToNull(entry.type()));
+        if (!read(old).layout().inputFormat().equals(entry.layout().inputFormat())) {
+            StorageDescriptor files = files(entry);
+            table.getSd().setInputFormat(files.getInputFormat());
+            table.getSd().setOutputFormat(files.getOutputFormat());
+            table.getSd().setSerdeInfo(files.getSerdeInfo());
+        }
         table.getSd().setLocation(emptyToNull(entry.location()));
         table.getSd().setCols(fields(entry.columns()));
         if (!read(old).layout().equals(entry.layout()) && table.getSd().isSetSerdeInfo()) {

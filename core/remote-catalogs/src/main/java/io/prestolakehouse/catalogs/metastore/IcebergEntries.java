@@ -2,6 +2,7 @@ package io.prestolakehouse.catalogs.metastore;
 
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.metadata.IcebergTypes;
 import io.prestolakehouse.iceberg.table.IcebergTables;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -31,6 +33,17 @@ final class IcebergEntries implements MetastoreMapping {
             "numFiles",
             "numRows",
             "totalSize");
+
+    /** Abstract classes, so that an engine which does not know Iceberg fails. */
+    private static final MetastoreEntry.FileLayout LAYOUT = new MetastoreEntry.FileLayout(
+            "org.apache.hadoop.mapred.FileInputFormat",
+            "org.apache.hadoop.mapred.FileOutputFormat",
+            "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
+            Map.of());
+
+    /** What would make Spark or Hive take a converted table for the old one, or delete its files. */
+    private static final Pattern OF_PLAIN_TABLE = Pattern.compile(
+            "spark\\.sql\\..*|external\\.table\\.purge|auto\\.purge|TRANSLATED_TO_EXTERNAL|COLUMN_STATS_ACCURATE|rawDataSize|discover\\.partitions");
 
     @Override
     public Optional<TableEntry> recognize(MetastoreEntry entry) {
@@ -54,11 +67,7 @@ final class IcebergEntries implements MetastoreMapping {
                         context.user(),
                         Map.of(MetastoreEntry.TABLE_TYPE, "ICEBERG"),
                         metadata.location(),
-                        new MetastoreEntry.FileLayout(
-                                "org.apache.hadoop.mapred.FileInputFormat",
-                                "org.apache.hadoop.mapred.FileOutputFormat",
-                                "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
-                                Map.of()),
+                        LAYOUT,
                         List.of(),
                         List.of()),
                 metadata);
@@ -67,6 +76,16 @@ final class IcebergEntries implements MetastoreMapping {
     @Override
     public List<SchemaTableName> possibleOriginals(SchemaTableName name) {
         return List.of();
+    }
+
+    /** The columns stay as they are, since a Hive Metastore would refuse most changes, and any of the partition keys. */
+    static MetastoreEntry converted(MetastoreEntry plain, TableMetadata metadata) {
+        Map<String, String> parameters = new HashMap<>(Maps.filterKeys(
+                plain.parameters(), key -> !OF_PLAIN_TABLE.matcher(key).matches()));
+        parameters.put(MetastoreEntry.TABLE_TYPE, "ICEBERG");
+        MetastoreEntry external = MetastoreEntry.external(
+                plain.owner(), parameters, metadata.location(), LAYOUT, plain.columns(), plain.partitionColumns());
+        return pointedAt(external, metadata).withColumns(plain.columns());
     }
 
     static MetastoreEntry pointedAt(MetastoreEntry entry, TableMetadata metadata) {
@@ -91,7 +110,9 @@ final class IcebergEntries implements MetastoreMapping {
                         entry.parameters(),
                         metadata.location(),
                         entry.layout(),
-                        HiveTypes.columns(IcebergTypes.toStruct(metadata.schema()).fields().stream()),
+                        HiveTypes.columns(IcebergTypes.toStruct(metadata.schema()).fields().stream()
+                                .filter(field -> entry.partitionColumns().stream()
+                                        .noneMatch(key -> key.name().equalsIgnoreCase(field.name())))),
                         entry.partitionColumns(),
                         "")
                 .withParameters(set, COPIED);

@@ -52,7 +52,7 @@ public interface Metastore extends AutoCloseable {
     void create(SchemaTableName name, MetastoreEntry entry);
 
     /**
-     * Changes an entry's owner, parameters, location, columns and view text, unless someone else changes it first.
+     * Changes an entry's type, owner, parameters, location, layout, columns and view text, unless someone else changes it first.
      * Its partitions get the new columns too, at least where a type has changed.
      *
      * @param lock whether the table's properties ask for the metastore's lock, if they say

@@ -19,7 +19,9 @@ import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.catalog.ViewPointers;
 import io.prestolakehouse.spi.catalog.Views;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.mapping.ConvertibleEntries;
 import io.prestolakehouse.spi.mapping.MetastoreEntry;
+import io.prestolakehouse.spi.mapping.MetastorePartitions;
 import io.prestolakehouse.spi.storage.Location;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +36,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Hive Metastore or Glue, which hold tables of every format side by side. The query's user owns what it creates. */
-final class MetastoreCatalog extends NamespaceCatalog {
+final class MetastoreCatalog extends NamespaceCatalog implements ConvertibleEntries {
     private static final Logger LOG = Logger.get(MetastoreCatalog.class);
 
     /** The table parameter for what ANALYZE found. A stored format. */
@@ -145,8 +147,30 @@ final class MetastoreCatalog extends NamespaceCatalog {
         }
     }
 
-    Optional<MetastoreEntry> entry(SchemaTableName name) {
+    @Override
+    public Optional<MetastoreEntry> entry(SchemaTableName name) {
         return call(() -> metastore.find(name));
+    }
+
+    @Override
+    public List<MetastorePartitions.Partition> partitions(SchemaTableName name, MetastoreEntry entry) {
+        return call(() -> metastore.partitions(name, entry).all());
+    }
+
+    /** It takes the lock even where that is turned off, since there is no pointer yet for the server to compare. */
+    @Override
+    public boolean convert(
+            SchemaTableName name, MetastoreEntry expected, Location metadataFile, BooleanSupplier stillWanted) {
+        return call(() -> {
+            TableMetadata metadata = IcebergTables.readMetadata(context.storage(), metadataFile);
+            return metastore.update(
+                    name,
+                    context.user(),
+                    Optional.of(true),
+                    entry -> stillWanted.getAsBoolean() && entry.equals(expected)
+                            ? Optional.of(IcebergEntries.converted(entry, metadata))
+                            : Optional.empty());
+        });
     }
 
     void checkFree(SchemaTableName name) {

@@ -120,6 +120,11 @@ public final class RestCatalog extends NamespaceCatalog implements CommitProtoco
     }
 
     @Override
+    public boolean takesWholeMetadata() {
+        return false;
+    }
+
+    @Override
     public BegunTable begin(TableProposal proposal) {
         return call(() -> {
             client().require(Endpoint.V1_CREATE_TABLE, "create tables");

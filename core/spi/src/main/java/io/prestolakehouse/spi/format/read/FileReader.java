@@ -36,6 +36,10 @@ public interface FileReader extends AutoCloseable {
                 .findFirst();
     }
 
+    default FooterStatistics statistics() {
+        return FooterStatistics.NONE;
+    }
+
     /** The top-level columns that a reader gets wrong if it knows no unsigned numbers, padding or old calendars. */
     default Set<String> correctedColumns() {
         return Set.of();

@@ -1,0 +1,2 @@
+/** Rewrites the paths in the metadata of a table that was moved or copied. */
+package io.prestolakehouse.iceberg.relocate;
