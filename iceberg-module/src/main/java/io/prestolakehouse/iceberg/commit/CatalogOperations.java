@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import io.prestolakehouse.catalogs.io.StorageFileIO;
 import io.prestolakehouse.iceberg.compat.LostRefs;
 import io.prestolakehouse.iceberg.compat.ManifestIO;
+import io.prestolakehouse.iceberg.compat.NameOwners;
 import io.prestolakehouse.iceberg.encryption.TableEncryption;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.protocol.CommitProtocol;
@@ -94,7 +95,7 @@ final class CatalogOperations implements TableOperations {
         if (base == next) {
             return;
         }
-        CommitProtocol.Attempt request = prepare(base, next);
+        CommitProtocol.Attempt request = prepare(base, base == null ? next : NameOwners.keep(base, next));
         CommitAttempt attempt = new CommitAttempt(gate, request::send, () -> findOutcome(request));
         stale = true;
         SwapOutcome outcome = attempt.run();

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.MappedFields;
 import org.apache.iceberg.mapping.NameMapping;
@@ -24,17 +25,32 @@ import org.jspecify.annotations.Nullable;
 final class ColumnNames {
     private final DataType.Struct schema;
     private final NameMapping earlier;
+    private final boolean recorded;
+    private final Set<Integer> reusingName = new HashSet<>();
     private final SetMultimap<Integer, String> names = LinkedHashMultimap.create();
 
     ColumnNames(TableMetadata metadata) {
         this.schema = IcebergTypes.toStruct(metadata.schema());
         this.earlier = NameMappings.of(metadata);
-        seed(schema);
+        this.recorded = metadata.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
+        seed(schema, earlier.asMappedFields());
     }
 
     /** The field of a struct that a file means by a name. */
     Optional<Field> find(DataType struct, String name) {
-        return withName(struct, name::equals).or(() -> withName(struct, name::equalsIgnoreCase));
+        return struct.children().stream()
+                .filter(field -> field.name().equals(name))
+                .findFirst()
+                .or(() -> withName(struct, name::equals))
+                .or(() -> struct.children().stream()
+                        .filter(field -> field.name().equalsIgnoreCase(name))
+                        .findFirst())
+                .or(() -> withName(struct, name::equalsIgnoreCase));
+    }
+
+    /** Whether, in files without ids, this name of the field still stands for a column that had it before. */
+    boolean isReused(Field field, String name) {
+        return reusingName.contains(field.id()) && field.name().equalsIgnoreCase(name);
     }
 
     void add(Field field, String name) {
@@ -52,17 +68,27 @@ final class ColumnNames {
                 .findFirst();
     }
 
-    /** A former name stays with its field, unless another has taken it since. */
-    private void seed(DataType parent) {
+    /** Without a recorded mapping no file is known to use a former name, so the present names come first. */
+    private void seed(DataType parent, @Nullable MappedFields before) {
         for (Field field : parent.children()) {
-            names.put(field.id(), field.name());
-            Optional.ofNullable(earlier.find(field.id())).stream()
-                    .flatMap(mapped -> mapped.names().stream().sorted())
-                    .filter(name -> parent.children().stream()
-                            .noneMatch(other ->
-                                    other.id() != field.id() && other.name().equals(name)))
-                    .forEach(name -> names.put(field.id(), name));
-            seed(field.type());
+            MappedField old = earlier.find(field.id());
+            if (recorded
+                    && before != null
+                    && before.fields().stream()
+                            .filter(other -> other.id() != null && other.id() != field.id())
+                            .anyMatch(other -> other.names().contains(field.name()))) {
+                reusingName.add(field.id());
+            } else {
+                names.put(field.id(), field.name());
+            }
+            if (old != null) {
+                old.names().stream()
+                        .sorted()
+                        .filter(name -> recorded
+                                || parent.children().stream().map(Field::name).noneMatch(name::equals))
+                        .forEach(name -> names.put(field.id(), name));
+            }
+            seed(field.type(), old == null ? null : old.nestedMapping());
         }
     }
 
@@ -81,7 +107,7 @@ final class ColumnNames {
         }
         // Earlier snapshots still show the fields that were dropped.
         for (MappedField old : before == null ? List.<MappedField>of() : before.fields()) {
-            if (old.id() != null && !names.containsKey(old.id())) {
+            if (old.id() != null && parent.children().stream().noneMatch(field -> field.id() == old.id())) {
                 fields.add(MappedField.of(old.id(), Sets.difference(old.names(), taken), old.nestedMapping()));
             }
         }

@@ -77,9 +77,7 @@ final class MatchedFile {
                     .ifPresentOrElse(
                             wanted -> {
                                 match(found, wanted, below, wanted.required());
-                                if (!footer.hasIds()) {
-                                    names.add(wanted, found.name());
-                                }
+                                recordName(wanted, found.name());
                             },
                             () -> unknown.add(String.join(".", below)));
         }
@@ -98,6 +96,19 @@ final class MatchedFile {
                 throw disagrees("it lacks the column " + String.join(".", SourceFooter.below(path, field)));
             }
         }
+    }
+
+    private void recordName(Field field, String name) {
+        if (footer.hasIds()) {
+            return;
+        }
+        if (names.isReused(field, name)) {
+            throw ImportErrors.disagrees(
+                    footer.file().location(),
+                    "in files without field ids, the name %s stands for an earlier column. Import it as a table of its own, and INSERT from that"
+                            .formatted(name));
+        }
+        names.add(field, name);
     }
 
     private void match(Field found, Field wanted, List<String> path, boolean required) {
