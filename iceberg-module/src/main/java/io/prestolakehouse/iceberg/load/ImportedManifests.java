@@ -80,9 +80,11 @@ final class ImportedManifests {
                     .commit();
         }
         if (!isEmpty()) {
-            // The library does not look into these manifests, so it would leave their bytes out of the table's total.
-            AppendFiles append =
-                    transaction.newFastAppend().set(SnapshotSummary.ADDED_FILE_SIZE_PROP, Long.toString(bytes));
+            AppendFiles append = transaction.newFastAppend();
+            if (!isCopiedByLibrary()) {
+                // It then does not look into the manifests, and would leave their bytes out of the table's total.
+                append.set(SnapshotSummary.ADDED_FILE_SIZE_PROP, Long.toString(bytes));
+            }
             manifests.forEach(append::appendManifest);
             append.commit();
         }
@@ -93,10 +95,8 @@ final class ImportedManifests {
         written.forEach(manifest -> context.storage().open(manifest).close());
     }
 
-    /** Under format version 1 the library has committed copies. */
     void cleanUpAfterCommit() {
-        if (table.formatVersion() == 1
-                && !table.propertyAsBoolean(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, false)) {
+        if (isCopiedByLibrary()) {
             delete();
         }
     }
@@ -111,6 +111,11 @@ final class ImportedManifests {
                 LOG.warn("Left manifests behind in %s: %s", table.location(), e.getMessage());
             }
         });
+    }
+
+    private boolean isCopiedByLibrary() {
+        return table.formatVersion() == 1
+                && !table.propertyAsBoolean(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, false);
     }
 
     private void add(SourceFooter footer, Optional<FileFormat> format) {

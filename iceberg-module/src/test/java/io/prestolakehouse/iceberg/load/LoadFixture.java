@@ -197,7 +197,7 @@ public final class LoadFixture implements AutoCloseable {
         return parquet(file, "optional int64 id;", row -> row.add("id", id));
     }
 
-    /** As Spark reads: the library prunes the files, and finds their fields by the name mapping. */
+    /** As Spark reads: the library prunes files and row groups, and finds their fields by the name mapping. */
     static List<String> rows(Table table, Expression filter) {
         NameMapping mapping = NameMappingParser.fromJson(table.properties().get(TableProperties.DEFAULT_NAME_MAPPING));
         Evaluator test = new Evaluator(table.schema().asStruct(), filter);
@@ -209,11 +209,13 @@ public final class LoadFixture implements AutoCloseable {
                     ? ORC.read(file)
                             .project(TypeUtil.selectNot(table.schema(), constants.keySet()))
                             .withNameMapping(mapping)
+                            .filter(task.residual())
                             .createReaderFunc(stored -> GenericOrcReader.buildReader(table.schema(), stored, constants))
                             .build()
                     : Parquet.read(file)
                             .project(table.schema())
                             .withNameMapping(mapping)
+                            .filter(task.residual())
                             .createReaderFunc(
                                     stored -> GenericParquetReaders.buildReader(table.schema(), stored, constants))
                             .build()) {

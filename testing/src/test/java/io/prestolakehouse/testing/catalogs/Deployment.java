@@ -153,6 +153,11 @@ final class Deployment implements AutoCloseable {
                 : hudi.get().toString();
     }
 
+    /** On the local disk, which every catalog reaches. */
+    Path newDirectory() throws IOException {
+        return Files.createTempDirectory(directory, "files");
+    }
+
     RestService rest() {
         return rest;
     }

@@ -9,6 +9,7 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.sandbox.tables.IcebergTableWriter;
 import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import io.prestolakehouse.testing.stores.S3Service;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -77,6 +78,30 @@ abstract class GlueSuite extends MetastoreContract {
                                                 .name("stale")
                                                 .type("string")
                                                 .build()))));
+    }
+
+    @Override
+    void putPartitioned(String name, Path location, Map<String, Path> partitions) {
+        glue.get()
+                .createTable(request -> request.databaseName(client().schema())
+                        .tableInput(table -> table.name(name)
+                                .tableType("MANAGED_TABLE")
+                                .partitionKeys(Column.builder()
+                                        .name("p")
+                                        .type("string")
+                                        .build())
+                                .storageDescriptor(files -> files.location(location.toString())
+                                        .inputFormat(PARQUET)
+                                        .columns(Column.builder()
+                                                .name("id")
+                                                .type("bigint")
+                                                .build()))));
+        partitions.forEach((value, directory) -> glue.get()
+                .createPartition(request -> request.databaseName(client().schema())
+                        .tableName(name)
+                        .partitionInput(partition -> partition
+                                .values(value)
+                                .storageDescriptor(files -> files.location(directory.toString())))));
     }
 
     @Override

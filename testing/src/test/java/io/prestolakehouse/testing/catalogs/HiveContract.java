@@ -11,6 +11,7 @@ import io.prestolakehouse.sandbox.client.Sql;
 import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import io.prestolakehouse.testing.Waiting;
 import io.prestolakehouse.testing.iceberg.IcebergTestTable;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.*;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.Catalog;
@@ -75,6 +77,27 @@ abstract class HiveContract extends MetastoreContract {
                         entry.viewText(),
                         null,
                         entry.type()));
+    }
+
+    @Override
+    void putPartitioned(String name, Path location, Map<String, Path> partitions) throws TException {
+        StorageDescriptor files = new StorageDescriptor();
+        files.setCols(List.of(new FieldSchema("id", "bigint", null)));
+        files.setLocation("file:" + location);
+        files.setInputFormat(PARQUET);
+        files.setSerdeInfo(new SerDeInfo());
+        String schema = client().schema();
+        List<FieldSchema> keys = List.of(new FieldSchema("p", "string", null));
+        metastore()
+                .createTable(new Table(
+                        name, schema, "etl", 0, 0, 0, files, keys, new HashMap<>(), null, null, "MANAGED_TABLE"));
+        for (Map.Entry<String, Path> partition : partitions.entrySet()) {
+            StorageDescriptor own = files.deepCopy();
+            own.setLocation("file:" + partition.getValue());
+            metastore()
+                    .add_partition(
+                            new Partition(List.of(partition.getKey()), schema, name, 0, 0, own, new HashMap<>()));
+        }
     }
 
     @Override

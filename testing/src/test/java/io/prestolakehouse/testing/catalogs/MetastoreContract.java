@@ -7,15 +7,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Lists;
+import io.prestolakehouse.testing.PlainParquet;
 import io.prestolakehouse.testing.iceberg.IcebergTestTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
 /** What Hive Metastore and Glue do with the entries that other tools keep there. */
 abstract class MetastoreContract extends SharedCatalogContract {
+    static final String PARQUET = "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat";
     private static final String BASE_FILES = "org.apache.hudi.hadoop.HoodieParquetInputFormat";
     private static final String MERGED = "org.apache.hudi.hadoop.realtime.HoodieParquetRealtimeInputFormat";
 
@@ -47,6 +52,9 @@ abstract class MetastoreContract extends SharedCatalogContract {
 
     /** Through the metastore's own client. */
     abstract void put(String name, Entry entry) throws Exception;
+
+    /** A managed Parquet table with the column {@code id} and the key {@code p}. The map has each partition's directory. */
+    abstract void putPartitioned(String name, Path location, Map<String, Path> partitions) throws Exception;
 
     abstract Entry get(String name) throws Exception;
 
@@ -127,6 +135,38 @@ abstract class MetastoreContract extends SharedCatalogContract {
                         .value())
                 .isEqualTo(4L);
         write("DROP TABLE listed_again");
+    }
+
+    @Test
+    void aHiveTableIsMigratedOrLeftAsItWas() throws Exception {
+        Path root = Deployment.get().newDirectory();
+        Path inside = PlainParquet.write(root.resolve("t/p=a%2Fb/000000_0"), 1);
+        Path elsewhere = PlainParquet.write(root.resolve("elsewhere/000000_0"), 2);
+        putPartitioned(
+                "old",
+                root.resolve("t"),
+                Map.of("a/b", inside.getParent(), "__HIVE_DEFAULT_PARTITION__", elsewhere.getParent()));
+        Path stray = Files.writeString(elsewhere.resolveSibling("notes"), "text");
+        Entry before = get("old");
+        assertThat(failure(client(), call(client(), "migrate", "old"))).hasMessageContaining("neither a Parquet");
+        assertThat(get("old")).isEqualTo(before);
+        Files.delete(stray);
+
+        write(call(client(), "migrate", "old"));
+
+        assertThat(get("old").type()).isEqualTo("EXTERNAL_TABLE");
+        assertThat(get("old").inputFormat()).isNotEqualTo(PARQUET);
+        write("INSERT INTO old VALUES (3, 'c')");
+        library()
+                .loadTable(id("old"))
+                .updateSchema()
+                .addColumn("theirs", Types.IntegerType.get())
+                .commit();
+        write("ALTER TABLE old ADD COLUMN ours integer");
+        assertThat(client().query("SELECT id, p, theirs FROM old").rows())
+                .containsExactlyInAnyOrder(row(1, "a/b", null), row(2, null, null), row(3, "c", null));
+        write("DROP TABLE old");
+        assertThat(List.of(inside, elsewhere)).allMatch(Files::exists);
     }
 
     /** A sync that fails only warns. */

@@ -36,6 +36,11 @@ abstract class RestSuite extends SharedCatalogContract {
     }
 
     @Override
+    boolean letsClientsSetMetadata() {
+        return false;
+    }
+
+    @Override
     protected boolean reliesOnVendedCredentials() {
         return true;
     }

@@ -6,14 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.tables.IcebergTableWriter;
+import io.prestolakehouse.testing.PlainParquet;
+import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.iceberg.IcebergTestTable;
+import io.prestolakehouse.testing.iceberg.write.Library;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -36,6 +42,11 @@ abstract class SharedCatalogContract extends CatalogContract {
     @Override
     protected Client catalog() {
         return Deployment.get().client(name);
+    }
+
+    /** False where the server writes the metadata files. */
+    boolean letsClientsSetMetadata() {
+        return true;
     }
 
     final Catalog library() {
@@ -91,6 +102,46 @@ abstract class SharedCatalogContract extends CatalogContract {
 
         assertThat(library().tableExists(id("ours"))).isFalse();
         assertThat(table.io().newInputFile(file).exists()).isEqualTo(keepsHistory());
+    }
+
+    @Test
+    void filesAreImportedAndAMovedTableIsRelocated() throws IOException {
+        Client client = client();
+        Path landing = Deployment.get().newDirectory();
+        Path first = PlainParquet.write(landing.resolve("files/p=a/0"), 1);
+        client.query(call(client, "import_table", "imported", landing.resolve("files")));
+        client.query(call(client, "add_files", "imported", PlainParquet.write(landing.resolve("files/p=b/0"), 2)));
+        assertThat(client.query("SELECT id, p FROM imported").rows())
+                .containsExactlyInAnyOrder(Sandbox.row(1, "a"), Sandbox.row(2, "b"));
+        assertThat(library().loadTable(id("imported")).currentSnapshot().summary())
+                .containsEntry("total-records", "2");
+        client.query("DROP TABLE imported");
+        assertThat(first).exists();
+
+        IcebergTableWriter.create(
+                        landing.resolve("old"),
+                        2,
+                        FileFormat.PARQUET,
+                        IcebergTestTable.SIMPLE,
+                        PartitionSpec.unpartitioned())
+                .append(List.of(List.of(1, "a")));
+        Path moved = Files.move(landing.resolve("old"), landing.resolve("moved"));
+        client.query(call(client, "relocate_table", "moving", moved));
+        Path copied = landing.resolve("copied");
+        for (Path file : Library.files(moved.toString())) {
+            Path target = copied.resolve(moved.relativize(file));
+            Files.createDirectories(target.getParent());
+            Files.copy(file, target);
+        }
+        String again = call(client, "relocate_table", "moving", copied);
+        if (!letsClientsSetMetadata()) {
+            assertThat(failure(client, again)).hasMessageContaining("unregister_table");
+            client.query(call(client, "unregister_table", "moving"));
+        }
+        client.query(again);
+        assertThat(location(client, "moving")).isEqualTo(copied.toString());
+        client.query("INSERT INTO moving VALUES (2, 'b')");
+        assertThat(client.query("SELECT id FROM moving").column()).containsExactlyInAnyOrder(1L, 2L);
     }
 
     @Test

@@ -111,6 +111,9 @@ class AllowedLocationsIT {
                 "ALTER TABLE t SET PROPERTIES (\"write.data.path\" = %s)",
                 "CALL system.set_table_property('s', 't', 'write.data.path', %s)",
                 "CALL system.set_table_property('s', 't', 'write.metadata.path', %s)",
+                "CALL system.import_table('s', 'refused', %s)",
+                "CALL system.add_files('s', 't', %s)",
+                "CALL system.relocate_table('s', 'refused', %s)",
                 "CALL system.register_table('s', 'refused', %s)")) {
             assertRefused(statement.formatted(place));
         }

@@ -311,6 +311,12 @@ class SecurityIT {
         assertDenied("writer", t.statement("unregister_table"));
         assertDenied("writer", Sql.registerTable(open.schema(), "copy", root));
         assertDenied("builder", Sql.registerTable(open.schema(), "mine", root));
+        for (String procedure : List.of("import_table", "relocate_table")) {
+            assertDenied(
+                    "builder",
+                    "CALL system.%s('%s', 'mine', %s)"
+                            .formatted(procedure, open.schema(), Sql.literal(root.resolve("data"))));
+        }
         assertThat(t.files()).isEqualTo(before);
 
         String function = "SELECT * FROM TABLE(system.files_to_delete('remove_orphan_files', '%s', 't'))"
