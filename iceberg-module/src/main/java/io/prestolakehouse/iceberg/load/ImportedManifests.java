@@ -12,12 +12,15 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.read.FileFormat;
 import io.prestolakehouse.spi.format.read.ScalarForm;
 import io.prestolakehouse.spi.schema.DataType;
+import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.storage.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -43,9 +46,9 @@ final class ImportedManifests {
     private final String prefix = UUID.randomUUID().toString();
     private final List<Location> written = new ArrayList<>();
     private final List<ManifestFile> manifests = new ArrayList<>();
+    private final Set<String> warned = new HashSet<>();
     private @Nullable ManifestWriter<DataFile> writer;
     private long bytes;
-    private boolean warned;
 
     ImportedManifests(TableMetadata table, Agreement agreement, QueryContext context) {
         this.table = table;
@@ -134,7 +137,7 @@ final class ImportedManifests {
                 names,
                 agreement,
                 FilePartition.directories(file, table.spec()).keySet());
-        warnOfCorrections(footer);
+        warnOfOtherEngines(footer);
         ManifestWriter<DataFile> open = writer == null ? beginManifest() : writer;
         open.add(org.apache.iceberg.DataFiles.builder(table.spec())
                 .withPath(file.location().toString())
@@ -153,18 +156,39 @@ final class ImportedManifests {
         }
     }
 
-    private void warnOfCorrections(SourceFooter footer) {
-        Optional<String> column = footer.corrected().stream()
-                .filter(name -> footer.forms().get(List.of(name)) != ScalarForm.UNSIGNED)
-                .min(String::compareTo);
-        if (column.isPresent() && !warned) {
-            warned = true;
+    /** Such files are common and read correctly here, and nothing but importing them lets SQL rewrite them. */
+    private void warnOfOtherEngines(SourceFooter footer) {
+        for (Field column : footer.schema().fields()) {
+            if (hasMilliseconds(column.type())) {
+                warnOnce(
+                        footer,
+                        column,
+                        "counts milliseconds. Iceberg's library, and so Spark, can miss its rows with a filter on it");
+            }
+            if (footer.corrected().contains(column.name())
+                    && footer.forms().get(List.of(column.name())) != ScalarForm.UNSIGNED) {
+                warnOnce(
+                        footer,
+                        column,
+                        "is padded, or has an old calendar. Other engines show the spaces, and shift dates before 1900");
+            }
+        }
+    }
+
+    private void warnOnce(SourceFooter footer, Field column, String problem) {
+        if (warned.add(problem)) {
             context.warnings()
                     .add(new PrestoWarning(
                             StandardWarningCode.PARTIAL_RESULT_WARNING,
-                            "Column %s of %s is padded with spaces, or has an old calendar. Other engines show the spaces, and shift dates before 1900, until cluster_table has rewritten such files"
-                                    .formatted(column.get(), footer.file().location())));
+                            "Column %s of %s %s. Call cluster_table with rewrite_all before they read the table"
+                                    .formatted(column.name(), footer.file().location(), problem)));
         }
+    }
+
+    private static boolean hasMilliseconds(DataType type) {
+        return type instanceof DataType.Struct struct
+                ? struct.fields().stream().map(Field::type).anyMatch(ImportedManifests::hasMilliseconds)
+                : type instanceof DataType.Temporal time && time.unit() == DataType.Unit.MILLIS;
     }
 
     private ManifestWriter<DataFile> beginManifest() {

@@ -164,8 +164,14 @@ class ImportsTest {
         lake.importTable(source);
 
         assertThat(types()).containsExactly("hive timestamptz", "spark timestamptz", "local timestamp");
-        assertThat(rows(Expressions.and(equal("spark", 86_400_001_000L), equal("hive", 86_400_000_001L))))
+        assertThat(rows(Expressions.and(equal("local", 5L), equal("hive", 86_400_000_001L))))
                 .containsExactly("(1970-01-02T00:00:00.000001Z, 1970-01-02T00:00:00.001Z, 1970-01-01T00:00:00.000005)");
+        assertThat(LoadFixture.tasks(lake.table(), equal("spark", 86_400_001_000L)))
+                .hasSize(1);
+        assertThat(rows(equal("spark", 86_400_001_000L)))
+                .as("the reason for the warning")
+                .isEmpty();
+        assertThat(lake.warnings()).singleElement().asString().contains("Column spark", "milliseconds");
         assertThat(LoadFixture.tasks(lake.table(), equal("spark", 86_400_001L))).isEmpty();
     }
 

@@ -1,5 +1,6 @@
 package io.prestolakehouse.iceberg.load;
 
+import com.facebook.presto.spi.PrestoWarning;
 import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
@@ -81,6 +82,7 @@ public final class LoadFixture implements AutoCloseable {
     private final JdbcCatalog library;
     private final IcebergServices services;
     private final Map<String, Runnable> beforeOpening = new ConcurrentHashMap<>();
+    private final List<PrestoWarning> warnings = new ArrayList<>();
     private final Storage storage;
     private final QueryContext context;
 
@@ -142,8 +144,12 @@ public final class LoadFixture implements AutoCloseable {
         beforeOpening.put(name, action);
     }
 
+    List<PrestoWarning> warnings() {
+        return warnings;
+    }
+
     QueryContext contextWith(CatalogFactory catalog) {
-        return TestContext.on(storage).catalog(catalog).build();
+        return TestContext.on(storage).catalog(catalog).warnings(warnings).build();
     }
 
     Imports imports(AccessRules rules) {
