@@ -13,7 +13,6 @@ import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.lock.HeldLock;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineVersions;
-import io.prestolakehouse.hudi.write.TableRules;
 import io.prestolakehouse.spi.storage.StorageEntry;
 import java.io.IOException;
 import java.time.Instant;
@@ -113,14 +112,6 @@ record DeadWrites(HudiWriteContext writeContext, Instant cutoff) {
                     .execute();
         }
         Heartbeat.delete(writeContext.tableStorage(), undone.getCommitTime());
-    }
-
-    /** Hudi 0.x appends to committed logs there, and the new log that takes such a block back would be in no metadata table. */
-    private boolean needsOwnEngine(Timeline timeline) {
-        return !timeline.hasCompletionTimes()
-                && timeline.config().getTableType() == HoodieTableType.MERGE_ON_READ
-                && timeline.config().isMetadataTableAvailable()
-                && TableRules.allowsAppending(writeContext.tableStorage());
     }
 
     private boolean isOld(Timeline timeline, String instant) {

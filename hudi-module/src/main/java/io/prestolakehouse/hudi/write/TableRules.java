@@ -7,7 +7,6 @@ import io.prestolakehouse.hudi.commit.ReadState;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.index.update.IndexUpdate;
-import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.merge.MergeRules;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
@@ -103,14 +102,6 @@ public final class TableRules {
                         .isPresent()
                 ? HudiWriteDetails.Updates.NEW_BASE_FILE
                 : HudiWriteDetails.Updates.LOG_OF_SLICE;
-    }
-
-    public static boolean allowsAppending(HudiTableStorage tableStorage) {
-        return tableStorage
-                .location("")
-                .scheme()
-                .filter(APPENDING_SCHEMES::contains)
-                .isPresent();
     }
 
     /** As the table's properties give them. */
