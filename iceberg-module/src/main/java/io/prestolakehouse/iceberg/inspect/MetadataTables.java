@@ -136,7 +136,7 @@ public final class MetadataTables {
     private static MetadataTable snapshots(IcebergTable table, List<Snapshot> snapshots) {
         return CommonTables.snapshots(() -> {
             ManifestLists lists = new ManifestLists(table);
-            return table.metadata().snapshots().stream().map(snapshot -> {
+            return snapshots.stream().map(snapshot -> {
                 Optional<Location> list = Optional.ofNullable(snapshot.manifestListLocation())
                         .map(Location::of)
                         .map(table::actualLocation);
