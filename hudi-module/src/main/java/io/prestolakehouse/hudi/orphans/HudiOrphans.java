@@ -69,7 +69,7 @@ public final class HudiOrphans implements Expiry {
         this.orphans = new CandidateFiles<>(storage);
     }
 
-    /** @param formats by the name of each format, whether a directory holds one of its tables */
+    /** Changes nothing yet. {@code formats} says, by the name of each, whether a directory holds one of its tables. */
     public static Expiry plan(
             HudiWriteContext writeContext, Timeline opened, Instant cutoff, Map<String, Predicate<Location>> formats) {
         writeContext.catalog().checkMayDeleteFiles(writeContext.name());

@@ -37,7 +37,7 @@ public record Tagging(HudiWriteContext writeContext) {
     /** Tells the savepoints that go with their last name from those that another engine relies on. */
     private static final String OWN_COMMENT = "A tag of Presto Lakehouse";
 
-    /** @param snapshot the table as of the commit to tag */
+    /** Tags the snapshot's last commit. */
     public void create(NewRef tag, HudiSnapshot snapshot) {
         if (tag.name().equals(Tags.MAIN) || TimelineVersions.isInstant(tag.name())) {
             throw invalid("%s would be taken for a commit. Give the tag another name".formatted(tag.name()));

@@ -61,6 +61,7 @@ public final class Cherrypick {
                     throw Commits.conflict(table.name(), "The main branch has moved");
                 }
             };
+            snapshots.forEach(snapshot -> WapUtil.validateWapPublish(read.metadata(), snapshot.snapshotId()));
             target.manageSnapshots().setCurrentSnapshot(head.snapshotId()).commit();
             return;
         }

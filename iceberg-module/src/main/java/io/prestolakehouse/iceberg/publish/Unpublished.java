@@ -48,8 +48,10 @@ final class Unpublished {
         if (isPublished(snapshot)) {
             throw refusal("snapshot %d has been published already".formatted(snapshot.snapshotId()));
         }
-        if (!mainIsWhole() && Iterables.getLast(main).timestampMillis() >= snapshot.timestampMillis()) {
-            ancestry(snapshot).stream().filter(this::forksFromMain).findFirst().orElseThrow(this::expired);
+        if (!mainIsWhole()
+                && Iterables.getLast(main).timestampMillis() >= snapshot.timestampMillis()
+                && ancestry(snapshot).stream().noneMatch(this::forksFromMain)) {
+            throw expired();
         }
         return List.of(snapshot);
     }
