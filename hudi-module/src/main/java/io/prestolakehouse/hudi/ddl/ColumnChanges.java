@@ -10,23 +10,29 @@ import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.index.build.IndexDeclarations;
 import io.prestolakehouse.hudi.index.update.IndexType;
 import io.prestolakehouse.hudi.index.update.StatisticsColumns;
+import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.schema.Evolution;
 import io.prestolakehouse.hudi.schema.InternalSchemas;
 import io.prestolakehouse.hudi.schema.SchemaHistory;
 import io.prestolakehouse.hudi.schema.TableSchema;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
+import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.write.TableRules;
 import io.prestolakehouse.hudi.write.files.FileSchema;
+import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Widening;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
+import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
@@ -45,6 +51,7 @@ public final class ColumnChanges {
     private static final Logger LOG = Logger.get(ColumnChanges.class);
 
     private final HudiWriteContext writeContext;
+    private final HudiSnapshot snapshot;
     private final HoodieTableMetaClient table;
     private final TableRules rules;
     private final TableSchema schema;
@@ -52,6 +59,7 @@ public final class ColumnChanges {
 
     public ColumnChanges(HudiWriteContext writeContext, HudiSnapshot snapshot) {
         this.writeContext = writeContext;
+        this.snapshot = snapshot;
         this.table = snapshot.timeline().metaClient();
         this.rules = new TableRules(writeContext, snapshot);
         this.schema = rules.reader().schema();
@@ -178,6 +186,8 @@ public final class ColumnChanges {
     private void commit(SchemaHistory history, Types.RecordType record, boolean needsIds) {
         InternalSchema after = new InternalSchema(record);
         after.setMaxColumnId(Math.max(after.getMaxColumnId(), history.maxId()));
+        Evolution evolution = new Evolution(history, after, needsIds || usesIds());
+        requireNoMistakableFiles(evolution);
         if (!history.with(Long.MAX_VALUE, after).unstableNames().isEmpty()) {
             dropUndefinedStatistics();
         }
@@ -185,7 +195,44 @@ public final class ColumnChanges {
                 List.of(),
                 List.of(),
                 InternalSchemaConverter.convert(after, avro.getFullName()).toAvroSchema(),
-                Optional.of(new Evolution(history, after, needsIds || usesIds()))));
+                Optional.of(evolution)));
+    }
+
+    private void requireNoMistakableFiles(Evolution evolution) {
+        Set<Long> versions = evolution.mistakableVersions();
+        if (versions.isEmpty()) {
+            return;
+        }
+        try (Stream<ScanTask> slices = writeContext.allSlices(snapshot)) {
+            if (slices.flatMap(slice -> instants(slice, evolution.before()))
+                    .anyMatch(instant ->
+                            versions.contains(evolution.before().at(instant).schemaId()))) {
+                throw writeContext
+                        .tableStorage()
+                        .unsupported(
+                                "some of its files have these very names and types with a dropped column among them, whose values Spark would bring back. Choose another name, or call cluster_table with rewrite_all first");
+            }
+        }
+    }
+
+    /** Those that may have written to the slice. A log of version 6 does not tell its archived commits. */
+    private Stream<String> instants(ScanTask slice, SchemaHistory history) {
+        SliceDetails details = SliceDetails.of(slice);
+        Timeline timeline = snapshot.timeline();
+        List<String> instants = new ArrayList<>(List.of(details.instant()));
+        for (SliceDetails.Log log : details.logs()) {
+            instants.add(FSUtils.getCommitTime(log.name()));
+            instants.addAll(log.writers());
+        }
+        if (!details.logs().isEmpty()
+                && !timeline.hasCompletionTimes()
+                && details.instant().compareTo(timeline.start()) < 0) {
+            history.versions()
+                    .tailMap(Long.parseLong(details.instant()))
+                    .keySet()
+                    .forEach(version -> instants.add(version.toString()));
+        }
+        return instants.stream();
     }
 
     private void commit(Changes changes) {

@@ -1,5 +1,6 @@
 package io.prestolakehouse.hudi.schema;
 
+import com.google.common.collect.Maps;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hudi.internal.schema.InternalSchema;
@@ -16,6 +17,12 @@ public record Evolution(SchemaHistory before, InternalSchema after, boolean need
         return before.latest().getAllColsFullName().stream()
                 .filter(name -> after.findField(name) == null)
                 .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** The versions in whose files Hudi would take another field's values for those of a field of the new schema. */
+    public Set<Long> mistakableVersions() {
+        return Set.copyOf(Maps.filterValues(before.versions(), version -> AbsentFields.isMistakable(version, after))
+                .keySet());
     }
 
     /** Whether the field at this path loses its name or its type. */

@@ -152,7 +152,7 @@ class ColumnChangesTest extends SteppedTable {
 
             assertThat(ours(TableSelection.CURRENT, "id", 1)).containsExactlyInAnyOrder("1:-", "2:20");
             put(Map.of("id", 3L, "n", 30L));
-            assertRows("1:-", "2:20", "3:30");
+            assertThat(ours(TableSelection.CURRENT, "id", 1)).containsExactlyInAnyOrder("1:-", "2:20", "3:30");
         }
     }
 
@@ -163,12 +163,24 @@ class ColumnChangesTest extends SteppedTable {
         rename("m", "n");
         PendingWrite statement = insert();
         RowWriter writer = writer(statement, 2, 20);
-        table().dropColumn(column("n"));
-        add("n");
+        rename("n", "m");
+        rename("m", "n");
 
         assertThatThrownBy(() -> statement.commit(writer.finish().fragments(), List.of()))
                 .hasMessageContaining("columns were changed meanwhile");
         statement.end();
+    }
+
+    @Test
+    void aNameThatHudiWouldMistakeIsAddedOnlyAfterARewrite() throws Exception {
+        write(creation(), 1, 10);
+        put(Map.of("id", 2L, "n", 20L));
+        table().dropColumn(column("n"));
+        assertThatThrownBy(() -> add("n")).hasMessageContaining("cluster_table");
+
+        rewrite(RewriteKind.CLUSTER);
+        add("n");
+        assertRows("1:-", "2:-");
     }
 
     @Test

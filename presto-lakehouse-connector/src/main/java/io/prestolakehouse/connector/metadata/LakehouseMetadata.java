@@ -309,6 +309,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
             ConnectorTableHandle table,
             Optional<String> constraint,
             Optional<String> column) {
+        transaction.requireAutocommit(session, "ALTER TABLE");
         String name = column.orElseThrow(() -> new PrestoException(
                 StandardErrorCode.NOT_SUPPORTED,
                 "Table %s has no named constraints".formatted(((LakehouseTableHandle) table).name())));
