@@ -6,6 +6,7 @@ import static io.prestolakehouse.iceberg.read.LibraryTable.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.Streams;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -13,6 +14,7 @@ import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.load.LoadFixture;
 import io.prestolakehouse.iceberg.maintenance.DroppedTable;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
+import io.prestolakehouse.iceberg.protocol.CommitProtocol;
 import io.prestolakehouse.iceberg.relocate.MovedTable;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.storage.Location;
@@ -30,6 +32,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.GenericStatisticsFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -147,6 +150,31 @@ class RelocatedTablesTest {
         moved().repoint(lake.context().catalog().findTable(NAME).orElseThrow(), target);
         assertThat(lake.table().location()).isEqualTo(copy.toString());
         ModuleScan.of(Path.of(lake.open().metadata().metadataFileLocation())).checkIds(1, 2);
+    }
+
+    @Test
+    void aCatalogThatTakesOnlyChangesIsRefusedBeforeAnyFileIsWritten() throws IOException {
+        LibraryTable table = new LibraryTable(original, SIMPLE);
+        table.append(values(1, "a"));
+        copy();
+        List<Path> before = LoadFixture.files(copy);
+        CommitProtocol onlyChanges = new CommitProtocol() {
+            @Override
+            public boolean takesWholeMetadata() {
+                return false;
+            }
+
+            @Override
+            public Attempt prepare(SchemaTableName name, Optional<TableMetadata> base, TableMetadata next) {
+                throw new AssertionError("Nothing may be sent");
+            }
+        };
+        MovedTable moved = new MovedTable(NAME, lake.services().committingBy(onlyChanges), lake.context());
+
+        assertThatThrownBy(
+                        () -> moved.repoint(register(table.metadataFile()), Optional.of(Location.of(copy.toString()))))
+                .hasMessageContaining("unregister_table");
+        assertThat(LoadFixture.files(copy)).isEqualTo(before);
     }
 
     private MovedTable moved() {

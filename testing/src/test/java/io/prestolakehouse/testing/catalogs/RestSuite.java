@@ -36,7 +36,7 @@ abstract class RestSuite extends SharedCatalogContract {
     }
 
     @Override
-    boolean letsClientsSetMetadata() {
+    boolean reachesLocalMetadata() {
         return false;
     }
 

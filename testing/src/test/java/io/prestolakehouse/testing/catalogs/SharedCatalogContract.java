@@ -2,6 +2,7 @@ package io.prestolakehouse.testing.catalogs;
 
 import static io.prestolakehouse.testing.Sandbox.failure;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.client.Client;
@@ -44,8 +45,7 @@ abstract class SharedCatalogContract extends CatalogContract {
         return Deployment.get().client(name);
     }
 
-    /** False where the server writes the metadata files. */
-    boolean letsClientsSetMetadata() {
+    boolean reachesLocalMetadata() {
         return true;
     }
 
@@ -105,7 +105,7 @@ abstract class SharedCatalogContract extends CatalogContract {
     }
 
     @Test
-    void filesAreImportedAndAMovedTableIsRelocated() throws IOException {
+    void filesAreImported() throws IOException {
         Client client = client();
         Path landing = Deployment.get().newDirectory();
         Path first = PlainParquet.write(landing.resolve("files/p=a/0"), 1);
@@ -117,7 +117,13 @@ abstract class SharedCatalogContract extends CatalogContract {
                 .containsEntry("total-records", "2");
         client.query("DROP TABLE imported");
         assertThat(first).exists();
+    }
 
+    @Test
+    void aMovedTableIsRelocated() throws IOException {
+        assumeTrue(reachesLocalMetadata(), "the catalog's server reads only S3");
+        Client client = client();
+        Path landing = Deployment.get().newDirectory();
         IcebergTableWriter.create(
                         landing.resolve("old"),
                         2,
@@ -133,12 +139,7 @@ abstract class SharedCatalogContract extends CatalogContract {
             Files.createDirectories(target.getParent());
             Files.copy(file, target);
         }
-        String again = call(client, "relocate_table", "moving", copied);
-        if (!letsClientsSetMetadata()) {
-            assertThat(failure(client, again)).hasMessageContaining("unregister_table");
-            client.query(call(client, "unregister_table", "moving"));
-        }
-        client.query(again);
+        client.query(call(client, "relocate_table", "moving", copied));
         assertThat(location(client, "moving")).isEqualTo(copied.toString());
         client.query("INSERT INTO moving VALUES (2, 'b')");
         assertThat(client.query("SELECT id FROM moving").column()).containsExactlyInAnyOrder(1L, 2L);
