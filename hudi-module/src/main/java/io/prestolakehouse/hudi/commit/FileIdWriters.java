@@ -79,8 +79,7 @@ public final class FileIdWriters {
 
     private static Optional<Sign> search(HudiWriteContext writeContext, HoodieTableMetaClient table)
             throws IOException {
-        String declared = table.getTableConfig().getStringOrDefault(STOPPED_AFTER, "");
-        String stopped = INSTANT.matcher(declared).matches() ? declared : "";
+        String stopped = stoppedAfter(table);
         List<String> jobTimes = jobTimes(writeContext);
         String latestJobTime = jobTimes.isEmpty() ? "" : jobTimes.get(jobTimes.size() - 1);
         boolean jobAppends = false;
@@ -109,6 +108,12 @@ public final class FileIdWriters {
                 : Optional.empty();
     }
 
+    /** Empty, and so before every instant, unless a user has declared one. */
+    static String stoppedAfter(HoodieTableMetaClient table) {
+        String declared = table.getTableConfig().getStringOrDefault(STOPPED_AFTER, "");
+        return INSTANT.matcher(declared).matches() ? declared : "";
+    }
+
     private static Optional<String> writerOf(HoodieCommitMetadata commit, boolean hasFlinkJob) {
         if (commit.getMetadata(KAFKA_CONNECT_OFFSETS) != null) {
             return Optional.of("Kafka Connect");
@@ -119,7 +124,7 @@ public final class FileIdWriters {
         return flink ? Optional.of("Flink") : Optional.empty();
     }
 
-    private static boolean isOwnOrRewrite(HoodieCommitMetadata commit) {
+    static boolean isOwnOrRewrite(HoodieCommitMetadata commit) {
         WriteOperationType operation = commit.getOperationType();
         return Boolean.TRUE.equals(commit.getCompacted())
                 || WriteOperationType.isCompactionOrClustering(operation)
@@ -129,7 +134,7 @@ public final class FileIdWriters {
                                 WriteTokens.isOwn(Location.of(write.getPath()).name()));
     }
 
-    private static Stream<HoodieWriteStat> writes(HoodieCommitMetadata commit) {
+    static Stream<HoodieWriteStat> writes(HoodieCommitMetadata commit) {
         return commit.getWriteStats().stream().filter(write -> write.getPath() != null && write.getFileId() != null);
     }
 

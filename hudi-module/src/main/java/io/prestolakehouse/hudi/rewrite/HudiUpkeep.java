@@ -1,8 +1,10 @@
 package io.prestolakehouse.hudi.rewrite;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import io.prestolakehouse.hudi.commit.Compactions;
 import io.prestolakehouse.hudi.commit.FileIdWriters;
+import io.prestolakehouse.hudi.commit.GroupWriters;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.Rollbacks;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
@@ -30,6 +32,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hudi.common.fs.FSUtils;
 import org.apache.hudi.common.model.HoodieFileGroupId;
@@ -103,12 +106,11 @@ public final class HudiUpkeep implements Upkeep {
         return file -> groups.contains(writeContext.groupOf(file.task()));
     }
 
-    /** Merging replaces file groups. */
+    /** Merging replaces file groups, and a compaction must stay safe beside the engines that write to them. */
     @Override
     public Predicate<LiveFile> mergeable() {
-        boolean replaceable =
-                FileIdWriters.find(writeContext, timeline.metaClient()).isEmpty();
-        return file -> replaceable;
+        Supplier<Boolean> shared = Suppliers.memoize(() -> GroupWriters.areAtWork(writeContext, timeline.metaClient()));
+        return file -> !shared.get();
     }
 
     @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.prestolakehouse.hudi.OtherEngine;
 import io.prestolakehouse.hudi.SteppedTable;
 import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.runtime.commit.PendingWrite;
@@ -17,6 +18,7 @@ import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.TableSelection;
@@ -27,6 +29,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,23 +68,46 @@ class CompactionRacesTest extends SteppedTable {
     }
 
     @ParameterizedTest
-    @CsvSource({"6, false", "8, false", "9, false", "9, true"})
-    void smallGroupsAreMergedUnlessAWriterRemembersThem(int version, boolean flink) throws Exception {
-        create(version, true);
-        hudi.insert(Map.of(3L, 0L));
-        if (flink) {
+    @CsvSource({"6, appends, true", "9, appends, true", "6, logs, false", "9, logs, false", "9, flink, false"})
+    void smallGroupsAreMergedUnlessAnotherEngineWritesToThem(int version, String writer, boolean merged)
+            throws Exception {
+        createSmallGroups(version);
+        if (writer.equals("logs")) {
+            hudi.log(group, 1, 0);
+        } else if (writer.equals("flink")) {
             Files.createDirectories(warehouse.resolve("t/.hoodie/.aux/ckp_meta"));
         }
 
-        UpkeepResult result = rewrite(RewriteRequest.MERGING_COMPACTION);
+        try (RewriteRun run = written(RewriteRequest.MERGING_COMPACTION)) {
+            if (!merged) {
+                hudi.log(group, 2, 0);
+            }
+            assertThat(run.commit().rewritten().files()).isEqualTo(merged ? 2 : writer.equals("logs") ? 1 : 0);
+        }
 
-        assertThat(result.rewritten().files()).isEqualTo(flink ? 1 : 2);
-        assertThat(slices()).hasSize(flink ? 2 : 1);
-        assertThat(slices().stream().map(SliceFiles::fileId).anyMatch(group::equals))
-                .isEqualTo(flink);
+        assertThat(slices()).hasSize(merged ? 1 : 2);
+        assertThat(slices().stream().map(SliceFiles::fileId).noneMatch(group::equals))
+                .isEqualTo(merged);
+        assertRows(Map.of(1L, 0L, 2L, 0L, 3L, 0L));
+        assertThat(unfinished()).isEmpty();
+    }
+
+    @Test
+    void backgroundUpkeepFoldsTheLogsIfItsMergingLoses() throws Exception {
+        createSmallGroups(9);
+        Upkeep beforeTheLog = open().upkeep(NAME);
+        hudi.log(group, 1, 1);
+        Iterator<Upkeep> opened = List.of(beforeTheLog, open().upkeep(NAME)).iterator();
+
+        try (UpkeepTurns.Task task = new UpkeepTurns().begin(NAME)) {
+            runner().completeInTurns(task, opened::next, columns -> RewriteRequest.MERGING_COMPACTION, context);
+        }
+
+        assertThat(slices())
+                .hasSize(2)
+                .allMatch(slice -> SliceDetails.of(slice).logs().isEmpty());
         assertRows(Map.of(1L, 1L, 2L, 0L, 3L, 0L));
         assertThat(unfinished()).isEmpty();
-        assertThat(rewrite(RewriteRequest.MERGING_COMPACTION)).isEqualTo(UpkeepResult.NOTHING);
     }
 
     @ParameterizedTest
@@ -388,6 +414,12 @@ class CompactionRacesTest extends SteppedTable {
         hudi = new OtherEngine(writeContext, version, metadataTable);
         group = hudi.insert(Map.of(1L, 0L, 2L, 0L));
         hudi.log(group, 1, 1);
+    }
+
+    private void createSmallGroups(int version) throws IOException {
+        hudi = new OtherEngine(writeContext, version, true);
+        group = hudi.insert(Map.of(1L, 0L, 2L, 0L));
+        hudi.insert(Map.of(3L, 0L));
     }
 
     /** A rewrite that has only to commit. */

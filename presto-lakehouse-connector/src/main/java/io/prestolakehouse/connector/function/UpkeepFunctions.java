@@ -12,6 +12,7 @@ import com.facebook.presto.spi.function.table.ConnectorTableFunction;
 import com.facebook.presto.spi.procedure.Procedure;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.inject.Inject;
+import io.prestolakehouse.connector.compat.SplitSampling;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
 import io.prestolakehouse.connector.handle.ScanTarget;
 import io.prestolakehouse.connector.rewrite.Rewrites;
@@ -19,6 +20,7 @@ import io.prestolakehouse.connector.transaction.Transaction;
 import io.prestolakehouse.connector.transaction.Transactions;
 import io.prestolakehouse.procedures.Procedures;
 import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
+import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.spi.Cancellation;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
@@ -48,6 +50,7 @@ public final class UpkeepFunctions implements AutoCloseable {
     private final Rewrites rewrites;
     private final Transactions transactions;
 
+    private final UpkeepTurns turns;
     private final TypeManager types;
     private final ReturnTypes returnTypes;
     /** By query id, until the statement ends. */
@@ -75,12 +78,14 @@ public final class UpkeepFunctions implements AutoCloseable {
             Procedures procedures,
             Rewrites rewrites,
             Transactions transactions,
+            UpkeepTurns turns,
             TypeManager types,
             ReturnTypes returnTypes) {
         this.procedures = procedures;
         this.rewrites = rewrites;
         this.transactions = transactions;
 
+        this.turns = turns;
         this.types = types;
         this.returnTypes = returnTypes;
     }
@@ -99,6 +104,10 @@ public final class UpkeepFunctions implements AutoCloseable {
         if (!session.getQueryType().equals(Optional.of(QueryType.SELECT))) {
             throw refusal(name, table.name(), "under EXPLAIN ANALYZE. Run the SELECT itself");
         }
+        // The work would wait for ever for a job that was dropped.
+        if (SplitSampling.appliesToCaller()) {
+            throw refusal(name, table.name(), "under TABLESAMPLE SYSTEM. Run it without");
+        }
         Call call = Optional.ofNullable(planned.get(session.getQueryId())).orElseThrow(Cancellation::error);
         if (call.started().getAndSet(true)) {
             throw secondCall(name, table.name());
@@ -106,8 +115,10 @@ public final class UpkeepFunctions implements AutoCloseable {
         Transaction transaction = transactions.get(handle);
         QueryContext context = transaction.context(session).part();
         CallSplits splits = new CallSplits(
-                own -> TableErrors.writing(
-                        table.name(), () -> call.work().run(session, transaction, context, call.arguments(), own)),
+                own -> TableErrors.writing(table.name(), () -> {
+                    transaction.atEnd(turns.holdOff(table.name()));
+                    return call.work().run(session, transaction, context, call.arguments(), own);
+                }),
                 context,
                 threads);
         transaction.atEnd(splits::close);

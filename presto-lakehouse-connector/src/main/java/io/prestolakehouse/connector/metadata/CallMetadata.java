@@ -8,6 +8,8 @@ import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableLayout;
 import com.facebook.presto.spi.ConnectorTableLayoutResult;
 import com.facebook.presto.spi.ConnectorTableMetadata;
+import com.facebook.presto.spi.statistics.Estimate;
+import com.facebook.presto.spi.statistics.TableStatistics;
 import com.google.common.collect.ImmutableMap;
 import io.prestolakehouse.connector.function.UpkeepReport;
 import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
@@ -18,6 +20,7 @@ import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.schema.Field;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Answers for the procedures that are called as table functions. It does not open their tables. */
 final class CallMetadata implements TargetMetadata {
@@ -47,6 +50,17 @@ final class CallMetadata implements TargetMetadata {
                 new ConnectorTableLayout(
                         new LakehouseLayoutHandle(table, "", "", TableFilter.ALL_ROWS, List.of(), table.toString())),
                 constraint);
+    }
+
+    /** So that a join builds on the report. As the probe of a large broadcast join, its jobs would never start. */
+    @Override
+    public TableStatistics statistics(
+            ConnectorSession session,
+            LakehouseTableHandle table,
+            Optional<LakehouseLayoutHandle> layout,
+            List<ColumnHandle> columns,
+            TupleDomain<ColumnHandle> constraint) {
+        return TableStatistics.builder().setRowCount(Estimate.of(1)).build();
     }
 
     private static ColumnMetadata column(Field field) {

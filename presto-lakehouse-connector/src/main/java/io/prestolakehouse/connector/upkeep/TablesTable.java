@@ -173,7 +173,7 @@ public final class TablesTable implements SystemTable {
 
         @Nullable
         String error() {
-            return health.get().isPresent() ? null : error;
+            return health.get().flatMap(TableHealth::policyError).orElse(error);
         }
 
         private <T> Optional<T> attempt(Supplier<T> step) {

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -299,6 +300,23 @@ class RewriteCatalogsIT {
         assertThat(tended.query("SELECT operation FROM \"opted$snapshots\"").column())
                 .containsExactly("replace");
         assertThat(tended.query("SELECT count(*) FROM \"left$files\"").value()).isEqualTo(2L);
+    }
+
+    @Test
+    void aTaskThatAnotherEngineMisspeltFailsAlone() throws IOException {
+        Path root = Sandbox.newDirectory("misspelt");
+        tended.query("CREATE TABLE misspelt WITH (type = 'hudi', location = %s) AS SELECT 1 AS id"
+                .formatted(Sql.literal(root)));
+        Files.writeString(
+                root.resolve(".hoodie/hoodie.properties"),
+                "\nlakehouse.upkeep=clutser,compact\n",
+                StandardOpenOption.APPEND);
+
+        String runs =
+                "SELECT DISTINCT task, error LIKE '%none of%' FROM system.upkeep_runs WHERE table_name = 'misspelt'";
+        Waiting.until("both tasks have run", () -> tended.query(runs).rows().size() >= 2);
+        assertThat(tended.query(runs).rows()).containsExactlyInAnyOrder(row("clutser", true), row("compact", null));
+        tended.query("CALL system.unset_table_property('s', 'misspelt', 'lakehouse.upkeep')");
     }
 
     @Test

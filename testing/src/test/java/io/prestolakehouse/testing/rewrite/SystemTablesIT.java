@@ -94,6 +94,12 @@ class SystemTablesIT {
     void aBrokenTableIsARowWithItsError() throws IOException {
         sql.query("CREATE TABLE broken AS SELECT 1 AS id");
         try {
+            set("broken", "lakehouse.upkeep.columns", "id");
+            sql.query("ALTER TABLE broken RENAME COLUMN id TO renamed");
+            assertThat(listed("file_count, error LIKE '%no column%'", "table_name = 'broken'")
+                            .rows())
+                    .containsExactly(row(1, true));
+
             Files.writeString(
                     Path.of(Library.table(sql, "broken").currentSnapshot().manifestListLocation()), "no Avro");
             assertThat(listed(

@@ -108,6 +108,8 @@ class UpkeepFunctionsIT {
         assertThat((String) scheduler.query("EXPLAIN " + call).value()).contains("t$compact_table");
         assertThat(scheduler.query(call + " LIMIT 0").rows()).isEmpty();
         assertThat(failure(scheduler, "EXPLAIN ANALYZE " + call)).hasMessageContaining("under EXPLAIN ANALYZE");
+        assertThat(failure(scheduler, "SELECT * FROM (%s) TABLESAMPLE SYSTEM (1)".formatted(call)))
+                .hasMessageContaining("under TABLESAMPLE SYSTEM");
         assertThat(failure(sql, "CREATE VIEW v AS " + call)).hasMessageContaining("in a view");
         assertThat(failure(sql, "CREATE TABLE log AS " + call)).hasMessageContaining("part of another statement");
         assertThat(failure(scheduler, "WITH r AS (%s) SELECT * FROM r UNION ALL SELECT * FROM r".formatted(call)))

@@ -28,6 +28,10 @@ public record RewriteRequest(
         this(kind, order, fileBytes, choice, false, Thresholds.NONE);
     }
 
+    RewriteRequest withoutMerging() {
+        return new RewriteRequest(kind, order, fileBytes, choice, false, thresholds);
+    }
+
     public RewriteRequest with(OptionalLong otherFileBytes, Thresholds others) {
         return new RewriteRequest(kind, order, otherFileBytes, choice, mergeSmall, others);
     }

@@ -77,8 +77,7 @@ public final class RewriteRun implements WorkerRun {
                 .toList();
         chosen.forEach(
                 group -> context.count(FILES_REWRITTEN, group.batch().files().size()));
-        if (request.kind() == RewriteKind.COMPACT
-                && chosen.stream().anyMatch(group -> group.batch().merged())) {
+        if (isMergingCompaction()) {
             commitAsClustering();
         }
         if (!chosen.isEmpty()) {
@@ -145,6 +144,12 @@ public final class RewriteRun implements WorkerRun {
     public void close() {
         closed = true;
         write.end();
+    }
+
+    /** Known once the jobs are chosen. */
+    synchronized boolean isMergingCompaction() {
+        return request.kind() == RewriteKind.COMPACT
+                && groups.stream().anyMatch(group -> group.batch().merged());
     }
 
     /** Only a clustering can merge. It takes the other files along, so that there is one commit. */

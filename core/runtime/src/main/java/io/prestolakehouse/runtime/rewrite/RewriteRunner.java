@@ -2,11 +2,13 @@ package io.prestolakehouse.runtime.rewrite;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.facebook.presto.spi.PrestoException;
 import com.google.inject.Inject;
 import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.files.write.WriterConfig;
 import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.scan.TableFormats;
+import io.prestolakehouse.spi.LakehouseErrorCode;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
@@ -51,13 +53,40 @@ public final class RewriteRunner {
         }
     }
 
-    /** As {@link #complete}, for background upkeep. The table is opened in the first turn, so that no write falls between. */
+    /**
+     * As {@link #complete}, for background upkeep. The table is opened in the first turn, so that no write falls between.
+     * A compaction whose merging loses to a write is tried again without it, or a busy table's changes would pile up.
+     */
     public UpkeepResult completeInTurns(
             UpkeepTurns.Task task,
             Supplier<Upkeep> open,
             Function<DataType.Struct, RewriteRequest> request,
             QueryContext context) {
         List<RewriteRun> started = new ArrayList<>();
+        try {
+            return attemptInTurns(task, open, request, context, started);
+        } catch (PrestoException e) {
+            if (!e.getErrorCode().equals(LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT.toErrorCode())
+                    || task.isPreempted()
+                    || started.stream().noneMatch(RewriteRun::isMergingCompaction)) {
+                throw e;
+            }
+            UpkeepResult folded = attemptInTurns(
+                    task, open, request.andThen(RewriteRequest::withoutMerging), context, new ArrayList<>());
+            if (folded.equals(UpkeepResult.NOTHING)) {
+                throw e;
+            }
+            return folded;
+        }
+    }
+
+    /** It adds its run to {@code started}, which is empty. */
+    private UpkeepResult attemptInTurns(
+            UpkeepTurns.Task task,
+            Supplier<Upkeep> open,
+            Function<DataType.Struct, RewriteRequest> request,
+            QueryContext context,
+            List<RewriteRun> started) {
         try {
             task.inTurn(() -> {
                         Upkeep table = open.get();
