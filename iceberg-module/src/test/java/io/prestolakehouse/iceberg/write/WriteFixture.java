@@ -21,9 +21,11 @@ import io.prestolakehouse.iceberg.protocol.PointerSwap;
 import io.prestolakehouse.iceberg.table.IcebergConfig;
 import io.prestolakehouse.iceberg.table.IcebergServices;
 import io.prestolakehouse.iceberg.table.TableLocks;
+import io.prestolakehouse.runtime.commit.PendingTransaction;
 import io.prestolakehouse.runtime.commit.PendingWrite;
 import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.runtime.scan.TableFormats;
+import io.prestolakehouse.spi.catalog.PointerChange;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
@@ -63,6 +65,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -114,16 +118,25 @@ final class WriteFixture implements AutoCloseable {
                 .switches(format.switches())
                 .build();
         context.catalog().createSchema("s", Optional.empty());
-        DataType.Struct schema = new DataType.Struct(
-                List.of(Field.optional(1, "id", DataType.LONG), Field.optional(2, "n", DataType.LONG)));
-        new Statement(format.create(
-                        new NewTable(NAME, Location.of(warehouse + "/t"), schema, Optional.empty(), properties),
-                        context))
-                .commit();
+        create(NAME, properties);
         this.library = new JdbcCatalog(ignored -> new StorageFileIO(storage), null, false);
         library.initialize(
                 "lakehouse",
                 Map.of("uri", "jdbc:sqlite:" + warehouse.resolve("catalog.db"), "warehouse", warehouse.toString()));
+    }
+
+    void create(SchemaTableName name, Map<String, Object> properties) {
+        DataType.Struct schema = new DataType.Struct(
+                List.of(Field.optional(1, "id", DataType.LONG), Field.optional(2, "n", DataType.LONG)));
+        new Statement(format.create(
+                        new NewTable(
+                                name,
+                                Location.of(warehouse + "/" + name.getTableName()),
+                                schema,
+                                Optional.empty(),
+                                properties),
+                        context))
+                .commit();
     }
 
     static TableFilter where(Field column, long value) {
@@ -137,7 +150,23 @@ final class WriteFixture implements AutoCloseable {
 
     /** As another engine has it. */
     Table table() {
-        return library.loadTable(TableIdentifier.of("s", "t"));
+        return table(NAME);
+    }
+
+    Table table(SchemaTableName name) {
+        return library.loadTable(TableIdentifier.of(name.getSchemaName(), name.getTableName()));
+    }
+
+    DataFile dataFile(String location) {
+        try (CloseableIterable<FileScanTask> tasks = table().newScan().planFiles()) {
+            return Streams.stream(tasks)
+                    .map(FileScanTask::file)
+                    .filter(file -> file.location().equals(location))
+                    .findFirst()
+                    .orElseThrow();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     TableCatalog catalog() {
@@ -184,7 +213,12 @@ final class WriteFixture implements AutoCloseable {
 
     /** By Iceberg's own reader, as "id:n". */
     List<String> rows() {
-        try (CloseableIterable<Record> records = IcebergGenerics.read(table()).build()) {
+        return rows(NAME);
+    }
+
+    List<String> rows(SchemaTableName name) {
+        try (CloseableIterable<Record> records =
+                IcebergGenerics.read(table(name)).build()) {
             return Streams.stream(records)
                     .map(record -> record.get(0) + ":" + record.get(1))
                     .sorted()
@@ -209,7 +243,11 @@ final class WriteFixture implements AutoCloseable {
     }
 
     io.prestolakehouse.spi.format.Table open(QueryContext opener) {
-        return format.open(NAME, opener.catalog().findTable(NAME).orElseThrow(), opener);
+        return open(NAME, opener);
+    }
+
+    io.prestolakehouse.spi.format.Table open(SchemaTableName name, QueryContext opener) {
+        return format.open(name, opener.catalog().findTable(name).orElseThrow(), opener);
     }
 
     /** As much of a catalog as a {@link PointerSwap} uses. */
@@ -222,11 +260,21 @@ final class WriteFixture implements AutoCloseable {
 
             @Override
             public boolean swap(SchemaTableName name, Location expected, Location next, BooleanSupplier stillWanted) {
+                return swapTogether(List.of(new PointerChange(name, expected, next)), stillWanted);
+            }
+
+            @Override
+            public boolean swapsTogether() {
+                return true;
+            }
+
+            @Override
+            public boolean swapTogether(List<PointerChange> changes, BooleanSupplier stillWanted) {
                 if (nextSwaps.isEmpty()) {
-                    return real.swap(name, expected, next, stillWanted);
+                    return real.swapTogether(changes, stillWanted);
                 }
                 assertThat(stillWanted.getAsBoolean()).isTrue();
-                return nextSwaps.remove().apply(() -> real.swap(name, expected, next, () -> true));
+                return nextSwaps.remove().apply(() -> real.swapTogether(changes, () -> true));
             }
         };
     }
@@ -266,13 +314,24 @@ final class WriteFixture implements AutoCloseable {
         /** Returns the data files that the worker wrote. */
         List<Location> commit() {
             try {
-                RowWriter.Written written = writer.finish();
-                new WriteJournal(write.plan().journal(), context).record(written.files());
-                write.commit(written.fragments(), scans);
-                return written.files();
+                return finish();
             } finally {
                 write.end();
             }
+        }
+
+        /** As {@link #commit}, for a write to a table of a transaction. It ends only with that. */
+        List<Location> stageIn(PendingTransaction transaction) {
+            List<Location> files = finish();
+            transaction.endChange(Optional.of(write));
+            return files;
+        }
+
+        private List<Location> finish() {
+            RowWriter.Written written = writer.finish();
+            new WriteJournal(write.plan().journal(), context).record(written.files());
+            write.commit(written.fragments(), scans);
+            return written.files();
         }
     }
 }

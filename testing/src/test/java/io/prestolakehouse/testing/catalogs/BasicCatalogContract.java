@@ -3,6 +3,7 @@ package io.prestolakehouse.testing.catalogs;
 import static io.prestolakehouse.testing.Sandbox.failure;
 import static io.prestolakehouse.testing.Sandbox.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.client.Client;
@@ -13,6 +14,7 @@ import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.Waiting;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -45,6 +47,11 @@ public abstract class BasicCatalogContract {
 
     /** What the catalog does not allow, each with words that its error must have. */
     protected abstract Map<Ability, String> refusals();
+
+    /** The words with which a transaction on two tables fails, unless they commit together. */
+    protected Optional<String> jointCommitRefusal() {
+        return Optional.of("cannot commit together");
+    }
 
     /** What follows the name in {@code CREATE SCHEMA}. */
     protected String schemaProperties(String schema) {
@@ -115,6 +122,36 @@ public abstract class BasicCatalogContract {
     protected static Client withoutMinimumAge(Client client) {
         return client.withSession(client.catalog() + ".expire_snapshots_min_age", "0s")
                 .withSession(client.catalog() + ".remove_orphan_files_min_age", "0s");
+    }
+
+    @Test
+    void twoTablesCommitTogetherOrNotAtAll() {
+        client().query("CREATE TABLE debits (id integer)");
+        client().query("CREATE TABLE credits (id integer)");
+        String both = "SELECT id FROM debits UNION ALL SELECT id FROM credits";
+        Client transaction = client().startTransaction();
+        transaction.query("INSERT INTO debits VALUES 1");
+        Runnable rest = () -> {
+            transaction.query("INSERT INTO credits SELECT -id FROM debits");
+            client().query("INSERT INTO credits VALUES 7");
+            assertThat(client().query(both).column()).containsExactly(7L);
+            transaction.query("COMMIT");
+        };
+
+        if (jointCommitRefusal().isEmpty()) {
+            rest.run();
+        } else {
+            assertThatThrownBy(rest::run)
+                    .hasMessageContaining(jointCommitRefusal().orElseThrow());
+            Client alone = client().startTransaction();
+            alone.query("INSERT INTO debits VALUES 1");
+            alone.query("INSERT INTO debits SELECT -id FROM debits");
+            alone.query("COMMIT");
+        }
+
+        assertThat(client().query(both).column())
+                .filteredOn(id -> !id.equals(7L))
+                .containsExactlyInAnyOrder(1L, -1L);
     }
 
     @Test

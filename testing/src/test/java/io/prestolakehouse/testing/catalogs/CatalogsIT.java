@@ -6,6 +6,7 @@ import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import io.prestolakehouse.testing.Guard;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.junit.jupiter.api.AfterAll;
@@ -34,6 +35,11 @@ class CatalogsIT {
     class Embedded extends SharedCatalogContract {
         Embedded() {
             super("embedded");
+        }
+
+        @Override
+        protected Optional<String> jointCommitRefusal() {
+            return Optional.empty();
         }
 
         @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.testing.iceberg.IcebergTestTable;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
 
@@ -13,6 +14,11 @@ import org.junit.jupiter.api.Test;
 abstract class HorizonSuite extends ProfileContract {
     HorizonSuite() {
         super("horizon");
+    }
+
+    @Override
+    protected Optional<String> jointCommitRefusal() {
+        return Optional.of("Authorization failed");
     }
 
     @Override

@@ -1,11 +1,17 @@
 package io.prestolakehouse.testing.catalogs;
 
 import java.util.Map;
+import java.util.Optional;
 
 /** The contract on {@link LakekeeperProfile}. */
 abstract class LakekeeperSuite extends ProfileContract {
     LakekeeperSuite() {
         super("lakekeeper");
+    }
+
+    @Override
+    protected Optional<String> jointCommitRefusal() {
+        return Optional.empty();
     }
 
     @Override

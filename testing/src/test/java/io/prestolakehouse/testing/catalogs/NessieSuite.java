@@ -7,6 +7,7 @@ import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.nessie.NessieCatalog;
 import org.junit.jupiter.api.Test;
@@ -18,6 +19,11 @@ import org.projectnessie.model.Branch;
 abstract class NessieSuite extends SharedCatalogContract {
     NessieSuite() {
         super("nessie");
+    }
+
+    @Override
+    protected Optional<String> jointCommitRefusal() {
+        return Optional.empty();
     }
 
     @Override

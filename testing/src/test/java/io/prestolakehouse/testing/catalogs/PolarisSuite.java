@@ -6,12 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.prestolakehouse.sandbox.client.Client;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** The contract on {@link PolarisProfile}. */
 abstract class PolarisSuite extends ProfileContract {
     PolarisSuite() {
         super("polaris");
+    }
+
+    @Override
+    protected Optional<String> jointCommitRefusal() {
+        return Optional.empty();
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.junit.jupiter.api.Test;
@@ -19,6 +20,11 @@ import org.junit.jupiter.api.Test;
 abstract class PostgresSuite extends SharedCatalogContract {
     PostgresSuite() {
         super("postgres");
+    }
+
+    @Override
+    protected Optional<String> jointCommitRefusal() {
+        return Optional.empty();
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -38,6 +39,11 @@ abstract class RestSuite extends SharedCatalogContract {
     @Override
     boolean reachesLocalMetadata() {
         return false;
+    }
+
+    @Override
+    protected Optional<String> jointCommitRefusal() {
+        return Optional.empty();
     }
 
     @Override
