@@ -118,19 +118,23 @@ public final class JointCommit {
         }
     }
 
-    /** What holds for one table holds for all. */
+    /** What holds for one table holds for all, unless a server has broken its promise. Then the outcome is unknown. */
     private static SwapOutcome findOutcome(Map<CatalogOperations, CommitProtocol.Attempt> requests) {
-        Set<SwapOutcome> seen = requests.entrySet().stream()
+        Set<SwapOutcome> seen = outcomes(requests);
+        if (!seen.contains(SwapOutcome.APPLIED)) {
+            return seen.contains(SwapOutcome.REJECTED) ? SwapOutcome.REJECTED : SwapOutcome.UNKNOWN;
+        }
+        // The commit may have arrived between the looks at two tables.
+        if (seen.size() > 1 && !outcomes(requests).equals(Set.of(SwapOutcome.APPLIED))) {
+            throw new IllegalStateException("only some of the tables show the commit");
+        }
+        return SwapOutcome.APPLIED;
+    }
+
+    private static Set<SwapOutcome> outcomes(Map<CatalogOperations, CommitProtocol.Attempt> requests) {
+        return requests.entrySet().stream()
                 .map(request -> request.getKey().findOutcome(request.getValue()))
                 .collect(Collectors.toSet());
-        if (seen.contains(SwapOutcome.APPLIED)) {
-            // A server that has committed only some of the tables must not cost those their files.
-            if (seen.contains(SwapOutcome.REJECTED)) {
-                throw new IllegalStateException("the catalog has committed some of the tables and not the others");
-            }
-            return SwapOutcome.APPLIED;
-        }
-        return seen.contains(SwapOutcome.REJECTED) ? SwapOutcome.REJECTED : SwapOutcome.UNKNOWN;
     }
 
     private static int retries(TableMetadata metadata) {

@@ -133,7 +133,7 @@ final class StagedBranch {
     /** {@code covering} are filters that all touched files pass, or none. */
     private void checkTouched(TableMetadata latest, List<TableFilter> covering) {
         Set<Location> touched = files.touched();
-        if (touched.isEmpty()) {
+        if (touched.isEmpty() && files.removedDeletes().isEmpty()) {
             return;
         }
         RowChangeCommit.checkColumns(base, latest, !files.addedData().isEmpty());

@@ -45,6 +45,7 @@ import com.facebook.presto.spi.procedure.TableDataRewriteDistributedProcedure;
 import com.facebook.presto.spi.security.AccessControlContext;
 import com.facebook.presto.spi.security.AccessDeniedException;
 import com.facebook.presto.spi.security.ConnectorIdentity;
+import com.facebook.presto.spi.transaction.IsolationLevel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -338,6 +339,21 @@ class Presto299IT {
                     .hasMessageContaining("EXECUTE");
         }
         assertThat(library("called").refs()).containsOnlyKeys("main", "v");
+    }
+
+    @Test
+    void aWriteOutsideAutocommitWaitsForTheCommit() {
+        create("staged", Map.of(), column("id", BIGINT));
+        ConnectorTransactionHandle transaction =
+                connector.beginTransaction(IsolationLevel.READ_COMMITTED, false, false);
+        assertThat(connector.isSingleStatementWritesOnly()).isFalse();
+
+        try (SpiStatement statement = new SpiStatement(connector, transaction, "owner", QueryType.INSERT)) {
+            statement.insert("staged", List.of(), 1L);
+            assertThat(scan("staged")).isEmpty();
+        }
+
+        assertThat(scan("staged")).containsExactly("1");
     }
 
     @Test

@@ -62,6 +62,11 @@ final class SpiStatement implements AutoCloseable {
     private final Connector connector;
 
     SpiStatement(Connector connector, String user, QueryType type) {
+        this(connector, connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, false), user, type);
+    }
+
+    /** A statement of a transaction that has begun. Closing it commits that. */
+    SpiStatement(Connector connector, ConnectorTransactionHandle transaction, String user, QueryType type) {
         String queryId = "q" + UUID.randomUUID().toString().replace("-", "");
         this.connector = connector;
         this.identity = new ConnectorIdentity(user, Optional.empty(), Optional.empty());
@@ -76,7 +81,7 @@ final class SpiStatement implements AutoCloseable {
                 Optional.of(type),
                 Optional.empty(),
                 Optional.empty());
-        this.transaction = connector.beginTransaction(IsolationLevel.READ_COMMITTED, true, false);
+        this.transaction = transaction;
         this.metadata = connector.getMetadata(transaction);
         metadata.normalizeIdentifier(session, "s");
     }
