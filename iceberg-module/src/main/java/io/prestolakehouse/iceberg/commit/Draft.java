@@ -43,10 +43,7 @@ public final class Draft implements TableOperations {
     /** Deletes all that the library wrote. Never fails. */
     public void discard() {
         try {
-            for (Location file : written) {
-                storage.delete(file);
-                written.remove(file);
-            }
+            written.forEach(storage::delete);
         } catch (RuntimeException e) {
             LOG.warn("Left manifests of %s behind: %s", name, e.getMessage());
         }

@@ -3,7 +3,6 @@ package io.prestolakehouse.testing.catalogs;
 import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -22,11 +21,6 @@ abstract class NessieRestSuite extends HostedCatalogContract {
 
     NessieRestSuite() {
         super("nessie_rest");
-    }
-
-    @Override
-    protected Optional<String> jointCommitRefusal() {
-        return Optional.empty();
     }
 
     @Override
