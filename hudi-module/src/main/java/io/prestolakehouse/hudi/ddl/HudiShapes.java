@@ -29,7 +29,7 @@ public final class HudiShapes {
 
     private HudiShapes() {}
 
-    /** @param shown the properties of SHOW CREATE TABLE */
+    /** Starts from the properties that SHOW CREATE TABLE has {@code shown}. */
     public static TableShape of(HoodieTableConfig config, TableSchema schema, Map<String, Object> shown) {
         DataType.Struct columns = schema.columns();
         // Queries take every column for nullable.
