@@ -9,6 +9,7 @@ import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.runtime.commit.PendingTransaction;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.DataType;
@@ -47,6 +48,7 @@ class IcebergTransactionTest {
     Path warehouse;
 
     private WriteFixture fixture;
+    private TableSelection selection = TableSelection.CURRENT;
 
     @AfterEach
     void close() {
@@ -78,6 +80,28 @@ class IcebergTransactionTest {
                                 : List.of("2:0", "3:0", "4:0", "6:0", "8:0"));
         assertThat(fixture.table().snapshots()).hasSize(2);
         assertNoOrphans();
+    }
+
+    @Test
+    void eachBranchGetsOneSnapshotInTheSameCommit() {
+        create(Map.of());
+        String old = fixture.insert(1, 2);
+        fixture.table().manageSnapshots().createBranch("work").commit();
+        insert(NAME, 3);
+        selection = new TableSelection(Optional.of(Version.name("work", false)), false, Optional.empty());
+        insert(NAME, 4, 5);
+        merge(statement -> statement.delete(old, 0));
+
+        commit();
+
+        assertThat(fixture.rows()).containsExactly("1:0", "2:0", "3:0");
+        assertThat(fixture.table().snapshots()).hasSize(3);
+        assertNoOrphans();
+        fixture.table()
+                .manageSnapshots()
+                .setCurrentSnapshot(fixture.table().snapshot("work").snapshotId())
+                .commit();
+        assertThat(fixture.rows()).containsExactly("2:0", "4:0", "5:0");
     }
 
     @Test
@@ -229,7 +253,7 @@ class IcebergTransactionTest {
     void aLostReplyIsMadeUpForByLooking() {
         stageBoth();
         fixture.onNextSwap(swap -> {
-            swap.getAsBoolean();
+            assertThat(swap.getAsBoolean()).isTrue();
             throw new IllegalStateException("no reply");
         });
 
@@ -244,7 +268,7 @@ class IcebergTransactionTest {
         stageBoth();
         List<Runnable> late = new ArrayList<>();
         fixture.onNextSwap(swap -> {
-            late.add(swap::getAsBoolean);
+            late.add(() -> assertThat(swap.getAsBoolean()).isTrue());
             throw new IllegalStateException("no reply");
         });
 
@@ -290,7 +314,7 @@ class IcebergTransactionTest {
     private WritableTable writable(SchemaTableName name) {
         transaction.join(name, () -> fixture.open(name, fixture.context()).beginTransaction(name));
         transaction.beginChange(name, fixture.format(), transaction.changes(), fixture.context());
-        return transaction.find(name).orElseThrow().table(fixture.context()).writable(name, TableSelection.CURRENT);
+        return transaction.find(name).orElseThrow().table(fixture.context()).writable(name, selection);
     }
 
     private String insert(SchemaTableName name, long... ids) {
