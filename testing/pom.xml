@@ -34,6 +34,12 @@
 
     <dependency>
       <groupId>io.prestolakehouse</groupId>
+      <artifactId>testing-context</artifactId>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>io.prestolakehouse</groupId><artifactId>*</artifactId></exclusion><exclusion><groupId>com.google.inject</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prestolakehouse</groupId>
       <artifactId>testing-stores</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

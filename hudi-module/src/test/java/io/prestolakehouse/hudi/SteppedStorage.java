@@ -18,6 +18,7 @@ public final class SteppedStorage extends ForwardingStorage {
     public volatile Runnable whenListingHeartbeats = () -> {};
     public Runnable whenMarkingAPartition = () -> {};
     public volatile Consumer<String> whenCreating = location -> {};
+    public volatile Consumer<String> whenDeleting = location -> {};
     public volatile Consumer<String> whenOpening = location -> {};
     public final AtomicInteger openings = new AtomicInteger();
     public final AtomicInteger openFiles = new AtomicInteger();
@@ -59,6 +60,12 @@ public final class SteppedStorage extends ForwardingStorage {
     public OutputStream create(Location location) {
         whenCreating.accept(location.toString());
         return super.create(location);
+    }
+
+    @Override
+    public void delete(Location location) {
+        whenDeleting.accept(location.toString());
+        super.delete(location);
     }
 
     @Override

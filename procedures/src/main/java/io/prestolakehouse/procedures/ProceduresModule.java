@@ -7,6 +7,7 @@ import com.google.inject.multibindings.Multibinder;
 import io.prestolakehouse.procedures.rewrite.ClusterTable;
 import io.prestolakehouse.procedures.rewrite.CompactTable;
 import io.prestolakehouse.procedures.rewrite.CopyTable;
+import io.prestolakehouse.procedures.rewrite.EraseHistory;
 import io.prestolakehouse.procedures.rewrite.RewriteDataFiles;
 import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
@@ -35,6 +36,7 @@ public final class ProceduresModule implements Module {
         onWorkers.addBinding().toInstance(new ClusterTable());
         onWorkers.addBinding().toInstance(new RewriteDataFiles());
         onWorkers.addBinding().toInstance(new CompactTable());
+        onWorkers.addBinding().to(EraseHistory.class);
         procedures.addBinding().to(RemoveOrphanFiles.class);
         procedures.addBinding().to(RollbackToSnapshot.class);
         procedures.addBinding().to(RollbackToTimestamp.class);

@@ -23,6 +23,7 @@ import io.prestolakehouse.storage.cache.FileStatusCache;
 import io.prestolakehouse.storage.cache.FooterCache;
 import io.prestolakehouse.storage.cache.MetadataCache;
 import io.prestolakehouse.storage.cache.MetadataCacheConfig;
+import io.prestolakehouse.storage.cache.NodeCaches;
 
 /** Binds what all formats share. */
 public final class RuntimeModule implements Module {
@@ -39,6 +40,7 @@ public final class RuntimeModule implements Module {
         binder.bind(MetadataCache.class).in(Scopes.SINGLETON);
         configBinder(binder).bindConfig(DataCacheConfig.class);
         binder.bind(DiskCache.class).in(Scopes.SINGLETON);
+        binder.bind(NodeCaches.class);
         binder.bind(FooterCache.class).in(Scopes.SINGLETON);
         binder.bind(DataInputs.class).in(Scopes.SINGLETON);
         binder.bind(DataFiles.class).in(Scopes.SINGLETON);

@@ -69,6 +69,11 @@ public abstract class ForwardingStorage implements Storage {
     }
 
     @Override
+    public void deleteEmptySubdirectories(Location directory) {
+        storageOf(directory).deleteEmptySubdirectories(directory);
+    }
+
+    @Override
     public void checkAllowed(Location location) {
         storageOf(location).checkAllowed(location);
     }

@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
@@ -47,6 +48,7 @@ public final class PendingCommit implements WriteCommit {
     private volatile @Nullable Begun begun;
     private final Map<String, String> notes = new HashMap<>();
     private boolean reachedMetadataTable;
+    private BiConsumer<String, HoodieCommitMetadata> amendment = (instant, metadata) -> {};
 
     private record Begun(String instant, Heartbeat heartbeat) {}
 
@@ -72,6 +74,12 @@ public final class PendingCommit implements WriteCommit {
             Supplier<List<ScanTask>> slices,
             Optional<String> leftover) {
         return new PendingCommit(writeContext, new CompactionAction(writeContext, readState, slices, leftover));
+    }
+
+    /** As {@link #run(Changes)}. Under the lock, {@code amend} gets the instant and the metadata, and may fail the commit. */
+    public void run(Changes changes, BiConsumer<String, HoodieCommitMetadata> amend) {
+        amendment = amend;
+        run(changes);
     }
 
     /** The whole of a commit for which no worker writes. */
@@ -153,6 +161,7 @@ public final class PendingCommit implements WriteCommit {
             markPartitions(table, changes, commit.instant());
             HoodieCommitMetadata metadata = action.metadata(table, changes);
             metadata.addMetadata(IndexHistory.OWN_COMMIT, "true");
+            amendment.accept(commit.instant(), metadata);
             new SchemaRecords(writeContext, table, reader.schema()).write(commit.instant(), changes, metadata);
             notes.forEach(metadata::addMetadata);
             if (table.getTableConfig().isMetadataTableAvailable()) {

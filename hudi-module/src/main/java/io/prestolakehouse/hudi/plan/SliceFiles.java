@@ -36,4 +36,9 @@ public final class SliceFiles {
     public static List<String> logs(ScanTask task) {
         return SliceDetails.of(task).logs().stream().map(SliceDetails.Log::name).toList();
     }
+
+    /** Whether Hudi gives such a name to a base file, a log or a log of change data capture. */
+    public static boolean isDataFile(String name) {
+        return GroupFile.parse(name).isPresent() || (GroupFile.isChangeLog(name) && FSUtils.isLogFile(name));
+    }
 }

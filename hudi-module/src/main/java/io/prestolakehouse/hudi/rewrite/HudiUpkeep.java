@@ -8,6 +8,7 @@ import io.prestolakehouse.hudi.commit.GroupWriters;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.Rollbacks;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
+import io.prestolakehouse.hudi.erase.HudiErasure;
 import io.prestolakehouse.hudi.io.WriteTokens;
 import io.prestolakehouse.hudi.merge.SliceDetails;
 import io.prestolakehouse.hudi.plan.SliceFiles;
@@ -17,6 +18,7 @@ import io.prestolakehouse.hudi.write.TableRules;
 import io.prestolakehouse.hudi.write.files.NewGroups;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.maintain.Erasure;
 import io.prestolakehouse.spi.format.maintain.LiveFile;
 import io.prestolakehouse.spi.format.maintain.Rewrite;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
@@ -128,6 +130,11 @@ public final class HudiUpkeep implements Upkeep {
             compact.accept(new HudiUpkeep(writeContext, writeContext.snapshot(), Optional.of(plan)));
         }
         return new HudiUpkeep(writeContext, writeContext.snapshot());
+    }
+
+    @Override
+    public Erasure planErasure(Erasure.Rules rules, QueryContext context) {
+        return HudiErasure.plan(writeContext.forStatement(context), this, rules);
     }
 
     /** Without the logs that follow the plan. */

@@ -37,6 +37,9 @@ public final class Timeline {
     /** In the metadata of a commit that brought back the rows of an earlier one: that one's instant. */
     public static final String ROLLED_BACK_TO = "lakehouse.rolled-back-to";
 
+    /** In the metadata of the commit before which {@code erase_history} deletes everything. This is a stored format. */
+    public static final String ERASURE = "lakehouse.erasure";
+
     private static final Set<String> WRITE_ACTIONS = Set.of(
             HoodieTimeline.COMMIT_ACTION,
             HoodieTimeline.DELTA_COMMIT_ACTION,
@@ -67,6 +70,7 @@ public final class Timeline {
     private final Supplier<Set<String>> rolledBack = Suppliers.memoize(this::loadRolledBack);
     private final Supplier<Optional<CreationMarker>> creationMarker =
             Suppliers.memoize(() -> CreationMarker.of(tableStorage(), config()));
+    private final Supplier<Optional<Commit>> erasure = Suppliers.memoize(this::findErasure);
     private final Supplier<CompletionTimeQueryView> completionTimes;
     private final TreeMap<String, HoodieTimeline> archiveWithDetails = new TreeMap<>();
 
@@ -195,6 +199,10 @@ public final class Timeline {
             try {
                 return commit.readFrom(active);
             } catch (IOException | RuntimeException e) {
+                if (StorageErrors.isCausedByMissingFile(e) && isErased(commit)) {
+                    // It is being deleted, after every file that it would have hidden.
+                    return new HoodieCommitMetadata();
+                }
                 Optional<Commit> moved =
                         StorageErrors.isCausedByMissingFile(e) ? archivedSince(commit) : Optional.empty();
                 if (moved.isEmpty()) {
@@ -234,6 +242,23 @@ public final class Timeline {
             }
             throw e;
         }
+    }
+
+    /** The commit of an erasure whose clean is the last. It does not go through {@link #metadata}, which asks for it. */
+    private Optional<Commit> findErasure() {
+        return earliestRetained().map(activeByInstant::get).filter(this::isErasure);
+    }
+
+    /** Whether an erasure has deleted the files of this commit's version. */
+    boolean isErased(Commit commit) {
+        return erasure.get()
+                .filter(start -> commit.instant().compareTo(start.instant()) < 0)
+                .isPresent();
+    }
+
+    private boolean isErasure(Commit commit) {
+        return unlessArchived(commit.source(), () -> Stream.of(commit.readFrom(active)))
+                .anyMatch(metadata -> metadata.getMetadata(ERASURE) != null);
     }
 
     /** The first commit that the cleaner has kept whole, if it has run and its policy names one. */

@@ -73,6 +73,15 @@ public final class TimelineVersions {
         List<Commit> commits = start.map(state -> Stream.concat(state.commits().stream(), state.laterCommits().stream())
                         .toList())
                 .orElseGet(timeline::allCommits);
+        if (start.isEmpty()
+                && !commits.isEmpty()
+                && timeline.metadata(commits.get(0)).getMetadata(Timeline.ERASURE) != null) {
+            throw timeline.tableStorage()
+                    .failure(
+                            NO_SUCH_VERSION,
+                            "its history before commit %1$s has been erased, and from_version must be %1$s or later"
+                                    .formatted(commits.get(0).instant()));
+        }
         int first = start.map(state -> state.commits().size()).orElse(0);
         int last = to.map(instant -> commits.size()
                         - stateAt(Version.name(instant, false)).laterCommits().size())
@@ -113,6 +122,10 @@ public final class TimelineVersions {
     }
 
     private TableState stateAfter(List<Commit> commits, int count) {
+        if (count < commits.size() && timeline.isErased(commits.get(count - 1))) {
+            throw failure(
+                    "commit %s has been erased".formatted(commits.get(count - 1).instant()), commits);
+        }
         return new TableState(timeline, commits.subList(0, count), commits.subList(count, commits.size()));
     }
 

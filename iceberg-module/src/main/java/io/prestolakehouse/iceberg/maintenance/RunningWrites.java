@@ -5,6 +5,7 @@ import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageEntry;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -46,6 +47,19 @@ final class RunningWrites {
 
     void findIn(Location metadataDirectory) {
         storage.list(metadataDirectory).stream().filter(StorageEntry::directory).forEach(this::noteIfJournal);
+    }
+
+    /** Whether it is a data or delete file of such a write, or lies in its journal. */
+    static boolean madeByThisConnector(Location file) {
+        return writeOf(file.name()).isPresent()
+                || file.parent().name().matches(JOURNAL_PREFIX + QUERY_ID + "-[0-9a-f]{8}");
+    }
+
+    /** The files that keep the journals open, of the writes that were found there. */
+    List<Location> markersIn(Location metadataDirectory) {
+        return startsById.keySet().stream()
+                .map(write -> metadataDirectory.child(JOURNAL_PREFIX + write).child(JOURNAL_MARKER))
+                .toList();
     }
 
     boolean foundAny() {

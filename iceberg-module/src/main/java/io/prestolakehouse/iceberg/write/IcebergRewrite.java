@@ -49,6 +49,11 @@ final class IcebergRewrite implements Rewrite {
     }
 
     @Override
+    public String begin() {
+        return files.heading();
+    }
+
+    @Override
     public void replace(List<LiveFile> chosen) {
         replaced = chosen.stream().map(files::task).toList();
     }

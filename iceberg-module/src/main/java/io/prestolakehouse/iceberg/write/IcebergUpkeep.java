@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.MapMaker;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
+import io.prestolakehouse.iceberg.maintenance.IcebergErasure;
 import io.prestolakehouse.iceberg.metadata.ContentFiles;
 import io.prestolakehouse.iceberg.plan.FileBounds;
 import io.prestolakehouse.iceberg.plan.FilePlanner;
@@ -14,6 +15,7 @@ import io.prestolakehouse.iceberg.read.IcebergSnapshot;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.maintain.Erasure;
 import io.prestolakehouse.spi.format.maintain.LiveFile;
 import io.prestolakehouse.spi.format.maintain.Rewrite;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
@@ -52,7 +54,15 @@ public final class IcebergUpkeep implements Upkeep {
     /** The library's tasks of the files that a caller still holds. */
     private final Map<LiveFile, FileScanTask> tasks = new MapMaker().weakKeys().makeMap();
 
+    /** What its rewrites put into their journals. */
+    private final String heading;
+
     public IcebergUpkeep(IcebergTable table) {
+        this(table, "");
+    }
+
+    private IcebergUpkeep(IcebergTable table, String heading) {
+        this.heading = heading;
         this.table = table;
         this.snapshot = IcebergSnapshot.of(table, TableSelection.CURRENT);
     }
@@ -144,6 +154,18 @@ public final class IcebergUpkeep implements Upkeep {
     @Override
     public Predicate<LiveFile> mergeable() {
         return file -> task(file).spec().specId() == table.metadata().defaultSpecId();
+    }
+
+    @Override
+    public Erasure planErasure(Erasure.Rules rules, QueryContext context) {
+        return IcebergErasure.plan(
+                new IcebergTable(table.name(), table.metadata(), table.services(), context),
+                new IcebergUpkeep(table, IcebergErasure.JOURNAL_HEADING),
+                rules);
+    }
+
+    String heading() {
+        return heading;
     }
 
     FileScanTask task(LiveFile file) {

@@ -114,6 +114,7 @@ final class WriteFixture implements AutoCloseable {
                 new KeyService(Optional::empty));
         this.format = TestInjector.create(IcebergFormat.class, services);
         this.context = TestContext.on(storage)
+                .withPrestosId()
                 .catalog(catalogs)
                 .switches(format.switches())
                 .build();
@@ -167,6 +168,11 @@ final class WriteFixture implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Another table with the same columns. */
+    Table createByLibrary(String name) {
+        return library.createTable(TableIdentifier.of("s", name), table().schema());
     }
 
     TableCatalog catalog() {

@@ -40,6 +40,7 @@ abstract class ServerRulesSuite {
                 t.statement("repair_statistics"),
                 t.statement("cluster_table", "ARRAY['id']"),
                 t.statement("compact_table"),
+                t.statement("erase_history"),
                 t.statement("rewrite_data_files"),
                 t.statement("register_table", Sql.literal(t.root())),
                 "SELECT * FROM TABLE(system.compact_table('%s', 't'))".formatted(open.schema()),

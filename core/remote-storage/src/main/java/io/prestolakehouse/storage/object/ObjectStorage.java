@@ -15,6 +15,8 @@ import io.prestolakehouse.spi.storage.StorageInput;
 import io.prestolakehouse.storage.StorageErrors;
 import java.io.OutputStream;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,6 +135,10 @@ final class ObjectStorage implements Storage {
         if (key.isEmpty()) {
             throw StorageErrors.cannot("delete", location, "it is a bucket");
         }
+        deleteKey(requests, key);
+    }
+
+    private static void deleteKey(Requests requests, String key) {
         try {
             Cancellation.runRegardless(() -> requests.callIfAllowed("delete", bucket -> {
                 bucket.delete(key);
@@ -166,6 +172,45 @@ final class ObjectStorage implements Storage {
                 }
             }
         }
+    }
+
+    @Override
+    public void deleteEmptySubdirectories(Location directory) {
+        if (store.hasDirectories()) {
+            Storage.super.deleteEmptySubdirectories(directory);
+        } else {
+            Requests requests = requests(directory);
+            deleteMarkersBelow(requests, requests.name().prefix());
+        }
+    }
+
+    /** Returns whether anything but its own marker is left under the prefix. */
+    private static boolean deleteMarkersBelow(Requests requests, String prefix) {
+        List<String> keys = new ArrayList<>();
+        Optional<String> next = Optional.empty();
+        do {
+            Bucket.Listing listing = page(requests, prefix, PAGE_ENTRIES, next);
+            listing.entries().stream()
+                    .map(Bucket.Listed::key)
+                    .filter(key -> !key.equals(prefix))
+                    .forEach(keys::add);
+            next = listing.next();
+        } while (next.isPresent());
+        Set<String> left = new HashSet<>();
+        for (String key : keys) {
+            if (!key.endsWith(HADOOP_DIRECTORY_MARKER)
+                    && (!key.endsWith("/")
+                            || key.startsWith(".", prefix.length())
+                            || deleteMarkersBelow(requests, key))) {
+                left.add(key);
+            }
+        }
+        for (String key : keys) {
+            if (!left.contains(key.replace(HADOOP_DIRECTORY_MARKER, "/")) && !left.contains(key)) {
+                deleteKey(requests, key);
+            }
+        }
+        return !left.isEmpty();
     }
 
     @Override

@@ -75,6 +75,20 @@ abstract class ObjectStoreContract extends StorageContract {
     }
 
     @Test
+    void theMarkersOfDirectoriesWithoutFilesAreDeleted() {
+        List<String> staying = List.of("/t/p=live/file", "/t/p=live_$folder$", "/t/.own/p=x_$folder$");
+        staying.forEach(key -> write(storage, at(key), new byte[0]));
+        write(storage, at("/t/p=gone/q=1_$folder$"), new byte[0]);
+        write(storage, at("/t/p=gone_$folder$"), new byte[0]);
+
+        storage.deleteEmptySubdirectories(at("/t"));
+
+        assertThat(storage.list(at("/t"))).extracting(StorageEntry::name).containsExactlyInAnyOrder("p=live", ".own");
+        assertThat(storage.stat(at("/t/p=gone_$folder$"))).isEmpty();
+        staying.forEach(key -> assertThat(storage.stat(at(key))).isPresent());
+    }
+
+    @Test
     void throttlingAndServerErrorsAreRetried() {
         List<Fault> cycle = List.of(Fault.THROTTLE, Fault.SERVER_ERROR, Fault.NONE);
         AtomicInteger requests = new AtomicInteger();

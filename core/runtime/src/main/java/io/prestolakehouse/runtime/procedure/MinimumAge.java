@@ -39,6 +39,16 @@ public record MinimumAge(String procedure, String catalogProperty, Duration conf
         }
     }
 
+    /** Why something of this time must stay, to follow "it is". Empty if it may go. */
+    public Optional<String> objection(QueryContext context, Instant time) {
+        Duration age = in(context);
+        return age.toMillis() > 0 && time.isAfter(Instant.now().minusMillis(age.toMillis()))
+                ? Optional.of(
+                        "within the minimum age of %s. If no running query or write can need such recent files, lower the session property %s or the catalog property %s"
+                                .formatted(age, sessionName(), catalogProperty))
+                : Optional.empty();
+    }
+
     private Duration in(QueryContext context) {
         String text = context.property(sessionName(), String.class).orElseThrow();
         try {

@@ -1,5 +1,6 @@
 package io.prestolakehouse.runtime.statistics;
 
+import com.google.common.collect.Maps;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
 import io.prestolakehouse.spi.statistics.ColumnFacts;
@@ -23,6 +24,22 @@ public record Analysis(String version, long rows, Map<String, Column> columns) {
     /** {@code type} tells the column from a later one of its name. {@code bytes} is the size of all its strings. */
     public record Column(
             String type, long nulls, long distinct, Optional<Value> min, Optional<Value> max, OptionalLong bytes) {}
+
+    /** Without the least and greatest values, which are those of rows. */
+    public Analysis withoutBounds() {
+        return new Analysis(
+                version,
+                rows,
+                Maps.transformValues(
+                        columns,
+                        column -> new Column(
+                                column.type(),
+                                column.nulls(),
+                                column.distinct(),
+                                Optional.empty(),
+                                Optional.empty(),
+                                column.bytes())));
+    }
 
     Map<Integer, DistinctCount> distinctCounts(List<Field> fields) {
         Map<Integer, DistinctCount> counts = new HashMap<>();

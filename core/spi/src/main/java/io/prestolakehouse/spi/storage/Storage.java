@@ -63,6 +63,16 @@ public interface Storage {
     /** Removes a directory and those below it, as far as they hold no file. An object store has none to remove. */
     default void deleteEmptyDirectories(Location directory) {}
 
+    /**
+     * Leaves no name of a directory without files below this one, except below those whose names start with a dot. On an
+     * object store, these are the markers that other tools make. It lists all that lies below.
+     */
+    default void deleteEmptySubdirectories(Location directory) {
+        list(directory).stream()
+                .filter(entry -> entry.directory() && !entry.name().startsWith("."))
+                .forEach(entry -> deleteEmptyDirectories(entry.location()));
+    }
+
     /** Fails if the catalog may not use the location, as any call for it would. For a location that is only stored now. */
     default void checkAllowed(Location location) {}
 

@@ -107,6 +107,14 @@ final class BlockFiles {
         }
     }
 
+    void clear() {
+        List<String> names;
+        synchronized (this) {
+            names = List.copyOf(sizes.keySet());
+        }
+        names.stream().filter(this::forget).forEach(this::delete);
+    }
+
     /** Returns the blocks that have to make room. */
     private synchronized List<String> admit(String name, long fileBytes) {
         forget(name);

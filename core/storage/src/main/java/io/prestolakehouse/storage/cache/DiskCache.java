@@ -46,6 +46,11 @@ public final class DiskCache {
                 .orElse(input);
     }
 
+    /** Deletes every block of this process. */
+    void clear() {
+        blocks.ifPresent(BlockFiles::clear);
+    }
+
     @PreDestroy
     public void close() throws IOException {
         if (claim != null) {

@@ -58,6 +58,10 @@ public final class FooterCache {
         return reader;
     }
 
+    void clear() {
+        footers.invalidateAll();
+    }
+
     private static final class Opening extends ForwardingInput {
         private final List<Piece> pieces;
         private volatile boolean finished;

@@ -150,6 +150,17 @@ class DataCachesTest {
     }
 
     @Test
+    void clearingLeavesNoBlockOnDisk() throws IOException {
+        assertReads(file, content, 0, content.length);
+        assertThat(blocks()).isNotEmpty();
+
+        cache.clear();
+
+        assertThat(blocks()).isEmpty();
+        assertReads(file, content, 0, content.length);
+    }
+
+    @Test
     void aFooterIsWhatWasReadWhileOpening() {
         FooterCache footers = new FooterCache(new DataCacheConfig());
         Function<StorageInput, StorageInput> opener = input -> {

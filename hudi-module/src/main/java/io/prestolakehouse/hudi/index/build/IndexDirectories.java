@@ -175,7 +175,7 @@ record IndexDirectories(HudiWriteContext writeContext) {
     }
 
     /** After everything on both timelines. */
-    private String nextInstant() throws Exception {
+    String nextInstant() throws Exception {
         return Comparators.max(
                 Instants.next(writeContext, writeContext.metaClient()),
                 Instants.next(writeContext, writeContext.metaClientAt(ROOT)));
@@ -184,6 +184,10 @@ record IndexDirectories(HudiWriteContext writeContext) {
     private HoodieWriteStat copy(StagedIndex index, int group, String instant) throws IOException {
         String fileId = HoodieTableMetadataUtil.getFileIDForFileGroup(
                 MetadataPartitionType.fromPartitionPath(index.directory()), group, index.directory(), Option.empty());
+        return copy(index, group, fileId, instant);
+    }
+
+    HoodieWriteStat copy(StagedIndex index, int group, String fileId, String instant) throws IOException {
         String path =
                 HudiTableStorage.child(index.directory(), FSUtils.makeBaseFileName(instant, "0-0-0", fileId, ".hfile"));
         try (OutputStream output = writeContext

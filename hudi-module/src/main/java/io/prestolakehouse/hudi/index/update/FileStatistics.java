@@ -35,6 +35,12 @@ public final class FileStatistics {
                 HoodieTableMetadataUtil.existingIndexVersionOrDefault(INDEX, table));
     }
 
+    /** For the columns that the table's statistics cover now. */
+    public static FileIndex index(
+            HudiWriteContext writeContext, HoodieTableMetaClient table, Schema schema, boolean ofPartitions) {
+        return new FileStatistics(writeContext, table, schema).ranges.index(ofPartitions);
+    }
+
     /** Marks a file's entry as tight, which tells queries that it covers every row group. Hudi's writers mark none so. */
     public static HoodieRecord markTight(HoodieRecord entry) {
         PartitionStatisticsUpdate.statistics(entry).setIsTightBound(true);

@@ -26,6 +26,7 @@ public final class TestContext {
     private ConnectorIdentity identity = new ConnectorIdentity("tester", Optional.empty(), Optional.empty());
     private RuntimeStats statistics = new RuntimeStats();
     private WarningCollector warnings = WarningCollector.NOOP;
+    private String idPrefix = "test_";
 
     private TestContext(StorageFactory storage) {
         this.storage = storage;
@@ -109,11 +110,17 @@ public final class TestContext {
         return this;
     }
 
+    /** With an id such as Presto gives, by which the connector knows the files of its own writes. */
+    public TestContext withPrestosId() {
+        this.idPrefix = "20240101_000000_00000_";
+        return this;
+    }
+
     /** Each call gives another query. */
     public QueryContext build() {
         Map<String, Object> values = Map.copyOf(properties);
         return QueryContext.of(
-                "test_" + UUID.randomUUID().toString().replace("-", ""),
+                idPrefix + UUID.randomUUID().toString().replace("-", ""),
                 identity,
                 new QueryContext.Properties() {
                     @Override

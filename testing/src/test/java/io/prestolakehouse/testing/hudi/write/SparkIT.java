@@ -178,6 +178,20 @@ class SparkIT {
 
     @Test
     @EnabledIfSystemProperty(named = FULL, matches = "true")
+    void sparkReadsAndWritesAfterAnErasure() {
+        Path root = create("mor");
+        presto("DELETE FROM %s WHERE p = 'p/0' OR id = 1");
+        call("erase_history", "");
+        assertSame("id < 6", 2);
+
+        sparkInsert(3, "spark");
+
+        assertSame("v = 'spark' OR id = 5", 2);
+        assertThat(new HudiLibrary(root).assertSound().rows("id")).hasSize(9);
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = FULL, matches = "true")
     void sparksSecondaryIndexStaysRight() {
         create("mor");
         spark.query("SET hoodie.metadata.record.index.enable = true");

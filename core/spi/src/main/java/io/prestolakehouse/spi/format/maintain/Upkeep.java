@@ -55,4 +55,11 @@ public interface Upkeep {
 
     /** Plans a rewrite and changes nothing. Fails with the reason if the table cannot be rewritten. */
     Rewrite rewrite(RewriteKind kind);
+
+    /**
+     * Changes nothing yet, and fails with what stands in the way as far as that can be known.
+     *
+     * @param context hears what the erasure writes and deletes, as a {@link UpkeepResult.Tally}
+     */
+    Erasure planErasure(Erasure.Rules rules, QueryContext context);
 }

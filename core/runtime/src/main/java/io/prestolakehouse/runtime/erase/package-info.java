@@ -1,0 +1,2 @@
+/** What the formats' erasures of history share. */
+package io.prestolakehouse.runtime.erase;
