@@ -118,6 +118,38 @@ class SparkIT {
     }
 
     @Test
+    @EnabledIfSystemProperty(named = FULL, matches = "true")
+    void sparkGoesOnAfterARollbackAndKeepsATag() {
+        Path root = create("mor");
+        Object good = sql.query("SELECT snapshot_id FROM \"%s$refs\"".formatted(table))
+                .value();
+        presto("UPDATE %s SET v = 'bad' WHERE id = 2");
+        presto("DELETE FROM %s WHERE p = 'p/1'");
+        presto("INSERT INTO %s (id, v, ts, p) VALUES (30, 'bad', 1, 'elsewhere')");
+        call("rollback_to_snapshot", ", snapshot_id => " + good);
+        call("create_tag", ", name => 'restored'");
+        assertSame("true", 20);
+        assertSparkFinds("v IN ('v2', 'v3', 'bad')", 2, 3);
+
+        List.of(
+                        "compact.inline = true",
+                        "compact.inline.max.delta.commits = 1",
+                        "clean.policy = KEEP_LATEST_FILE_VERSIONS",
+                        "clean.fileversions.retained = 1")
+                .forEach(setting -> spark.query("SET hoodie." + setting));
+        spark.query("UPDATE %s SET v = 'spark' WHERE id IN (2, 3)".formatted(table));
+
+        assertSame("v = 'spark'", 2);
+        assertThat(new HudiLibrary(root).assertSound().rows("id")).hasSize(20);
+        assertThat(sql.query("SELECT v FROM %s FOR VERSION AS OF 'restored' WHERE id IN (2, 3)".formatted(table))
+                        .column())
+                .containsExactlyInAnyOrder("v2", "v3");
+        assertThat(sql.query("SELECT is_readable FROM \"%s$snapshots\" WHERE snapshot_id = %s".formatted(table, good))
+                        .column())
+                .containsExactly(false);
+    }
+
+    @Test
     void sparksDataSkippingFindsEveryOddValue() throws IOException {
         writeOddValues();
 
