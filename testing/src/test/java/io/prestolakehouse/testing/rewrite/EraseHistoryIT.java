@@ -38,7 +38,8 @@ class EraseHistoryIT {
                 .query("SELECT * FROM TABLE(%s.system.erase_history('%s', 't'))"
                         .formatted(sql.catalog(), sql.schema()));
 
-        assertThat((long) done.rows().get(0).get(done.columnNames().indexOf("files_deleted"))).isPositive();
+        assertThat((long) done.rows().get(0).get(done.columnNames().indexOf("files_deleted")))
+                .isPositive();
         assertThat((long) done.rows().get(0).get(done.columnNames().indexOf("bytes_deleted")))
                 .isPositive();
         assertErased(root);
@@ -91,7 +92,8 @@ class EraseHistoryIT {
     private void deleteCompactAndExpire() {
         sql.query("UPDATE t SET mail = 'Present-mail' WHERE id = 'Ann'");
         sql.query("DELETE FROM t WHERE id = 'Key-of-Zoe'");
-        sql.query("CALL system.compact_table(schema => '%s', table_name => 't', merge_small_files => false)".formatted(sql.schema()));
+        sql.query("CALL system.compact_table(schema => '%s', table_name => 't', merge_small_files => false)"
+                .formatted(sql.schema()));
         sql.query(call("expire_snapshots", ", TIMESTAMP '2999-01-01 00:00:00'"));
     }
 
