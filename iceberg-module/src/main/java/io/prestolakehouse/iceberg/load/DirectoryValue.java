@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 /** A partition's key and its value as text, without escapes. */
 record DirectoryValue(String key, String text) {
     private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+    private static final int DATE_LENGTH = "2024-01-31".length();
     private static final Pattern ESCAPES = Pattern.compile("(%\\p{XDigit}{2})+");
     private static final Pattern NUMBER = Pattern.compile("[-+]?[0-9.]{1,100}([eE][-+]?[0-9]{1,3})?");
 
@@ -92,7 +93,8 @@ record DirectoryValue(String key, String text) {
                 case FLOAT -> Optional.of(Value.of((double) Float.parseFloat(text)));
                 case DOUBLE -> Optional.of(Value.of(Double.parseDouble(text)));
                 case DATE ->
-                    Optional.of(Value.of(Math.toIntExact(LocalDate.parse(text).toEpochDay())));
+                    Optional.of(Value.of(LocalDate.parse(text).toEpochDay()))
+                            .filter(day -> text.length() == DATE_LENGTH);
                 case BOOLEAN ->
                     text.matches("(?i)true|false")
                             ? Optional.of(Value.of(Boolean.parseBoolean(text)))
