@@ -47,7 +47,7 @@ record SchemaRecords(HudiWriteContext writeContext, HoodieTableMetaClient table,
             throw writeContext
                     .tableStorage()
                     .unsupported(
-                            "its columns have changed since %s was planned, whose files must have the old ones. Have the engine that changed them finish it"
+                            "its columns have changed since %s was planned, whose files must have the old ones. Call compact_table again, and if the plan is still there, have the engine that changed them finish it"
                                     .formatted(instant));
         }
         StatisticsColumns.leaveOut(

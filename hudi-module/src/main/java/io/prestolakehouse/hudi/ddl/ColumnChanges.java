@@ -4,6 +4,7 @@ import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.PrestoWarning;
 import com.facebook.presto.spi.StandardWarningCode;
+import com.facebook.presto.spi.WarningCode;
 import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
@@ -44,11 +45,12 @@ import org.apache.hudi.internal.schema.Types;
 import org.apache.hudi.internal.schema.convert.InternalSchemaConverter;
 
 /**
- * Makes one change to a table's columns, in a commit without files. Schema-on-read is turned on only for the changes that
- * Hudi's readers cannot follow by name: a rename, a drop and a wider decimal.
+ * Makes one change to a table's columns, in a commit without files. Schema-on-read is turned on only by a rename, a
+ * drop or a wider type.
  */
 public final class ColumnChanges {
     private static final Logger LOG = Logger.get(ColumnChanges.class);
+    private static final WarningCode SCHEMA_ON_READ = new WarningCode(0x0540_0001, "READERS_NEED_SCHEMA_ON_READ");
 
     private final HudiWriteContext writeContext;
     private final HudiSnapshot snapshot;
@@ -125,7 +127,8 @@ public final class ColumnChanges {
                     old -> List.of(
                             InternalSchemas.withType(old, InternalSchemas.widened(old.type(), step.getValue()))));
         }
-        commit(history, record, steps.values().stream().anyMatch(DataType.Decimal.class::isInstance));
+        // With ids, Spark takes a file's types from their history. One that began later would claim the wider type.
+        commit(history, record, true);
     }
 
     public void dropNotNull(Field column) {
@@ -196,6 +199,12 @@ public final class ColumnChanges {
                 List.of(),
                 InternalSchemaConverter.convert(after, avro.getFullName()).toAvroSchema(),
                 Optional.of(evolution)));
+        if (evolution.needsIds()) {
+            warn(
+                    SCHEMA_ON_READ,
+                    "Spark must read %s with %s=true. Otherwise it shows NULL for a renamed column, and another column's values for a name that is used again"
+                            .formatted(writeContext.name(), SchemaHistory.SETTING));
+        }
     }
 
     private void requireNoMistakableFiles(Evolution evolution) {
@@ -246,14 +255,15 @@ public final class ColumnChanges {
                 && (table.getTableConfig().getTableVersion().lesserThan(HoodieTableVersion.EIGHT)
                         || table.getIndexForMetadataPartition(index).isEmpty())) {
             new IndexDeclarations(writeContext).drop(index);
-            writeContext
-                    .queryContext()
-                    .warnings()
-                    .add(new PrestoWarning(
-                            StandardWarningCode.PERFORMANCE_WARNING,
-                            "The column statistics of %s are dropped, since they go by the old names"
-                                    .formatted(writeContext.name())));
+            warn(
+                    StandardWarningCode.PERFORMANCE_WARNING.toWarningCode(),
+                    "The column statistics of %s are dropped, since they go by the old names"
+                            .formatted(writeContext.name()));
         }
+    }
+
+    private void warn(WarningCode code, String message) {
+        writeContext.queryContext().warnings().add(new PrestoWarning(code, message));
     }
 
     /** The path of a field that nothing depends on. */

@@ -38,6 +38,22 @@ public record TableSchema(
         return new FieldMapping(false, names);
     }
 
+    /** Whether a field has ever been renamed or dropped. If not, names find each field in every file. */
+    public boolean hasLostNames() {
+        List<FieldMapping.Entry> latest = namesSince.isEmpty()
+                ? List.of()
+                : new TreeMap<>(namesSince).lastEntry().getValue();
+        return !namesSince.values().stream().allMatch(names -> areAmong(names, latest));
+    }
+
+    private static boolean areAmong(List<FieldMapping.Entry> fields, List<FieldMapping.Entry> latest) {
+        return fields.stream()
+                .allMatch(field -> latest.stream()
+                        .anyMatch(same -> same.id() == field.id()
+                                && same.names().equals(field.names())
+                                && areAmong(field.children(), same.children())));
+    }
+
     /** Those besides Hudi's own. */
     public List<Field> dataColumns() {
         return columns.fields().stream()

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.facebook.presto.common.Page;
 import com.facebook.presto.common.block.Block;
+import com.facebook.presto.spi.PrestoWarning;
 import io.prestolakehouse.hudi.OtherEngine;
 import io.prestolakehouse.hudi.SteppedTable;
+import io.prestolakehouse.hudi.commit.HudiExpiry;
 import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.index.build.IndexBuild;
 import io.prestolakehouse.hudi.index.build.IndexDeclarations;
@@ -21,17 +23,26 @@ import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.spi.filter.ColumnFilter;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.filter.ValueRange;
+import io.prestolakehouse.spi.format.maintain.LiveFile;
+import io.prestolakehouse.spi.format.maintain.Rewrite;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.read.Version;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.RowWriter;
+import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WritableTable;
+import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.schema.Blocks;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
 import io.prestolakehouse.testing.context.TestInjector;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,10 +56,12 @@ import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.internal.schema.Types;
 import org.apache.hudi.internal.schema.io.FileBasedInternalSchemaStorageManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows are spelt as their values with colons between them, and NULL as a dash. */
 class ColumnChangesTest extends SteppedTable {
@@ -223,6 +236,127 @@ class ColumnChangesTest extends SteppedTable {
         assertThat(names()).containsExactly("id", "n", "w");
     }
 
+    @Test
+    void aChangeWarnsIfReadersNeedTheIds() {
+        List<PrestoWarning> warnings = new ArrayList<>();
+        write(creation(), 1, 10);
+        context = session().warnings(warnings).build();
+
+        add("x");
+        assertThat(warnings).isEmpty();
+        rename("n", "m");
+        add("n");
+
+        assertThat(warnings)
+                .hasSize(2)
+                .allSatisfy(warning -> assertThat(warning.getMessage()).contains("s.t", SchemaHistory.SETTING, "NULL"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cow", "mor"})
+    void theHistoryKeepsTheTypeOfFilesFromBeforeAWidening(String type) throws Exception {
+        write(creation(Map.of("table_type", type, "primary_key", List.of("id"), "partitioning", List.of("n"))), 1, 10);
+        table().addColumn(Field.optional(Field.NO_ID, "w", DataType.INTEGER), List.of());
+        put(Map.of("id", 2L, "n", 10L, "w", 7L));
+        String narrow = lastInstant();
+
+        table().setColumnType(column("w"), DataType.LONG);
+        add("x");
+        put(Map.of("id", 3L, "n", 10L, "w", 5_000_000_000L));
+        for (int built = 0; built < 2; built++) {
+            assertThat(ours(TableSelection.CURRENT, "w", 7)).contains("2:10:7:-");
+            assertThat(ours(TableSelection.CURRENT, "w", 5_000_000_000L)).contains("3:10:5000000000:-");
+            new IndexDeclarations(writeContext).drop("column_stats");
+            IndexBuild.run(writeContext, new IndexRequest("bounds", "column_stats", List.of(), Map.of()));
+        }
+        rename("x", "y");
+
+        assertThat(SchemaHistory.read(writeContext.metaClient())
+                        .orElseThrow()
+                        .at(narrow)
+                        .findType("w"))
+                .isEqualTo(Types.IntType.get());
+        new IndexDeclarations(writeContext).drop("column_stats");
+        assertThatThrownBy(() ->
+                        IndexBuild.run(writeContext, new IndexRequest("bounds", "column_stats", List.of(), Map.of())))
+                .hasMessageContaining("statistics go by their names");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"cow", "mor"})
+    void aRollbackRestoresRowsUnderThePresentColumns(String type) throws Exception {
+        write(creation(Map.of("table_type", type, "primary_key", List.of("id"))), 1, 0);
+        add("m");
+        put(Map.of("id", 1L, "n", 10L, "m", 11L));
+        Version early = Version.name(lastInstant(), false);
+        table().dropColumn(column("n"));
+        add("x");
+        rename("m", "n");
+        put(table().insert(ExistingPartitions.OVERWRITE, Optional.empty()), Map.of("id", 2L, "n", 20L, "x", 21L));
+        assertRows("2:20:21");
+
+        table().rollBackTo(early);
+
+        assertRows("1:11:-");
+    }
+
+    @Test
+    void expiryArchivesOnlyWhileAWriteKeepsTheIdsOnTheTimeline() throws Exception {
+        try (OtherEngine hudi = new OtherEngine(writeContext, 9, false)) {
+            hudi.log(hudi.insert(Map.of(1L, 0L)), 1, 10);
+        }
+        rename("n", "m");
+        String changed = lastInstant();
+        // Hudi keeps the writes since the last compaction anyway.
+        rewrite(RewriteKind.COMPACT);
+        for (int count = 0; count < 32; count++) {
+            rewrite(RewriteKind.CLUSTER);
+        }
+
+        new HudiExpiry(writeContext, Instant.now(), 1).run();
+        assertThat(writeContext.metaClient().getActiveTimeline().containsInstant(changed))
+                .isTrue();
+        assertRows("1:10");
+
+        put(Map.of("id", 2L, "m", 20L));
+        new HudiExpiry(writeContext, Instant.now(), 1).run();
+        assertThat(writeContext.metaClient().getActiveTimeline().containsInstant(changed))
+                .isFalse();
+        assertRows("1:10", "2:20");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {6, 9})
+    void aPlanFromBeforeAChangeIsNotFinishedWithTheNewColumns(int version) throws Exception {
+        try (OtherEngine hudi = new OtherEngine(writeContext, version, false)) {
+            hudi.log(hudi.insert(Map.of(1L, 0L)), 1, 10);
+        }
+        Upkeep upkeep = open().upkeep(NAME);
+        Rewrite killed = upkeep.rewrite(RewriteKind.COMPACT);
+        try (Stream<LiveFile> files = upkeep.files(TableFilter.ALL_ROWS, List.of(), context)) {
+            killed.replace(files.toList());
+        }
+        String plan = killed.begin();
+        Path timeline = warehouse.resolve(version == 6 ? "t/.hoodie" : "t/.hoodie/timeline");
+        Path requested = timeline.resolve(plan + ".compaction.requested");
+        byte[] content = Files.readAllBytes(requested);
+        killed.cleanUpAfterAbort();
+        // Unlike ours, Spark's ALTER TABLE does not wait for a plan.
+        Files.deleteIfExists(requested);
+        rename("n", "m");
+        Files.write(requested, content);
+
+        assertThatThrownBy(() -> rewrite(RewriteKind.COMPACT)).hasMessageContaining("changed since " + plan);
+
+        assertRows("1:10");
+        if (version == 6) {
+            assertThat(requested).exists();
+        } else {
+            rewrite(RewriteKind.COMPACT);
+            assertRows("1:10");
+        }
+    }
+
     private WritableTable table() {
         return open().writable(NAME, TableSelection.CURRENT);
     }
@@ -246,7 +380,11 @@ class ColumnChangesTest extends SteppedTable {
     }
 
     private void put(Map<String, Long> row) {
-        PendingWrite statement = insert();
+        put(table().write(WriteKind.INSERT), row);
+    }
+
+    private void put(TableWrite insert, Map<String, Long> row) {
+        PendingWrite statement = new PendingWrite(insert, context);
         try {
             statement.open();
             RowWriter writer = format.rowWriter(statement.plan(), Optional.empty(), context);
@@ -267,7 +405,12 @@ class ColumnChangesTest extends SteppedTable {
         TestInjector.create(RewriteRunner.class, new TableFormats(Set.of(format)))
                 .complete(
                         open().upkeep(NAME),
-                        new RewriteRequest(kind, Optional.empty(), OptionalLong.empty(), RewriteRequest.Choice.DEFAULT),
+                        new RewriteRequest(
+                                kind,
+                                Optional.empty(),
+                                OptionalLong.empty(),
+                                new RewriteRequest.Choice(
+                                        kind == RewriteKind.CLUSTER, 1, OptionalLong.empty(), OptionalLong.empty())),
                         context);
     }
 

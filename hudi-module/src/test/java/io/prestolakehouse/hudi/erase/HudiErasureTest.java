@@ -24,11 +24,15 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.maintain.Erasure;
+import io.prestolakehouse.spi.format.maintain.RewriteKind;
 import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.RowWriter;
+import io.prestolakehouse.spi.format.write.WritableTable;
+import io.prestolakehouse.spi.schema.DataType;
+import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.testing.context.StoredBytes;
 import io.prestolakehouse.testing.context.TestInjector;
@@ -40,10 +44,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -280,6 +286,32 @@ class HudiErasureTest extends SteppedTable {
         erase();
 
         assertErased();
+    }
+
+    @Test
+    void oldFilesKeepTheirIdsAndADroppedColumnGoesOnceTheyAreRewritten() throws Exception {
+        Supplier<WritableTable> table = () -> open().writable(NAME, TableSelection.CURRENT);
+        Supplier<Field> column = () -> writeContext.latestReader().schema().column("n");
+        write(creation(), LIVE_KEY, SECRET);
+        table.get().dropColumn(column.get());
+        table.get().addColumn(Field.optional(Field.NO_ID, "x", DataType.LONG), List.of());
+        table.get().addColumn(Field.optional(Field.NO_ID, "n", DataType.LONG), List.of());
+
+        erase();
+        assertThat(OtherEngine.records(writeContext, ""))
+                .singleElement()
+                .satisfies(row -> assertThat(row.get(row.getSchema().getFields().size() - 1))
+                        .isNull());
+        assertThat(stored().holding(SECRET)).singleElement().asString().endsWith(".parquet");
+
+        RewriteRequest.Choice all = new RewriteRequest.Choice(true, 1, OptionalLong.empty(), OptionalLong.empty());
+        runner().complete(
+                        open().upkeep(NAME),
+                        new RewriteRequest(RewriteKind.CLUSTER, Optional.empty(), OptionalLong.empty(), all),
+                        context);
+        erase();
+        assertThat(stored().holding(SECRET)).isEmpty();
+        assertThat(stored().holding(LIVE_KEY)).anyMatch(file -> file.endsWith(".parquet"));
     }
 
     private List<ScanTask> files(Table table, String instant) {

@@ -35,7 +35,9 @@ class EvolveIT {
 
         sql.query("ALTER TABLE t ALTER COLUMN n DROP NOT NULL");
         t.call("widen_column", "'n'", "'bigint'");
-        sql.query("ALTER TABLE t RENAME COLUMN n TO total");
+        assertThat(sql.query("ALTER TABLE t RENAME COLUMN n TO total").warnings())
+                .filteredOn(warning -> warning.contains("hoodie.schema.on.read.enable=true"))
+                .hasSize(properties.contains("hudi") ? 1 : 0);
         t.call("widen_column", "'d'", "'decimal(20, 2)'");
         t.call("rename_field", "'S.A'", "'id'");
         t.call("drop_field", "'l.element.y'");

@@ -197,9 +197,7 @@ record IndexPlan(
         if (config.shouldDropPartitionColumns()) {
             return Optional.of("its files lack the partition columns, so no index can be built");
         }
-        if (!type.isByKey()
-                && type != IndexType.BLOOM_FILTERS
-                && Set.copyOf(schema.namesSince().values()).size() > 1) {
+        if (!type.isByKey() && type != IndexType.BLOOM_FILTERS && schema.hasLostNames()) {
             return Optional.of("its columns have changed under schema-on-read, and statistics go by their names");
         }
         return Optional.empty();

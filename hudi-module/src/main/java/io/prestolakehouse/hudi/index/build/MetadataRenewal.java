@@ -106,13 +106,7 @@ public final class MetadataRenewal {
             return Optional.of("Its indexes %s are half built. Have them finished, or remove them with drop_index"
                     .formatted(new TreeSet<>(config.getMetadataPartitionsInflight())));
         }
-        boolean renamed = Set.copyOf(writeContext
-                                .reader(snapshot.details())
-                                .schema()
-                                .namesSince()
-                                .values())
-                        .size()
-                > 1;
+        boolean renamed = snapshot.details().schema().hasLostNames();
         // Where the statistics have a definition, each commit takes the changed columns out of it.
         return renamed
                         && config.getMetadataPartitions().contains(COLUMN_STATS)
