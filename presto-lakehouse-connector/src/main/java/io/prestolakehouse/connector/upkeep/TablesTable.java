@@ -178,7 +178,7 @@ public final class TablesTable implements SystemTable {
 
         private <T> Optional<T> attempt(Supplier<T> step) {
             try {
-                return Optional.of(TableErrors.reading(name, step::get));
+                return Optional.of(TableErrors.reading(name, step));
             } catch (PrestoException e) {
                 Cancellation.check();
                 error = TableErrors.describe(e);
