@@ -41,7 +41,9 @@ class CommandLineIT {
                             "trips$ro", "fare\n101|Lima|12\n102|Lima|30\n103|Oslo|18\n104|Oslo|9\n105|Oslo|25\n\n",
                             "tripsFORVERSIONASOF'N'", "fares\n5|94\n",
                             "tripsFORVERSIONBEFORE'N'", "fares\n5|99\n",
-                            "JOIN", "fares\nAda|2|47\nChidi|1|18\nElif|1|25\n\n");
+                            "JOIN", "fares\nAda|2|47\nChidi|1|18\nElif|1|25\n\n",
+                            "'OVERWRITE'", "iceberg|hudi\n2025-05-01|47|47\n2025-05-02|4300|4300\n\n",
+                            "rollback_to_snapshot", "iceberg|hudi\n2025-05-01|47|47\n2025-05-02|43|43\n\n");
         }
     }
 

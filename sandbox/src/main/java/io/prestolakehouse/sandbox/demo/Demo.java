@@ -15,7 +15,7 @@ import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.logging.LogManager;
 
-/** Writes sample tables, registers them, and shows queries on them with their results. */
+/** Writes sample tables, registers them, and shows queries, a re-run and an undo with their results. */
 public final class Demo {
     private static final String SCHEMA = "demo";
 
@@ -90,7 +90,37 @@ public final class Demo {
                 SELECT name, count(*) AS trips, sum(fare) AS fares
                 FROM drivers JOIN trips USING (driver_id)
                 GROUP BY name ORDER BY name""");
+
+        rerunAndUndo();
         out.println("\nTo query your own tables, run bin/lakehouse sql and register them in the same way.");
+    }
+
+    private void rerunAndUndo() {
+        say("A table of each format with the fares of two days, and a tag on that version.");
+        showForEachFormat("""
+                CREATE TABLE daily_%1$s WITH (type = '%1$s', partitioning = ARRAY['day'])
+                AS SELECT * FROM (VALUES (47, DATE '2025-05-01'), (43, DATE '2025-05-02')) v (fares, day)""");
+        showForEachFormat("CALL system.create_tag('" + SCHEMA + "', 'daily_%s', 'first_run')");
+        String both = """
+                SELECT day, i.fares AS iceberg, h.fares AS hudi
+                FROM daily_iceberg i JOIN daily_hudi h USING (day) ORDER BY day""";
+
+        say("Re-run the second day. The INSERT replaces that day in one commit, and leaves the other.");
+        String behavior = client.catalog() + ".insert_existing_partitions_behavior";
+        show("SET SESSION %s = 'OVERWRITE'".formatted(behavior));
+        new Demo(client.withSession(behavior, "OVERWRITE"), out)
+                .showForEachFormat("INSERT INTO daily_%s VALUES (4300, DATE '2025-05-02')");
+        show(both);
+
+        say("That run counted cents. Undo it.");
+        showForEachFormat("CALL system.rollback_to_snapshot(schema => '" + SCHEMA
+                + "', table_name => 'daily_%s', version => 'first_run')");
+        show(both);
+    }
+
+    private void showForEachFormat(String template) {
+        show(template.formatted("iceberg"));
+        show(template.formatted("hudi"));
     }
 
     private void say(String text) {
