@@ -11,9 +11,12 @@ import io.prestolakehouse.hudi.config.HudiConfig;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.NewFile;
+import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
+import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.hudi.write.files.NewGroups;
+import io.prestolakehouse.hudi.write.files.NextBaseFile;
 import io.prestolakehouse.hudi.write.files.WriterFiles;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.Json;
@@ -34,6 +37,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -163,7 +167,7 @@ public final class HudiWrite implements TableWrite {
         if (!details.empty() && !details.keys().keyFields().isEmpty()) {
             prepareNewKeys(files);
         }
-        commit.complete(new Changes(files, replaced, schema.avro()), gate);
+        commit.complete(keepingPartitionsForTags(files, replaced), gate);
     }
 
     @Override
@@ -195,6 +199,26 @@ public final class HudiWrite implements TableWrite {
             throw ExistingPartitions.occupied(writeContext.name(), writeContext.partitionOf(slices.get(0)));
         }
         return slices;
+    }
+
+    /** Where all new rows have lost to stored ones, an overwrite would leave a partition without file groups. */
+    private Changes keepingPartitionsForTags(List<NewFile> files, List<ScanTask> replaced) {
+        Set<String> filled = files.stream().map(NewFile::partition).collect(Collectors.toSet());
+        Predicate<ScanTask> refilled = slice -> filled.contains(writeContext.partitionOf(slice));
+        if (replaced.stream().allMatch(refilled) || !Tags.needFileGroups(writeContext.metaClient())) {
+            return new Changes(files, replaced, schema.avro());
+        }
+        WriterFiles emptied = new WriterFiles(writeContext, plan.journal(), schema, Optional.empty());
+        SliceReader reader = writeContext.reader(readSnapshot.get().details());
+        return writeContext.tableStorage().call(() -> {
+            for (ScanTask slice : replaced.stream().filter(refilled.negate()).toList()) {
+                NextBaseFile.writeEmpty(emptied, slice, reader.count(slice));
+            }
+            return new Changes(
+                    Stream.concat(files.stream(), emptied.finished().stream()).toList(),
+                    replaced.stream().filter(refilled).toList(),
+                    schema.avro());
+        });
     }
 
     private void prepareNewKeys(List<NewFile> files) {

@@ -9,6 +9,8 @@ import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.hudi.OtherEngine;
 import io.prestolakehouse.hudi.SteppedTable;
 import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.hudi.index.build.IndexBuild;
+import io.prestolakehouse.hudi.index.build.IndexRequest;
 import io.prestolakehouse.runtime.commit.PendingWrite;
 import io.prestolakehouse.runtime.rewrite.CopyRun;
 import io.prestolakehouse.runtime.rewrite.JobRun;
@@ -23,6 +25,8 @@ import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.ExistingPartitions;
+import io.prestolakehouse.spi.format.write.NewRef;
+import io.prestolakehouse.spi.format.write.RefKind;
 import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
@@ -32,6 +36,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.TableServiceType;
@@ -150,6 +156,26 @@ class ReplacedPartitionsTest extends SteppedTable {
     }
 
     @Test
+    void besideATagAnOverwriteWhoseRowsAllLoseKeepsAFileGroup() {
+        write(
+                creation(Map.of("partitioning", List.of("n"), "primary_key", List.of("id"), "ordering_field", "n")),
+                1,
+                2);
+        write(insert(), 2, 1);
+        IndexBuild.run(writeContext, new IndexRequest("keys", "record_index", List.of(), Map.of("file_groups", "1")));
+        open().writable(NAME, TableSelection.CURRENT).createRef(NewRef.of(RefKind.TAG, "kept", Optional.empty()));
+
+        write(insert(OVERWRITE), 1, 1);
+
+        assertThat(rows()).containsExactly("1:2");
+        try (Stream<ScanTask> slices = writeContext.allSlices(writeContext.snapshot())) {
+            assertThat(slices.map(writeContext::partitionOf)).containsExactlyInAnyOrder("n=1", "n=2");
+        }
+        write(insert(), 2, 0);
+        assertThat(rows()).containsExactly("1:2", "2:0");
+    }
+
+    @Test
     void aCopyHasAJobForEachPartitionAndLeavesNothingIfOneIsMissing() {
         write(creation(Map.of("partitioning", List.of("n"), "primary_key", List.of("id"))), 1, 1);
         write(insert(), 2, 1);
@@ -166,7 +192,7 @@ class ReplacedPartitionsTest extends SteppedTable {
     void aCopyLosesNoRowThatRepeatsAKey() throws IOException {
         try (OtherEngine hudi = new OtherEngine(writeContext, 9, false, "1")) {
             hudi.insert(Map.of(1L, 1L));
-            hudi.log(java.util.UUID.randomUUID().toString(), 1, 1);
+            hudi.log(UUID.randomUUID().toString(), 1, 1);
         }
         assertThat(rows()).containsExactly("1:1", "1:1");
         SchemaTableName name = new SchemaTableName("s", "copy");
@@ -177,7 +203,7 @@ class ReplacedPartitionsTest extends SteppedTable {
 
     /** Runs that many of its jobs. */
     private UpkeepResult copy(SchemaTableName name, int jobs) {
-        RewriteRunner runner = TestInjector.create(RewriteRunner.class, new TableFormats(java.util.Set.of(format)));
+        RewriteRunner runner = TestInjector.create(RewriteRunner.class, new TableFormats(Set.of(format)));
         try (CopyRun run = new CopyRun(
                         NAME, new TableEntry.Located(format.name(), location()), open(), name, format, context);
                 Stream<RewriteJob> all = run.jobs(TableFilter.ALL_ROWS, 1, context)) {

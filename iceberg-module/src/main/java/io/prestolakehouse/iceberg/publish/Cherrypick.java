@@ -27,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  * snapshot. It writes no data file. Iceberg's own cherry-pick takes only one append or one overwrite of partitions.
  */
 public final class Cherrypick {
+    /**
+     * In the summary of a transaction's snapshot that overwrites partitions, among whatever else it does. With Iceberg's own
+     * {@code replace-partitions}, Spark would publish such a snapshot without its delete files.
+     */
+    public static final String OVERWRITES = "lakehouse.overwrites-partitions";
+
     private final IcebergTable table;
     private final Version version;
     private List<Snapshot> snapshots = List.of();

@@ -64,7 +64,8 @@ final class NetChanges {
 
     private void add(Snapshot snapshot, SnapshotChanges changes) {
         Map<String, String> summary = Objects.requireNonNullElse(snapshot.summary(), Map.of());
-        boolean overwrites = Boolean.parseBoolean(summary.get(SnapshotSummary.REPLACE_PARTITIONS_PROP));
+        boolean overwrites = Boolean.parseBoolean(summary.get(SnapshotSummary.REPLACE_PARTITIONS_PROP))
+                || summary.containsKey(Cherrypick.OVERWRITES);
         // A rewrite keeps the old sequence numbers of its files.
         needsOwnSequenceNumbers |= DataOperations.REPLACE.equals(snapshot.operation())
                 && !"0".equals(summary.get(SnapshotSummary.TOTAL_EQ_DELETES_PROP));

@@ -1,6 +1,7 @@
 package io.prestolakehouse.iceberg.write;
 
 import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.publish.Cherrypick;
 import io.prestolakehouse.iceberg.statistics.SketchCommits;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.TableErrors;
@@ -21,6 +22,8 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -37,6 +40,7 @@ final class StagedBranch {
     private final List<WrittenPartitions> claimed = new ArrayList<>();
     private final List<Map<String, DistinctSketch>> sketches = new ArrayList<>();
     private boolean onlyAppends = true;
+    private boolean overwrites;
 
     /** {@code base} is as the transaction first read it. */
     StagedBranch(Branch base) {
@@ -60,6 +64,7 @@ final class StagedBranch {
     void add(Table draft, Snapshot staged) {
         files.add(SnapshotChanges.builderFor(draft).snapshot(staged).build());
         onlyAppends &= DataOperations.APPEND.equals(staged.operation());
+        overwrites |= staged.summary().containsKey(SnapshotSummary.REPLACE_PARTITIONS_PROP);
     }
 
     boolean isEmpty() {
@@ -96,12 +101,12 @@ final class StagedBranch {
                 files.removedDeletes().forEach(delta::removeDeletes);
                 files.addedData().forEach(delta::addRows);
                 files.addedDeletes().forEach(delta::addDeletes);
-                delta.commit();
+                commit(delta);
             } else if (!files.removedData().isEmpty()) {
                 OverwriteFiles overwrite = draft.newOverwrite().toBranch(base.name());
                 files.removedData().forEach(overwrite::deleteFile);
                 files.addedData().forEach(overwrite::addFile);
-                overwrite.commit();
+                commit(overwrite);
             } else {
                 AppendFiles append = new SketchCommits(
                                 base.table().metadata().schema(),
@@ -110,11 +115,18 @@ final class StagedBranch {
                         .newAppend()
                         .toBranch(base.name());
                 files.addedData().forEach(append::appendFile);
-                append.commit();
+                commit(append);
             }
         } catch (ValidationException | IllegalArgumentException e) {
             throw Commits.conflict(base.table().name(), TableErrors.describe(e));
         }
+    }
+
+    private void commit(SnapshotUpdate<?> update) {
+        if (overwrites) {
+            update.set(Cherrypick.OVERWRITES, "true");
+        }
+        update.commit();
     }
 
     private void checkClaimed(TableMetadata latest) {

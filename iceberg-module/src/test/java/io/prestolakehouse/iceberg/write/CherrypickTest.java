@@ -3,7 +3,9 @@ package io.prestolakehouse.iceberg.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.iceberg.publish.Cherrypick;
+import io.prestolakehouse.runtime.commit.PendingTransaction;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.ExistingPartitions;
@@ -11,6 +13,7 @@ import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.format.write.WriteKind;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.FileMetadata;
@@ -147,6 +150,29 @@ class CherrypickTest {
         publish("audit");
         assertThat(head()).isEqualTo(fixture.table().snapshot("audit"));
         assertThat(fixture.rows()).containsExactly("5:0");
+    }
+
+    @Test
+    void soDoesAnOverwriteInATransaction() {
+        create("2", "merge-on-read");
+        SchemaTableName name = WriteFixture.NAME;
+        PendingTransaction transaction = new PendingTransaction();
+        transaction.join(name, () -> fixture.open(fixture.context()).beginTransaction(name));
+        transaction.beginChange(name, fixture.format(), transaction.changes(), fixture.context());
+        WriteFixture.Statement overwrite = fixture.new Statement(transaction
+                .find(name)
+                .orElseThrow()
+                .table(fixture.context())
+                .writable(name, AUDIT)
+                .insert(ExistingPartitions.OVERWRITE, Optional.empty()));
+        overwrite.append(5, 0);
+        overwrite.stageIn(transaction);
+        transaction.commit(table -> List.of());
+        overwrite.end();
+        transaction.end();
+        fixture.insert(7);
+
+        assertThatThrownBy(() -> publish("audit")).hasMessageContaining("in which the branch replaces rows");
     }
 
     @Test

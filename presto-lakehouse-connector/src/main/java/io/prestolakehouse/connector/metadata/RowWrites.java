@@ -22,7 +22,6 @@ import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.connector.write.WriterPartitioning;
 import io.prestolakehouse.runtime.commit.PendingWrite;
 import io.prestolakehouse.runtime.security.AccessRules;
-import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
@@ -49,9 +48,9 @@ final class RowWrites {
     private final AccessRules rules;
 
     RowWrites(Transaction transaction, PrestoTypes types, AccessRules rules) {
-        this.rules = rules;
         this.transaction = transaction;
         this.types = types;
+        this.rules = rules;
     }
 
     LakehouseWriteHandle beginCreate(
@@ -84,7 +83,7 @@ final class RowWrites {
     LakehouseWriteHandle beginInsert(LakehouseTableHandle table, Optional<Set<String>> leftOut, QueryContext context) {
         ExistingPartitions existing = SessionProperties.existingPartitions(context);
         if (existing == ExistingPartitions.OVERWRITE) {
-            rules.check(context, TablePrivilege.DELETE, "overwrite rows of table", table.name());
+            rules.checkOverwrite(context, table.name());
         }
         return open(table, plan(table, writable -> writable.insert(existing, leftOut), context), context);
     }

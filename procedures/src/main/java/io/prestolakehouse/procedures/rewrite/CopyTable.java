@@ -35,14 +35,13 @@ public final class CopyTable implements WorkerProcedure {
     private static final String TYPE = "type";
 
     private final TableFormats formats;
-
     private final AccessRules rules;
     private final boolean serverMayMask = ServerAccessControl.mayFilterOrMask();
 
     @Inject
     CopyTable(TableFormats formats, AccessRules rules) {
-        this.rules = rules;
         this.formats = formats;
+        this.rules = rules;
     }
 
     @Override

@@ -159,10 +159,8 @@ class SecurityIT {
         String behavior = "insert_existing_partitions_behavior";
         assertThat(failure(Sandbox.withCatalogSession(as("loader"), behavior, "OVERWRITE"), "INSERT INTO t VALUES 2"))
                 .hasMessageContainingAll("Access Denied", "the privilege DELETE");
-        assertThat(failure(
-                        Sandbox.withCatalogSession(as("admin").withCatalog("unstated"), behavior, "OVERWRITE"),
-                        "INSERT INTO t VALUES 2"))
-                .hasMessageContainingAll("Access Denied", "lakehouse.security");
+        Sandbox.withCatalogSession(as("admin").withCatalog("unstated"), behavior, "OVERWRITE")
+                .query("INSERT INTO t VALUES 2");
         Sandbox.withCatalogSession(as("owner"), behavior, "OVERWRITE").query("INSERT INTO t VALUES 3");
 
         String copy = "CALL system.copy_table('%s', 't', 'mine')".formatted(open.schema());

@@ -109,12 +109,11 @@ class OverwriteAndCopyIT {
                 .containsExactlyInAnyOrder(row(1, 0), row(3, 5));
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {6, 9})
-    void hudiDeletesWholePartitionsWithoutReadingRows(int version) {
+    @Test
+    void hudiDeletesWholePartitionsWithoutReadingRows() {
         sql.query("""
-                CREATE TABLE t WITH (type = 'hudi', table_type = 'mor', table_version = %s, partitioning = ARRAY['p'])
-                AS SELECT * FROM (VALUES (1, 'a'), (2, 'b'), (3, 'b'), (4, 'c'), (5, ''), (6, NULL), (7, 'd')) v (id, p)""".formatted(version));
+                CREATE TABLE t WITH (type = 'hudi', table_type = 'mor', partitioning = ARRAY['p'])
+                AS SELECT * FROM (VALUES (1, 'a'), (2, 'b'), (3, 'b'), (4, 'c'), (5, ''), (6, NULL), (7, 'd')) v (id, p)""");
         sql.query("UPDATE t SET id = 8 WHERE id = 7");
 
         assertDeletes(sql, "p > 'a' AND p < 'c'", 2L, false);

@@ -120,6 +120,11 @@ class RewriteCatalogsIT {
                         masked.withSession("lakehouse.insert_existing_partitions_behavior", "OVERWRITE"),
                         "INSERT INTO guarded VALUES (3, 'three')"))
                 .hasMessageContaining("with row filter");
+        assertThat(Sandbox.failure(
+                        all.withCatalog("unstated")
+                                .withSession("unstated.insert_existing_partitions_behavior", "OVERWRITE"),
+                        "INSERT INTO guarded VALUES (3, 'three')"))
+                .hasMessageContainingAll("Cannot overwrite", "lakehouse.security");
     }
 
     @Test

@@ -58,6 +58,13 @@ public interface AccessRules {
         }
     }
 
+    /** Presto checks only INSERT for it. The kinds of access control built into Presto allow DELETE wherever they allow that. */
+    default void checkOverwrite(QueryContext context, SchemaTableName table) {
+        if (!isLeftToServer() || isLeftToServerPlugin()) {
+            check(context, TablePrivilege.DELETE, "overwrite rows of table", table);
+        }
+    }
+
     default void checkAnyPrivilege(QueryContext context, SchemaTableName table) {
         if (!allowsAnything(context, table)) {
             throw new AccessDeniedException("Cannot use table %s: %s"
