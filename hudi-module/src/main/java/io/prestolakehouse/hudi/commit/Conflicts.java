@@ -96,6 +96,13 @@ final class Conflicts {
             Set<HoodieFileGroupId> exposed = isCompaction(commit)
                     ? Sets.difference(touched, followers(table, changes, group -> commit.requestedTime()))
                     : touched;
+            // Had the statement read a commit, the erasure would show by that one's absence.
+            if (seen.isEmpty()
+                    && TimelineUtils.getCommitMetadata(commit, table.getActiveTimeline())
+                                    .getMetadata(Timeline.ERASURE)
+                            != null) {
+                throw writeContext.conflict("its history was erased meanwhile");
+            }
             ConcurrentOperation other = new ConcurrentOperation(commit, table);
             // Names and types can come out the same, as after a swap of two names.
             if (other.getOperationType() == WriteOperationType.ALTER_SCHEMA) {

@@ -232,6 +232,19 @@ class HudiErasureTest extends SteppedTable {
     }
 
     @Test
+    void aWriterThatSawNoCommitCannotAddAKeyOfAnErasedCommit() throws IOException {
+        try (OtherEngine other = new OtherEngine(writeContext, 9, false)) {
+            PendingWrite slow = insert();
+            other.insert(Map.of(LIVE_KEY, LIVE));
+            erase();
+
+            assertThatThrownBy(() -> write(slow, LIVE_KEY, 1)).hasMessageContaining("history was erased meanwhile");
+
+            assertThat(rows()).isEqualTo(Map.of(LIVE_KEY, LIVE));
+        }
+    }
+
+    @Test
     void aQueryThatOpensTheTableWhileItsTimelineGoesReadsThePresentAndNothingOlder() {
         write(creation(), SECRET_KEY, SECRET);
         String first = writeContext.snapshot().timeline().start();
