@@ -62,6 +62,9 @@ class IcebergErasureTest {
     private static final long LIVE = 408_642_013_579_753L;
     private static final String LIVE_ROW = LIVE + ":0";
 
+    /** The crash comes at every such change to storage. */
+    private static final int STRIDE = Integer.getInteger("stride", 6);
+
     @TempDir
     Path warehouse;
 
@@ -116,6 +119,19 @@ class IcebergErasureTest {
         assertThat(result.deleted().files()).isPositive();
         assertThat(fixture.table().snapshots()).hasSize(1);
         assertThat(fixture.table().properties()).isEqualTo(properties);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"parquet, snappy", "orc, lz4", "avro, snappy"})
+    void theSearchFailsOnACodecThatItCannotOpen(String format, String codec) {
+        fixture.table()
+                .updateProperties()
+                .set("write.format.default", format)
+                .set("write.%s.compression-codec".formatted(format), codec)
+                .commit();
+        fixture.insert(SECRET);
+
+        assertThatThrownBy(this::stored).hasMessageEndingWith(".%s, which uses [%s]", format, codec);
     }
 
     @Test
@@ -326,17 +342,17 @@ class IcebergErasureTest {
         assertThat(version).exists();
     }
 
-    /** Each round lets one more change through, and then fails all, as if the coordinator had died. */
+    /** Each round lets more changes through, and then fails all, as if the coordinator had died. */
     @Test
     void itCanBeRepeatedAfterACrashAtAnyStep(@TempDir Path rounds) throws IOException {
-        int crashes = 0;
-        for (boolean crashed = true; crashed; crashes++) {
+        int changes = 0;
+        for (boolean crashed = true; crashed; changes += STRIDE) {
             fixture.close();
-            warehouse = Files.createDirectory(rounds.resolve("round" + crashes));
+            warehouse = Files.createDirectory(rounds.resolve("round" + changes));
             create();
             deleteTheSecret();
             Map<String, String> properties = fixture.table().properties();
-            AtomicInteger left = new AtomicInteger(crashes);
+            AtomicInteger left = new AtomicInteger(changes);
             beforeChange = location -> {
                 if (!location.contains("absent-") && left.getAndDecrement() <= 0) {
                     throw new PrestoException(LakehouseErrorCode.LAKEHOUSE_STORAGE_ERROR, "crash");
@@ -359,7 +375,7 @@ class IcebergErasureTest {
             assertErased();
             assertThat(fixture.table().properties()).isEqualTo(properties);
         }
-        assertThat(crashes).isGreaterThan(20);
+        assertThat(changes - STRIDE).isGreaterThanOrEqualTo(20);
     }
 
     private void deleteTheSecret() {

@@ -28,7 +28,7 @@ class EraseHistoryIT {
     void iceberg() {
         Path root = create("type = 'iceberg'");
         deleteCompactAndExpire();
-        assertThat(new StoredBytes(root).holding("Mail-of-Zoe")).anyMatch(file -> file.endsWith(".avro"));
+        assertThat(new StoredBytes(root).holding("Former-mail")).anyMatch(file -> file.endsWith(".avro"));
         Client careful = Sandbox.withCatalogSession(sql, "expire_snapshots_min_age", "1h");
         assertThat(Sandbox.failure(careful, call("erase_history", "")))
                 .hasMessageContainingAll("within the minimum age of 1.00h", "expire_snapshots_min_age");

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -25,6 +26,7 @@ import java.util.zip.Inflater;
  * Every name and every decompressed byte below a directory. It parses no format: it tries deflate and zstd at each offset
  * of each file. So it sees into Parquet pages, ORC streams, Avro and HFile blocks, gzip, Puffin and Hudi's logs, also where
  * one lies inside another or is cut short. Search for values that share no prefix, since Parquet may store one only once.
+ * It fails on a file that declares another codec, in which a value could hide.
  */
 public final class StoredBytes {
     private static final int ZSTD_MAGIC = 0x28B52FFD;
@@ -40,6 +42,10 @@ public final class StoredBytes {
                 all.writeBytes(name.getBytes(UTF_8));
                 if (Files.isRegularFile(path)) {
                     byte[] file = Files.readAllBytes(path);
+                    Set<String> unopened = DeclaredCodecs.unopened(new String(file, ISO_8859_1));
+                    if (!unopened.isEmpty()) {
+                        throw new IllegalStateException("Cannot search %s, which uses %s".formatted(path, unopened));
+                    }
                     // Most offsets end in an exception, which is cheap only on a short stack.
                     CompletableFuture.runAsync(() -> unpack(file, all)).join();
                 }
