@@ -57,6 +57,16 @@ abstract class RestSuite extends SharedCatalogContract {
     }
 
     @Test
+    void aCopyReadsOneTableAndWritesAnotherThatIsOnlyStaged() {
+        Client client = client();
+        client.query("CREATE TABLE source AS SELECT 1 id");
+
+        client.query("CALL system.copy_table('%s', 'source', 'copied')".formatted(client.schema()));
+
+        assertThat(client.query("SELECT id FROM copied").column()).containsExactly(1L);
+    }
+
+    @Test
     void nestedNamespacesAndOddNamesAreListedPageByPage() {
         Client paged = newSchema(Deployment.get().client("rest_basic"));
         Namespace inner = Namespace.of(paged.schema(), "In ner");

@@ -1,7 +1,11 @@
 package io.prestolakehouse.runtime.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.testing.context.TestContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +32,19 @@ class ServerAccessControlTest {
         Path file = Files.writeString(directory.resolve("access-control.properties"), text);
 
         assertThat(ServerAccessControl.unstatedRules(file)).isEqualTo(rules);
+    }
+
+    @Test
+    void ofTheServersRulesOnlyAPluginsStandInTheWayOfAnOverwrite() {
+        QueryContext context = TestContext.withoutStorage().build();
+        SchemaTableName table = new SchemaTableName("s", "t");
+
+        UniformRules.LEFT_TO_SERVER.checkOverwrite(context, table);
+
+        assertThatThrownBy(() -> UniformRules.LEFT_TO_SERVER_PLUGIN.checkOverwrite(context, table))
+                .hasMessageContaining("lakehouse.security");
+        assertThatThrownBy(() -> UniformRules.READ_ONLY.checkOverwrite(context, table))
+                .hasMessageContaining("read-only");
     }
 
     @Test
