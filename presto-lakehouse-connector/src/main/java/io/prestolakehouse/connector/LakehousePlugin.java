@@ -1,7 +1,6 @@
 package io.prestolakehouse.connector;
 
 import com.facebook.presto.common.type.ParametricType;
-import com.facebook.presto.common.type.Type;
 import com.facebook.presto.spi.Plugin;
 import com.facebook.presto.spi.connector.ConnectorFactory;
 import io.prestolakehouse.connector.compat.MergeRowIdType;
@@ -22,13 +21,8 @@ public final class LakehousePlugin implements Plugin {
     }
 
     @Override
-    public Iterable<Type> getTypes() {
-        return List.of(new AnyTimestampType());
-    }
-
-    @Override
     public Iterable<ParametricType> getParametricTypes() {
-        return List.of(new MergeRowIdType.Parametric());
+        return List.of(new MergeRowIdType.Parametric(), new AnyTimestampType.Unparameterized());
     }
 
     @Override

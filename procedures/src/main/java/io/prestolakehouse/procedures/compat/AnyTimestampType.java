@@ -1,13 +1,18 @@
 package io.prestolakehouse.procedures.compat;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.facebook.presto.common.QualifiedObjectName;
 import com.facebook.presto.common.block.Block;
 import com.facebook.presto.common.function.OperatorType;
 import com.facebook.presto.common.function.SqlFunctionProperties;
 import com.facebook.presto.common.type.BigintType;
 import com.facebook.presto.common.type.DateTimeEncoding;
+import com.facebook.presto.common.type.ParametricType;
 import com.facebook.presto.common.type.StandardTypes;
 import com.facebook.presto.common.type.TimestampWithTimeZoneType;
+import com.facebook.presto.common.type.Type;
+import com.facebook.presto.common.type.TypeParameter;
 import com.facebook.presto.common.type.TypeSignature;
 import com.facebook.presto.common.type.TypeWithName;
 import com.facebook.presto.spi.function.ScalarOperator;
@@ -15,6 +20,7 @@ import com.facebook.presto.spi.function.SqlType;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +36,20 @@ public final class AnyTimestampType extends TypeWithName {
 
     public AnyTimestampType() {
         super(new QualifiedObjectName("lakehouse", "system", NAME), TimestampWithTimeZoneType.TIMESTAMP_WITH_TIME_ZONE);
+    }
+
+    /** The type manager of the C++ workers' sidecar finds a plugin's type only if it is parametric. */
+    public static final class Unparameterized implements ParametricType {
+        @Override
+        public String getName() {
+            return NAME;
+        }
+
+        @Override
+        public Type createType(List<TypeParameter> parameters) {
+            checkArgument(parameters.isEmpty(), "%s takes no parameter", NAME);
+            return new AnyTimestampType();
+        }
     }
 
     /** As in time travel, a plain timestamp is an instant already under {@code legacy_timestamp}, and in UTC otherwise. */

@@ -7,7 +7,8 @@ import java.util.Optional;
 
 /**
  * The two arguments by which a procedure takes one version: as a number, or as a string with its digits or its name.
- * Presto coerces a number and a string to no common type, so one argument cannot take both.
+ * One argument cannot take both: Presto asks {@code TypeCoercer} before it looks for a cast, whose fixed rules give a
+ * number and a string no common type, named or not. Nor does it overload procedures.
  */
 public final class VersionArguments {
     private static final String NUMBER = "snapshot_id";
