@@ -6,6 +6,7 @@ import io.prestolakehouse.hudi.context.Instants;
 import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.plan.SliceFiles;
+import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import java.io.IOException;
 import java.util.List;
@@ -54,6 +55,11 @@ record WriteAction(HudiWriteContext writeContext, ReadState readState, WriteOper
         new Conflicts(writeContext, table, reader, readState).check(instant, changes, operation);
         if (!changes.replaced().isEmpty()) {
             FileIdWriters.requireNone(writeContext, table);
+            if (operation != WriteOperationType.CLUSTER
+                    && Tags.needFileGroups(table)
+                    && !changes.replacedByNothing(writeContext).isEmpty()) {
+                throw writeContext.conflict("it now has a tag, which needs the file groups that the statement drops");
+            }
         }
     }
 

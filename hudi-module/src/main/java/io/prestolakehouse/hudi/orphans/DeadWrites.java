@@ -70,6 +70,11 @@ record DeadWrites(HudiWriteContext writeContext, Instant cutoff) {
         for (HoodieInstant rollback : active.filterPendingRollbackTimeline().getInstants()) {
             Optional<HoodieInstantInfo> undone = subjectOf(timeline.metaClient(), rollback);
             if (undone.isEmpty()) {
+                // It has done nothing, and nobody can run it.
+                if (rollback.isRequested() && isOld(timeline, rollback.requestedTime())) {
+                    writeContext.requireHeld(lock);
+                    active.deleteInstantFileIfExists(rollback);
+                }
                 continue;
             }
             String instant = undone.get().getCommitTime();

@@ -90,6 +90,7 @@ public final class HudiOrphans implements Expiry {
         writeContext.locked(lock -> {
             Maintainability.require(writeContext, writeContext.metaClient());
             Rollbacks.undoAbandoned(writeContext);
+            Maintainability.requireCurrentMetadataTable(writeContext, writeContext.metaClient());
             deadWrites.rollBack(dead, lock);
             return true;
         });

@@ -9,6 +9,7 @@ import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.context.SliceReader;
+import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.spi.Json;
 import io.prestolakehouse.spi.filter.TableFilter;
@@ -20,6 +21,8 @@ import io.prestolakehouse.spi.format.write.WriteGate;
 import io.prestolakehouse.spi.format.write.WritePlan;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.storage.Location;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.common.model.WriteOperationType;
@@ -32,6 +35,7 @@ final class HudiRewrite implements Rewrite {
             @JsonProperty("avro") String avro,
             @JsonProperty("kind") RewriteKind kind) {}
 
+    private final HudiWriteContext writeContext;
     private final RewriteKind kind;
     private final FileSchema schema;
     private final PendingCommit commit;
@@ -45,6 +49,7 @@ final class HudiRewrite implements Rewrite {
             SliceReader reader,
             RewriteKind kind,
             Optional<String> leftover) {
+        this.writeContext = writeContext;
         this.kind = kind;
         this.schema = new FileSchema(reader.schema().avro());
         this.commit = kind == RewriteKind.COMPACT
@@ -83,7 +88,14 @@ final class HudiRewrite implements Rewrite {
         List<NewFile> files = fragments.stream()
                 .map(fragment -> Json.read(fragment, NewFile.class))
                 .toList();
-        commit.complete(new Changes(files, kind == RewriteKind.COMPACT ? List.of() : slices, schema.avro()), gate);
+        List<ScanTask> replaced = new ArrayList<>(kind == RewriteKind.COMPACT ? List.of() : slices);
+        // Rows stay in their directory, so these have none.
+        Collection<ScanTask> empty = new Changes(files, replaced, schema.avro()).replacedByNothing(writeContext);
+        if (!empty.isEmpty()
+                && writeContext.tableStorage().call(() -> Tags.needFileGroups(writeContext.metaClient()))) {
+            replaced.removeAll(empty);
+        }
+        commit.complete(new Changes(files, replaced, schema.avro()), gate);
     }
 
     @Override

@@ -57,7 +57,8 @@ final class ChangedGroups {
         } while (changed.size() > known);
     }
 
-    private static Map<String, Set<String>> touchedBy(HoodieCommitMetadata commit) {
+    /** By partition, the ids of those that it wrote or replaced. */
+    static Map<String, Set<String>> touchedBy(HoodieCommitMetadata commit) {
         Map<String, Set<String>> groups = new HashMap<>();
         Function<String, Set<String>> in =
                 path -> groups.computeIfAbsent(PartitionPaths.normalize(path), absent -> new HashSet<>());

@@ -7,9 +7,9 @@ import io.prestolakehouse.hudi.io.PartitionPaths;
 import io.prestolakehouse.hudi.plan.SliceFiles;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.hudi.timeline.Commit;
-import io.prestolakehouse.hudi.timeline.LaterCleans;
 import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Tags;
+import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineVersions;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.NewRef;
@@ -64,7 +64,7 @@ public record Tagging(HudiWriteContext writeContext) {
                 throw invalid("tag %s already exists. Drop it first".formatted(tag.name()));
             }
             if (!Tags.savepoints(table).contains(commit.instant())) {
-                requireWhole(table, state, files);
+                requireKeepable(table, state, files);
                 writeContext.requireHeld(lock);
                 addSavepoint(table, commit.instant(), files);
             }
@@ -126,17 +126,16 @@ public record Tagging(HudiWriteContext writeContext) {
         return files;
     }
 
-    /** A clean that has been planned heeds no later savepoint. */
-    private void requireWhole(HoodieTableMetaClient table, TableState state, Map<String, List<String>> files) {
+    private void requireKeepable(HoodieTableMetaClient table, TableState state, Map<String, List<String>> files) {
         String instant = state.last().orElseThrow().instant();
         if (!table.getCommitsTimeline().filterCompletedInstants().containsInstant(instant)) {
             throw writeContext.conflict("commit %s has been archived or rolled back meanwhile".formatted(instant));
         }
-        LaterCleans.plannedFiles(state.timeline()).forEach((partition, doomed) -> {
-            if (files.getOrDefault(partition, List.of()).stream().anyMatch(doomed::contains)) {
-                throw invalid("version %s is being cleaned away. Choose a later one".formatted(instant));
-            }
-        });
+        new TagObstacles(state, files, new Timeline(writeContext.tableStorage(), table))
+                .first()
+                .ifPresent(obstacle -> {
+                    throw invalid(obstacle);
+                });
     }
 
     private void addSavepoint(HoodieTableMetaClient table, String instant, Map<String, List<String>> files) {

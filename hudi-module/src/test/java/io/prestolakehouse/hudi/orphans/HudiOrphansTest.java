@@ -7,6 +7,10 @@ import com.facebook.presto.spi.SchemaTableName;
 import com.google.common.collect.Iterables;
 import io.prestolakehouse.hudi.OtherEngine;
 import io.prestolakehouse.hudi.SteppedTable;
+import io.prestolakehouse.hudi.compat.CleanedTable;
+import io.prestolakehouse.hudi.context.Instants;
+import io.prestolakehouse.hudi.context.WriteConfigs;
+import io.prestolakehouse.hudi.index.update.MetadataWriter;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.runtime.commit.PendingWrite;
@@ -26,6 +30,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
+import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -100,6 +108,61 @@ class HudiOrphansTest extends SteppedTable {
             }
             other.client.archive();
             assertThat(other.rows()).isEqualTo(Map.of(1L, 0L, 2L, 4L));
+        }
+    }
+
+    /** The rollback stopped after so many of its steps: an empty plan, the plan, its start, deleting the write's instant. */
+    @ParameterizedTest
+    @CsvSource({"6, cow, 0", "9, cow, 0", "9, cow, 1", "6, cow, 2", "9, mor, 3", "6, mor, 3", "6, mor, 4", "9, cow, 4"})
+    void aDeadWriteGoesHoweverFarAnEarlierRollbackCame(int version, String type, int steps) throws Exception {
+        write(creation(Map.of("primary_key", List.of("id"), "table_version", version, "table_type", type)), 1, 0);
+        PendingWrite killed = insert();
+        writer(killed, List.of(1L, 2L), 9).finish();
+        String instant = unfinished().get(0);
+        // Without our heartbeat it passes for another engine's.
+        Files.delete(heartbeat(instant));
+        writeContext.locked(lock -> {
+            beginRollback(instant, steps);
+            return true;
+        });
+
+        orphans(FUTURE).run();
+
+        assertThat(writeContext
+                        .metaClient()
+                        .getActiveTimeline()
+                        .filterInflightsAndRequested()
+                        .getInstants())
+                .isEmpty();
+        assertThat(allFiles()).noneMatch(file -> file.toString().contains(instant));
+        write(insert(), 3, 0);
+        assertThat(OtherEngine.rows(writeContext, "")).isEqualTo(Map.of(1L, 0L, 3L, 0L));
+        killed.end();
+    }
+
+    private void beginRollback(String instant, int steps) throws Exception {
+        HoodieTableMetaClient client = writeContext.metaClient();
+        HoodieActiveTimeline timeline = client.getActiveTimeline();
+        HoodieInstant write = timeline.filterInflights().firstInstant().get();
+        HoodieInstant rollback = client.createNewInstant(
+                HoodieInstant.State.REQUESTED, HoodieTimeline.ROLLBACK_ACTION, Instants.next(writeContext, client));
+        if (steps == 1) {
+            timeline.createNewInstant(rollback);
+        }
+        if (steps >= 2) {
+            CleanedTable table = new CleanedTable(
+                    client,
+                    WriteConfigs.of(client, WriteConfigs.metadata(client).build())
+                            .build(),
+                    () -> MetadataWriter.open(writeContext, client));
+            table.scheduleRollback(table.getContext(), rollback.requestedTime(), write, false, true, false);
+        }
+        if (steps >= 3) {
+            timeline.transitionRollbackRequestedToInflight(rollback);
+        }
+        if (steps == 4) {
+            timeline.deletePending(write);
+            timeline.deletePending(client.createNewInstant(HoodieInstant.State.REQUESTED, write.getAction(), instant));
         }
     }
 

@@ -5,12 +5,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.prestolakehouse.hudi.OtherEngine;
 import io.prestolakehouse.hudi.timeline.Tags;
+import io.prestolakehouse.runtime.commit.PendingWrite;
+import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.maintain.LiveFile;
+import io.prestolakehouse.spi.format.maintain.Rewrite;
+import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.Version;
+import io.prestolakehouse.spi.format.write.ExistingPartitions;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.format.write.RefKind;
+import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.schema.Value;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hudi.common.model.TableServiceType;
 import org.apache.hudi.common.util.Option;
 import org.junit.jupiter.api.Test;
@@ -58,6 +68,94 @@ class TaggingTest extends UndoTable {
             assertThat(other.rows()).isEmpty();
             assertThat(rowsAt("full")).isEqualTo(Map.of(1L, 0L));
         }
+    }
+
+    @Test
+    void aVersionWithAPartitionThatHasBeenDroppedIsRefused() {
+        write(creation(Map.of("partitioning", List.of("n"))), 1, 0);
+        NewRef tag = NewRef.of(RefKind.TAG, "full", Optional.of(Version.name(lastCommit(), false)));
+        WritableTable openedBefore = writable();
+        writable().truncate();
+
+        assertThatThrownBy(() -> writable().createRef(tag)).hasMessageContainingAll("s.t", "has been dropped");
+        assertThatThrownBy(() -> openedBefore.createRef(tag)).hasMessageContaining("has been dropped");
+
+        write(insert(), 2, 0);
+        writable().createRef(tag);
+        assertThat(rowsAt("full")).isEqualTo(Map.of(1L, 0L));
+    }
+
+    @Test
+    void aPartitionIsNotDroppedUnderATagThatCameMeanwhile() {
+        write(creation(Map.of("partitioning", List.of("n"))), 1, 0);
+        WritableTable.FileDrop drop =
+                writable().planFileDrop(TableFilter.ALL_ROWS).orElseThrow();
+        tag("full");
+
+        assertThatThrownBy(drop::commit).hasMessageContaining("now has a tag");
+        assertThat(rowsAt("main")).isEqualTo(Map.of(1L, 0L));
+    }
+
+    @Test
+    void clusteringLeavesATaggedPartitionAFileGroup() {
+        write(creation(Map.of("partitioning", List.of("n"))), 1, 0);
+        write(insert(), 2, 0);
+        tag("full");
+        writable().truncate();
+
+        for (int round = 0; round < 2; round++) {
+            Upkeep upkeep = open().upkeep(NAME);
+            Rewrite rewrite = upkeep.rewrite(RewriteKind.CLUSTER);
+            try (Stream<LiveFile> files = upkeep.files(TableFilter.ALL_ROWS, List.of(), context)) {
+                rewrite.replace(files.toList());
+            }
+            PendingWrite clustering = new PendingWrite(rewrite, context);
+            clustering.open();
+            clustering.commit(List.of(), List.of());
+            clustering.end();
+
+            assertThat(files(open())).hasSize(1);
+        }
+        assertThat(rowsAt("main")).isEmpty();
+        assertThat(rowsAt("full")).isEqualTo(Map.of(1L, 0L, 2L, 0L));
+    }
+
+    @Test
+    void aVersionThatOvertookAReplacementIsRefused() {
+        write(creation(Map.of("partitioning", List.of("n"))), 1, 0);
+        PendingWrite overwrite =
+                new PendingWrite(writable().insert(ExistingPartitions.OVERWRITE, Optional.empty()), context);
+        List<String> fragments = writer(overwrite, 2, 0).finish().fragments();
+        write(insert(), 3, 1);
+        NewRef tag = NewRef.of(RefKind.TAG, "early", Optional.of(Version.name(lastCommit(), false)));
+        assertThatThrownBy(() -> writable().createRef(tag)).hasMessageContaining("had not completed");
+
+        overwrite.commit(fragments, List.of());
+        overwrite.end();
+        assertThatThrownBy(() -> writable().createRef(tag)).hasMessageContaining("had not completed");
+        tag("late");
+        assertThat(rowsAt("late")).isEqualTo(Map.of(2L, 0L, 3L, 1L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {6, 9})
+    void anEarlierInsertStandsInTheWayOnlyIfItWouldJoinTheVersion(int version) {
+        write(creation(Map.of("table_version", version)), 1, 0);
+        PendingWrite slow = insert();
+        List<String> fragments = writer(slow, 2, 0).finish().fragments();
+        write(insert(), 3, 0);
+        if (version == 6) {
+            assertThatThrownBy(() -> tag("v")).hasMessageContaining("had not completed");
+        } else {
+            tag("v");
+        }
+        slow.commit(fragments, List.of());
+        slow.end();
+
+        if (version == 6) {
+            tag("v");
+        }
+        assertThat(rowsAt("v").containsKey(2L)).isEqualTo(version == 6);
     }
 
     @Test
