@@ -1,12 +1,15 @@
 package io.prestolakehouse.iceberg.load;
 
+import com.facebook.presto.spi.PrestoWarning;
 import com.facebook.presto.spi.SchemaTableName;
+import com.facebook.presto.spi.StandardWarningCode;
 import com.facebook.presto.spi.TableNotFoundException;
 import com.google.common.collect.Streams;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.protocol.CommitProtocol;
 import io.prestolakehouse.iceberg.protocol.PointerSwap;
 import io.prestolakehouse.spi.Cancellation;
+import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.catalog.RequestRefused;
 import io.prestolakehouse.spi.catalog.SwapOutcome;
 import io.prestolakehouse.spi.catalog.TableEntry;
@@ -91,6 +94,22 @@ public final class Migration {
                 Agreement.DECLARED,
                 (same, base, next) -> prepare(next, source.files()),
                 context);
+        if (!entry.partitionColumns().isEmpty()) {
+            convertPartitions();
+        }
+    }
+
+    /** Only after the commit, since a failed call must leave the Hive table readable. */
+    private void convertPartitions() {
+        try {
+            Cancellation.runRegardless(() -> metastore.convertPartitions(name));
+        } catch (RuntimeException e) {
+            context.warnings()
+                    .add(new PrestoWarning(
+                            StandardWarningCode.PARTIAL_RESULT_WARNING,
+                            "Table %s is migrated, but engines that do not know Iceberg may still read its old partitions. Drop those in the metastore. (%s)"
+                                    .formatted(name, TableErrors.describe(e))));
+        }
     }
 
     private CommitProtocol.Attempt prepare(TableMetadata next, List<SourceFile> files) {

@@ -152,6 +152,23 @@ class MigrationTest {
         assertThat(LoadFixture.rows(table(), alwaysTrue())).containsExactly("(1)");
     }
 
+    @Test
+    void partitionsAreConvertedAfterTheEntryAndTheirFailureOnlyWarns() {
+        withId(root.resolve("hive/p=1/a"), 1);
+        define(PARQUET, Map.of(), List.of("p:int"), "id:bigint");
+        partition("1", "hive/p=1");
+        metastore.losesAnswer = true;
+        metastore.onConvertingPartitions = () -> {
+            assertThat(metastore.pointer).isPresent();
+            throw new IllegalStateException("timed out");
+        };
+
+        migrate(Recursion.FAIL);
+
+        assertThat(LoadFixture.rows(table(), alwaysTrue())).containsExactly("(1, 1)");
+        assertThat(lake.warnings()).singleElement().asString().contains("old partitions");
+    }
+
     private void migrate(Recursion recursion) {
         new Migration(lake.imports(UniformRules.ALLOW_ALL), NAME, recursion, lake.contextWith(context -> metastore))
                 .run();
@@ -191,6 +208,7 @@ class MigrationTest {
         private Optional<MetastoreEntry> entry = Optional.empty();
         private Optional<Location> pointer = Optional.empty();
         private boolean losesAnswer;
+        private Runnable onConvertingPartitions = () -> {};
 
         @Override
         public Optional<Location> schemaLocation(String schema) {
@@ -229,6 +247,11 @@ class MigrationTest {
                 throw new IllegalStateException("timed out");
             }
             return pointer.isPresent();
+        }
+
+        @Override
+        public void convertPartitions(SchemaTableName name) {
+            onConvertingPartitions.run();
         }
     }
 }

@@ -96,9 +96,11 @@ final class IcebergEntries implements MetastoreMapping {
                 Integer.toString(metadata.snapshots().size())));
         Optional.ofNullable(entry.parameters().get(Metastore.METADATA_LOCATION))
                 .ifPresent(previous -> set.put("previous_metadata_location", previous));
-        // Hive's DROP TABLE goes by this parameter.
+        // Hive's DROP TABLE goes by this parameter, and would take a migrated table's old partition directories whole.
         Optional.ofNullable(metadata.properties().get(TableProperties.GC_ENABLED))
-                .ifPresent(enabled -> set.put("external.table.purge", Boolean.toString(Boolean.parseBoolean(enabled))));
+                .map(enabled -> Boolean.parseBoolean(enabled)
+                        && entry.partitionColumns().isEmpty())
+                .ifPresent(purge -> set.put("external.table.purge", purge.toString()));
         Optional.ofNullable(metadata.uuid()).ifPresent(uuid -> set.put("uuid", uuid));
         Optional.ofNullable(metadata.currentSnapshot()).ifPresent(snapshot -> {
             set.put("current-snapshot-id", Long.toString(snapshot.snapshotId()));

@@ -173,6 +173,16 @@ final class MetastoreCatalog extends NamespaceCatalog implements ConvertibleEntr
         });
     }
 
+    @Override
+    public void convertPartitions(SchemaTableName name) {
+        entry(name)
+                .ifPresent(entry -> call(() -> {
+                    MetastorePartitions partitions = metastore.partitions(name, entry);
+                    partitions.replace(partitions.all());
+                    return true;
+                }));
+    }
+
     void checkFree(SchemaTableName name) {
         call(() -> requireFreeName(name));
     }

@@ -140,10 +140,17 @@ public final class RestCatalog extends NamespaceCatalog implements CommitProtoco
         } catch (TableRemover.PurgeRequired e) {
             change(name, () -> {
                 TableIdentifier id = require(name, Kind.TABLE);
-                if (tables().find(id).filter(table -> !table.collectsGarbage()).isPresent()) {
+                Optional<RestTable> table = tables().find(id);
+                if (table.filter(found -> !found.collectsGarbage()).isPresent()) {
                     throw new PrestoException(
                             NOT_SUPPORTED,
                             "Table %s has gc.enabled=false, but the catalog drops a table only together with its files. If no other table uses them, change that with set_table_property"
+                                    .formatted(name));
+                }
+                if (table.filter(RestTable::guardsImportedFiles).isPresent()) {
+                    throw new PrestoException(
+                            NOT_SUPPORTED,
+                            "Table %s may have imported files, and the catalog drops a table only together with its files. If those may go too, set gc.enabled to true with set_table_property"
                                     .formatted(name));
                 }
                 new TableRemover(client()).purge(id);

@@ -125,6 +125,12 @@ final class RestTable implements LoadedTable, PlanningProtocol {
                 json.path("properties").path(TableProperties.GC_ENABLED).asText("true"));
     }
 
+    /** Every engine's import leaves a name mapping. Only a {@code gc.enabled} that someone has set gives such files up. */
+    boolean guardsImportedFiles() {
+        JsonNode properties = json.path("properties");
+        return properties.has(TableProperties.DEFAULT_NAME_MAPPING) && !properties.has(TableProperties.GC_ENABLED);
+    }
+
     /** Iceberg's own client takes any value but true for false. It is honoured in every store. */
     static boolean forbidsDeleting(Map<String, String> settings) {
         return !Boolean.parseBoolean(settings.getOrDefault(DELETING, "true"));

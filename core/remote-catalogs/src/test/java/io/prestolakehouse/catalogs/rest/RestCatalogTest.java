@@ -130,10 +130,14 @@ class RestCatalogTest {
         server.refuse(call -> call.is("DELETE .*=false"), 400, "Only dropping with purge enabled is supported");
         server.add("t", Map.of("gc.enabled", "false"));
         assertThatThrownBy(() -> catalog.drop(NAME)).hasMessageContaining("gc.enabled=false");
+        server.add("t", Map.of("schema.name-mapping.default", "[]"));
+        assertThatThrownBy(() -> catalog.drop(NAME)).hasMessageContaining("imported files");
         server.add("t", Map.of());
         assertThatThrownBy(() -> catalog.unregister(NAME)).hasMessageContaining("only together with its files");
         assertThat(server.calls(call -> call.is("DELETE .*=true"))).isEmpty();
 
+        assertThat(catalog.drop(NAME)).isTrue();
+        server.add("t", Map.of("schema.name-mapping.default", "[]", "gc.enabled", "true"));
         assertThat(catalog.drop(NAME)).isTrue();
         assertThat(server.tables()).isEmpty();
     }

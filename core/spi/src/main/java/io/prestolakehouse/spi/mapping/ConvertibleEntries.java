@@ -20,4 +20,7 @@ public interface ConvertibleEntries {
      * @return whether the entry was changed
      */
     boolean convert(SchemaTableName name, MetastoreEntry expected, Location metadataFile, BooleanSupplier stillWanted);
+
+    /** Gives a converted entry's partitions its layout. Hive and Spark read a partition by the layout that it has itself. */
+    void convertPartitions(SchemaTableName name);
 }
