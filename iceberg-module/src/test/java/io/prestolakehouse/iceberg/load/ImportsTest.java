@@ -250,6 +250,32 @@ class ImportsTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            optional int32 x (INTEGER(32,false));   | misread the unsigned column x
+            optional int32 x (UNKNOWN);             | has the type null
+            optional int32 x; optional int32 operation; optional int64 originalTransaction; optional int64 rowId; optional int64 currentTransaction; | transactional Hive
+            """)
+    void whatIcebergsReadersWouldMisreadIsRefused(String fields, String problem) {
+        parquet(source.resolve("a"), fields, row -> row.append("x", -1));
+
+        assertThatThrownBy(() -> lake.importTable(source)).hasMessageContaining(problem);
+    }
+
+    @Test
+    void smallUnsignedNumbersAndOnlyPlainDatesAreTaken() {
+        parquet(
+                source.resolve("a=2024-02-29/b=+12024-01-01/c=2023-02-29/f"),
+                "optional int32 x (INTEGER(32,false));",
+                row -> row.append("x", Integer.MAX_VALUE));
+
+        lake.importTable(source);
+
+        assertThat(types()).containsExactly("x long", "a date", "b string", "c string");
+        assertThat(rows(alwaysTrue())).containsExactly("(2147483647, 2024-02-29, +12024-01-01, 2023-02-29)");
+        assertThat(rows(equal("x", 2_147_483_647L))).hasSize(1);
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "_delta_log/0.json, '', Delta Lake",
         "_delta_log/0.json, p=1, Delta Lake",

@@ -157,7 +157,7 @@ public final class LoadFixture implements AutoCloseable {
                 services, new TableFormats(Set.of(TestInjector.create(IcebergFormat.class, services))), rules);
     }
 
-    void importTable(Object location) {
+    public void importTable(Object location) {
         imports(UniformRules.ALLOW_ALL).importTable(NAME, request(location), Map.of(), context);
     }
 
@@ -171,7 +171,7 @@ public final class LoadFixture implements AutoCloseable {
 
     /** Written by parquet-java, with a row for each filler. */
     @SafeVarargs
-    static Path parquet(Path file, String fields, Consumer<Group>... rows) {
+    public static Path parquet(Path file, String fields, Consumer<Group>... rows) {
         List<Consumer<Group>> all = new ArrayList<>();
         for (Consumer<Group> row : rows) {
             all.add(row);

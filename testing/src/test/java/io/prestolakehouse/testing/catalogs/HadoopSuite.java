@@ -33,6 +33,16 @@ abstract class HadoopSuite extends SharedCatalogContract {
         return Deployment.library(new HadoopCatalog(), PlainFileSystem.configuration(), "hadoop", Map.of());
     }
 
+    @Test
+    void filesAreImported() throws IOException {
+        checkImporting();
+    }
+
+    @Test
+    void aMovedTableIsRelocated() throws IOException {
+        checkRelocating();
+    }
+
     /** The library commits by a renaming, which on a local disk replaces another writer's file. So the two take turns. */
     @Test
     @Override

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.hudi.write.HudiLibrary;
+import java.io.IOException;
 import org.apache.thrift.TException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +80,11 @@ abstract class Hive3Suite extends HiveContract {
         sql.query("TRUNCATE TABLE t");
         assertThat(HudiLibrary.of(sql, "t").assertSound().rows("id")).isEmpty();
         assertThat((String) sql.query("SHOW CREATE TABLE t").value()).contains("table_version = " + version);
+    }
+
+    @Test
+    void aMovedTableIsRelocated() throws IOException {
+        checkRelocating();
     }
 
     @Test

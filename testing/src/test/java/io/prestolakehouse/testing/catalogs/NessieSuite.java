@@ -38,6 +38,11 @@ abstract class NessieSuite extends SharedCatalogContract {
     }
 
     @Test
+    void aMovedTableIsRelocated() throws IOException {
+        checkRelocating();
+    }
+
+    @Test
     void aBranchKeepsATableThatAnotherDrops() throws IOException {
         client().query("CREATE TABLE branched AS SELECT 1 id");
         Branch main;

@@ -37,11 +37,6 @@ abstract class RestSuite extends SharedCatalogContract {
     }
 
     @Override
-    boolean reachesLocalMetadata() {
-        return false;
-    }
-
-    @Override
     protected Optional<String> jointCommitRefusal() {
         return Optional.empty();
     }
@@ -64,6 +59,11 @@ abstract class RestSuite extends SharedCatalogContract {
         client.query("CALL system.copy_table('%s', 'source', 'copied')".formatted(client.schema()));
 
         assertThat(client.query("SELECT id FROM copied").column()).containsExactly(1L);
+    }
+
+    @Test
+    void filesAreImported() throws IOException {
+        checkImporting();
     }
 
     @Test

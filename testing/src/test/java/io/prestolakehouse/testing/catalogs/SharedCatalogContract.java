@@ -2,7 +2,6 @@ package io.prestolakehouse.testing.catalogs;
 
 import static io.prestolakehouse.testing.Sandbox.failure;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Suppliers;
 import io.prestolakehouse.sandbox.client.Client;
@@ -43,10 +42,6 @@ abstract class SharedCatalogContract extends CatalogContract {
     @Override
     protected Client catalog() {
         return Deployment.get().client(name);
-    }
-
-    boolean reachesLocalMetadata() {
-        return true;
     }
 
     final Catalog library() {
@@ -104,8 +99,8 @@ abstract class SharedCatalogContract extends CatalogContract {
         assertThat(table.io().newInputFile(file).exists()).isEqualTo(keepsHistory());
     }
 
-    @Test
-    void filesAreImported() throws IOException {
+    /** For the catalogs that make or place a table in a way of their own. */
+    final void checkImporting() throws IOException {
         Client client = client();
         Path landing = Deployment.get().newDirectory();
         Path first = PlainParquet.write(landing.resolve("files/p=a/0"), 1);
@@ -119,9 +114,8 @@ abstract class SharedCatalogContract extends CatalogContract {
         assertThat(first).exists();
     }
 
-    @Test
-    void aMovedTableIsRelocated() throws IOException {
-        assumeTrue(reachesLocalMetadata(), "the catalog's server reads only S3");
+    /** For the catalogs that keep more of a table's place than a pointer. */
+    final void checkRelocating() throws IOException {
         Client client = client();
         Path landing = Deployment.get().newDirectory();
         IcebergTableWriter.create(
