@@ -47,17 +47,20 @@ class UndoIT {
                                 : sql.query("SELECT * FROM t").rows())
                 .containsExactlyInAnyOrder(row(1L, "a", "mon"), row(2L, "b", "mon"));
 
-        t.call("create_tag", "'bad'", bad);
+        if (hudi) {
+            assertThat(t.refusal("create_tag", "'bad'", bad)).hasMessageContaining("has been dropped");
+        }
+        t.call("create_tag", "'good'", good);
         assertThat(sql.query(
-                                "SELECT name FROM t FOR VERSION AS OF 'bad' UNION ALL SELECT name FROM t FOR VERSION AS OF '%s' WHERE id = 2"
-                                        .formatted(good))
+                                "SELECT name FROM t FOR VERSION AS OF '%s' UNION ALL SELECT name FROM t FOR VERSION AS OF 'good' WHERE id = 2"
+                                        .formatted(bad))
                         .column())
                 .containsExactlyInAnyOrder("bad", "b");
         assertThat(sql.query(
-                                "SELECT type, snapshot_id, is_readable FROM \"t$refs\" JOIN \"t$snapshots\" USING (snapshot_id) WHERE name = 'bad'")
+                                "SELECT type, snapshot_id, is_readable FROM \"t$refs\" JOIN \"t$snapshots\" USING (snapshot_id) WHERE name = 'good'")
                         .rows())
-                .containsExactly(row("TAG", bad, true));
-        t.call("drop_tag", "'bad'");
+                .containsExactly(row("TAG", good, true));
+        t.call("drop_tag", "'good'");
 
         Path file = Path.of((String)
                 sql.query("SELECT \"$path\" FROM t WHERE name = 'a'").column().get(0));
