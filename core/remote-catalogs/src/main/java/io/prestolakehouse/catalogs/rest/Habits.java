@@ -2,6 +2,7 @@ package io.prestolakehouse.catalogs.rest;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.prestolakehouse.catalogs.http.Authentication;
 import java.net.URI;
 import java.time.Duration;
 
@@ -15,6 +16,7 @@ final class Habits {
         NO_VIEWS,
         NO_SIGNING,
         NO_POSITION_DELETES,
+        NO_JOINT_COMMITS,
         PURGES
     }
 
@@ -27,6 +29,20 @@ final class Habits {
             .maximumSize(1000)
             .expireAfterWrite(Duration.ofHours(1))
             .build();
+
+    /** Those whom the server forbids to commit to several tables at once. A right may be granted. */
+    private final Cache<Authentication, Boolean> forbiddenJointCommits = CacheBuilder.newBuilder()
+            .weakKeys()
+            .expireAfterWrite(Duration.ofHours(1))
+            .build();
+
+    void noteForbiddenJointCommits(Authentication identity) {
+        forbiddenJointCommits.put(identity, true);
+    }
+
+    boolean refusesJointCommits(Authentication identity) {
+        return has(Habit.NO_JOINT_COMMITS) || forbiddenJointCommits.getIfPresent(identity) != null;
+    }
 
     void noteRefusedDeletes(URI table) {
         refusedDeletes.put(table, true);

@@ -37,8 +37,6 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.*;
-import org.apache.iceberg.rest.requests.CommitTransactionRequest;
-import org.apache.iceberg.rest.requests.CommitTransactionRequestParser;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** A catalog that speaks Iceberg's REST protocol, for one query. With user sessions it is asked as that query's user. */
@@ -170,33 +168,17 @@ public final class RestCatalog extends NamespaceCatalog implements CommitProtoco
         });
     }
 
-    /** A server that lists no endpoints is not trusted to have this one. */
     @Override
     public boolean commitsTogether() {
-        return call(() -> client().lists(Endpoint.V1_COMMIT_TRANSACTION));
+        return call(() -> new RestTransactions(client()).areOffered());
     }
 
     @Override
     public boolean sendTogether(Map<SchemaTableName, Attempt> attempts, BooleanSupplier stillWanted) {
-        RestClient client = client();
         List<UpdateTableRequest> changes = call(() -> attempts.entrySet().stream()
                 .map(table -> ((RestCommit) table.getValue()).changeOf(require(table.getKey(), Kind.TABLE)))
                 .toList());
-        Request request = Request.post(
-                client.uri("transactions/commit"),
-                CommitTransactionRequestParser.toJson(new CommitTransactionRequest(changes)));
-        if (!stillWanted.getAsBoolean()) {
-            return false;
-        }
-        Reply reply = client.send(request);
-        if (reply.status() == 409) {
-            return false;
-        }
-        // Only a catalog's own answer counts, not the page of some proxy.
-        if (reply.status() != 204) {
-            reply.json();
-        }
-        return true;
+        return new RestTransactions(client()).commit(changes, stillWanted);
     }
 
     /** The session is looked up for each use, which keeps it from expiring while the query runs. */

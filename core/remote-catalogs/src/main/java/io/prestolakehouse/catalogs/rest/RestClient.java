@@ -58,7 +58,7 @@ record RestClient(RestServer server, Authentication identity, Map<String, String
 
     /** Fails unless the request succeeded, and tells an endpoint that is missing from other failures. */
     void check(Reply reply, String purpose) {
-        if (isNotOffered(reply) || (reply.status() == 404 && reply.errorType().isEmpty())) {
+        if (lacksEndpoint(reply)) {
             throw new PrestoException(
                     NOT_SUPPORTED, "The catalog cannot %s. (%s)".formatted(purpose, reply.describe()));
         }
@@ -130,6 +130,12 @@ record RestClient(RestServer server, Authentication identity, Map<String, String
                 },
                 items,
                 "next-page-token");
+    }
+
+    /** For an endpoint at which a missing table or namespace is an error with a type. */
+    static boolean lacksEndpoint(Reply reply) {
+        return isNotOffered(reply)
+                || (reply.status() == 404 && reply.errorType().isEmpty());
     }
 
     /** How servers that list no endpoints turn down one that they lack. */

@@ -3,7 +3,9 @@ package io.prestolakehouse.catalogs.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.spi.catalog.RequestRefused;
 import io.prestolakehouse.spi.catalog.SignInFailed;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.catalog.TableEntry;
@@ -16,6 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.rest.Endpoint;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -275,6 +279,41 @@ class RestCatalogTest {
         assertThat(loaded("hive.s3.iam-role")).isEmpty();
         server.tableConfig().put("s3.access-key-id", "vended");
         assertThat(loaded()).containsEntry("s3.access-key-id", "vended");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {403, 405, 501})
+    void aRefusedCommitToSeveralTablesIsSureAndRemembered(int status) {
+        server.refuse(call -> call.is("POST .*/transactions/commit"), status, "Not here");
+
+        assertThat(afterRefusedJointCommit().commitsTogether()).isFalse();
+    }
+
+    @Test
+    void butNotIfOneOfTheTablesWasForbidden() {
+        server.refuse(call -> call.is("POST .*/transactions/commit"), 400, "There are no changes");
+        server.refuse(call -> call.body().contains("\"identifier\""), 403, "Not this table");
+
+        assertThat(afterRefusedJointCommit().commitsTogether()).isTrue();
+    }
+
+    private RestCatalog afterRefusedJointCommit() {
+        server.on("GET /v1/config.*", 200, """
+                {"endpoints": ["%s", "%s", "%s"]}""".formatted(
+                        Endpoint.V1_LOAD_TABLE, Endpoint.V1_UPDATE_TABLE, Endpoint.V1_COMMIT_TRANSACTION));
+        TableMetadata base = server.add("t", Map.of());
+        TableMetadata next =
+                TableMetadata.buildFrom(base).setProperties(Map.of("k", "v")).build();
+        RestCatalog catalog = (RestCatalog) query().catalog();
+        assertThat(catalog.commitsTogether()).isTrue();
+
+        assertThatThrownBy(() ->
+                        catalog.sendTogether(Map.of(NAME, catalog.prepare(NAME, Optional.of(base), next)), () -> true))
+                .isInstanceOfSatisfying(
+                        PrestoException.class,
+                        failure -> assertThat(RequestRefused.is(failure)).isTrue())
+                .hasMessageContaining("transactions/commit");
+        return catalog;
     }
 
     private Optional<Grant> onWorker(Location file) {
