@@ -76,7 +76,7 @@ final class RowWrites {
     }
 
     LakehouseWriteHandle begin(LakehouseTableHandle table, WriteKind kind, QueryContext context) {
-        return open(table, plan(table, writable -> writable.write(kind), context), context);
+        return open(table, kind, plan(table, writable -> writable.write(kind), context), context);
     }
 
     /** Presto has checked the INSERT privilege, and has refused a user with a row filter or mask on the table. */
@@ -85,11 +85,17 @@ final class RowWrites {
         if (existing == ExistingPartitions.OVERWRITE) {
             rules.checkOverwrite(context, table.name());
         }
-        return open(table, plan(table, writable -> writable.insert(existing, leftOut), context), context);
+        return open(
+                table, WriteKind.INSERT, plan(table, writable -> writable.insert(existing, leftOut), context), context);
     }
 
-    private LakehouseWriteHandle open(LakehouseTableHandle table, PendingWrite write, QueryContext context) {
-        transaction.beginChange(table.name(), context);
+    private LakehouseWriteHandle open(
+            LakehouseTableHandle table, WriteKind kind, PendingWrite write, QueryContext context) {
+        if (kind == WriteKind.UPDATE || kind == WriteKind.MERGE) {
+            transaction.planChange(table.name(), context);
+        } else {
+            transaction.beginChange(table.name(), context);
+        }
         TableErrors.change(table.name(), write::open);
         return new LakehouseWriteHandle(
                 write.plan(),
@@ -132,6 +138,7 @@ final class RowWrites {
                     throw new IllegalStateException("No write to " + table + " has begun");
                 },
                 context);
+        transaction.runChange(table, context);
         write.offer(Sketches.from(statistics));
         TableErrors.change(
                 table,
@@ -162,7 +169,6 @@ final class RowWrites {
 
     Optional<WritableTable.FileDrop> fileDrop(
             LakehouseTableHandle table, Optional<ConnectorTableLayoutHandle> layout, QueryContext context) {
-
         return TableErrors.writing(
                 table.name(),
                 () -> transaction.tables().writable(table, context).planFileDrop(filter(layout)));

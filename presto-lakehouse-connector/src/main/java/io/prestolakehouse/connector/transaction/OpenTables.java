@@ -165,6 +165,10 @@ public final class OpenTables {
         explicit = Optional.of(new Explicit(staged, senders));
     }
 
+    void admit(SchemaTableName name, QueryContext context) {
+        explicit.orElseThrow().staged().admit(name, formats.named(format(name, context)), context);
+    }
+
     void beginChange(SchemaTableName name, QueryContext context) {
         Explicit transaction = explicit.orElseThrow();
         transaction

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -51,6 +52,9 @@ public final class Transaction {
 
     /** By query id. */
     private final Map<String, PendingWrite> writes = new HashMap<>();
+
+    /** The query ids of its EXPLAINs, inside {@code START TRANSACTION}. Presto does not say which of them run their statement. */
+    private final Set<String> explained = ConcurrentHashMap.newKeySet();
 
     private final Map<SchemaTableName, List<Scan>> scans = new HashMap<>();
     private final Map<SchemaTableName, Set<Field>> joinKeys = new HashMap<>();
@@ -119,6 +123,25 @@ public final class Transaction {
         }
     }
 
+    /**
+     * As {@link #beginChange}, for a write that Presto begins while it plans. Under EXPLAIN it may never run or end, so it
+     * stands in nobody's way before {@link #runChange}.
+     */
+    public void planChange(SchemaTableName table, QueryContext context) {
+        if (explained.contains(context.queryId())) {
+            tables.admit(table, context);
+        } else {
+            beginChange(table, context);
+        }
+    }
+
+    /** Called at any sign that the statement's write is running, and at the latest before it is staged. */
+    public void runChange(SchemaTableName table, QueryContext context) {
+        if (explained.contains(context.queryId())) {
+            beginChange(table, context);
+        }
+    }
+
     /** Called once the statement's change is staged or, in autocommit, committed. A file drop has no write. */
     public void endChange(Optional<PendingWrite> write) {
         if (isExplicit()) {
@@ -140,6 +163,9 @@ public final class Transaction {
     public synchronized boolean startScan(LakehouseTableHandle table, TableFilter filter, QueryContext context) {
         PendingWrite write = writes.get(context.queryId());
         boolean written = write != null && write.plan().table().equals(table.name());
+        if (written) {
+            runChange(table.name(), context);
+        }
         if (written || isExplicit()) {
             noteRead(table, filter, context);
         }
@@ -236,6 +262,9 @@ public final class Transaction {
         // The session of a view has no type.
         if (isExplicit(session) && session.getQueryType().isPresent()) {
             senders.note(context);
+            if (session.getQueryType().equals(Optional.of(QueryType.EXPLAIN))) {
+                explained.add(context.queryId());
+            }
         }
     }
 

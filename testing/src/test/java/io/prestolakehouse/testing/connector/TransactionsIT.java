@@ -51,6 +51,27 @@ class TransactionsIT {
         assertThat(client.query("SELECT count(*) FROM \"t$snapshots\"").value()).isEqualTo(2L);
     }
 
+    /** Presto begins an UPDATE and a MERGE while it plans them, and so also for an EXPLAIN. */
+    @ParameterizedTest
+    @ValueSource(strings = {"iceberg", "hudi"})
+    void explainStagesNothingAndExplainAnalyzeCommitsNothing(String format) {
+        client.query("CREATE TABLE t WITH (type = '%s') AS SELECT 1 id".formatted(format));
+        client.query("CREATE VIEW v AS SELECT id FROM t");
+        Client transaction = client.startTransaction();
+
+        transaction.query("EXPLAIN UPDATE t SET id = 0");
+        transaction.query("TRUNCATE TABLE t");
+        transaction.query("EXPLAIN ANALYZE INSERT INTO t VALUES 2");
+        transaction.query("EXPLAIN ANALYZE UPDATE t SET id = id + 1");
+        transaction.query(
+                "EXPLAIN MERGE INTO t USING (VALUES 3) s (id) ON t.id = s.id WHEN MATCHED THEN UPDATE SET id = 0");
+        assertThat(transaction.query("SELECT id FROM v").column()).containsExactly(3L);
+        assertThat(client.query("SELECT id FROM t").column()).containsExactly(1L);
+        transaction.query("COMMIT");
+
+        assertThat(client.query("SELECT id FROM t").column()).containsExactly(3L);
+    }
+
     @Test
     void twoIcebergTablesCommitTogetherAndRowsKeepTheirLineage() {
         client.query("CREATE TABLE t WITH (\"format-version\" = '3') AS SELECT 1 id, 0 n");

@@ -68,8 +68,6 @@ public final class PendingTransaction {
      * @param changesSeen what {@link #changes} was when the statement first looked at the table
      */
     public void beginChange(SchemaTableName name, TableFormat format, int changesSeen, QueryContext context) {
-        Optional<SchemaTableName> other;
-        boolean sameFormat;
         synchronized (this) {
             checkOpen();
             if (changes != changesSeen || (changing != null && !changing.equals(context.queryId()))) {
@@ -79,6 +77,16 @@ public final class PendingTransaction {
                                 .formatted(name));
             }
             changing = context.queryId();
+        }
+        admit(name, format, context);
+    }
+
+    /** Fails unless the table can commit with those that are changed already. It keeps no other statement from writing. */
+    public void admit(SchemaTableName name, TableFormat format, QueryContext context) {
+        Optional<SchemaTableName> other;
+        boolean sameFormat;
+        synchronized (this) {
+            checkOpen();
             other = changed.keySet().stream().findFirst().filter(first -> !changed.containsKey(name));
             sameFormat = changed.values().stream()
                     .allMatch(each -> each.format().name().equals(format.name()));
