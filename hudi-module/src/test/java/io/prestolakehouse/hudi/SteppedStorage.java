@@ -17,6 +17,7 @@ import java.util.function.Predicate;
 public final class SteppedStorage extends ForwardingStorage {
     public volatile Runnable whenListingHeartbeats = () -> {};
     public Runnable whenMarkingAPartition = () -> {};
+    public volatile Consumer<String> whenAsked = location -> {};
     public volatile Consumer<String> whenCreating = location -> {};
     public volatile Consumer<String> whenDeleting = location -> {};
     public volatile Consumer<String> whenOpening = location -> {};
@@ -27,6 +28,7 @@ public final class SteppedStorage extends ForwardingStorage {
 
     @Override
     protected Storage storageOf(Location location) {
+        whenAsked.accept(location.toString());
         if (location.toString().endsWith("/t/.hoodie_partition_metadata")) {
             whenMarkingAPartition.run();
         }

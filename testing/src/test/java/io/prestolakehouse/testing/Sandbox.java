@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.prestolakehouse.sandbox.client.Client;
@@ -145,9 +146,11 @@ public final class Sandbox {
     }
 
     /** Starts another server with these catalogs, each a name and the text of its file, for the caller to close. */
-    public static Launch startServer(int workers, Map<String, String> catalogs) {
-        return Launch.of(
+    public static Launch startServer(int workers, Map<String, String> catalogs, String... jvmFlags) {
+        ProcessBuilder command = Launch.command(
                 "server", "--port", "0", "--workers", String.valueOf(workers), "--catalog-dir", write(catalogs));
+        command.environment().put("LAKEHOUSE_JAVA_OPTS", String.join(" ", Lists.asList(Launch.NODE_FLAGS, jvmFlags)));
+        return new Launch(command);
     }
 
     /**

@@ -7,6 +7,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.google.common.collect.MoreCollectors;
 import io.prestolakehouse.hudi.OtherEngine;
 import io.prestolakehouse.hudi.SteppedTable;
+import io.prestolakehouse.hudi.commit.HudiExpiry;
 import io.prestolakehouse.hudi.context.NewLog;
 import io.prestolakehouse.hudi.ddl.TableDefinition;
 import io.prestolakehouse.hudi.transaction.SteppedTransaction.Row;
@@ -16,10 +17,16 @@ import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.filter.ValueRange;
 import io.prestolakehouse.spi.format.read.Snapshot;
 import io.prestolakehouse.spi.format.read.TableSelection;
+import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.RowWriter;
+import io.prestolakehouse.spi.format.write.WritableTable;
 import io.prestolakehouse.spi.format.write.WriteKind;
+import io.prestolakehouse.spi.schema.DataType;
+import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.schema.Value;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -311,6 +318,66 @@ class StagedCommitTest extends SteppedTable {
         assertThatThrownBy(() -> transaction.insert(row(3, 0))).isInstanceOf(PrestoException.class);
 
         assertThat(allFiles()).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cow, 9", "mor, 6"})
+    void orphanRemovalAndExpiryLeaveItWhole(String type, int version) throws Exception {
+        create(type, version, Map.of());
+        Instant future = Instant.now().plusSeconds(3600);
+        try (SteppedTransaction transaction = changeTwice()) {
+            write(insert(), 7, 0);
+            write(insert(), 7, 1);
+            writable().planOrphanRemoval(future, Map.of()).run();
+            new HudiExpiry(writeContext, future, 1).run();
+            transaction.insert(row(2, 40));
+            transaction.commit();
+        }
+        assertCommitted(4, row(1, 30), row(2, 40), row(3, 30), row(7, 1));
+    }
+
+    @Test
+    void aRollbackOfItsRowsOrAChangeOfColumnsIsAConflict() throws Exception {
+        create("mor", 9, Map.of());
+        String first = writeContext.snapshot().timeline().activeCommits().get(0).instant();
+        write(insert(), 2, 11);
+        try (SteppedTransaction transaction = changeTwice()) {
+            writable().rollBackTo(Version.name(first, false));
+            assertThatThrownBy(transaction::commit).hasMessageContaining("changed file group");
+        }
+        try (SteppedTransaction transaction = changeTwice()) {
+            writable().addColumn(Field.optional(3, "added", DataType.LONG), List.of());
+            assertThatThrownBy(transaction::commit).hasMessageContaining("columns were changed");
+        }
+        assertCommitted(4, row(1, 10), row(2, 10));
+    }
+
+    @Test
+    void anUnknownOutcomeKeepsTheFilesUntilTheCommitIsKnownToBeDead() throws Exception {
+        create("mor", 9, Map.of());
+        String instant;
+        try (SteppedTransaction transaction = changeTwice()) {
+            instant = unfinishedInstant();
+            storage.whenAsked = location -> {
+                if (location.matches(".*/t/\\.hoodie/timeline/" + instant + "_.*")) {
+                    throw new UncheckedIOException(new IOException("no answer"));
+                }
+            };
+            assertThatThrownBy(transaction::commit).hasMessageContaining("may still arrive");
+        }
+        storage.whenAsked = location -> {};
+        assertThat(allFiles())
+                .filteredOn(file -> !file.startsWith(".hoodie/") && file.contains(instant))
+                .hasSize(2);
+
+        expireHeartbeat(instant);
+        write(insert(), 7, 0);
+
+        assertCommitted(2, row(1, 10), row(2, 10), row(7, 0));
+    }
+
+    private WritableTable writable() {
+        return open().writable(NAME, TableSelection.CURRENT);
     }
 
     /** With the ids 1 and 2 in one file group. */

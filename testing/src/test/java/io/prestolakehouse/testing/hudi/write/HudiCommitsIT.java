@@ -9,6 +9,7 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;
+import io.prestolakehouse.sandbox.client.Sql;
 import io.prestolakehouse.sandbox.tables.HudiTableWriter;
 import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import io.prestolakehouse.testing.Guard;
@@ -84,7 +85,10 @@ class HudiCommitsIT {
                 "small",
                 "lakehouse.hudi.single-writer=true\nlakehouse.writer-memory=1MB");
         server = Sandbox.startServer(
-                0, Maps.transformValues(catalogs, properties -> LockServer.catalog(warehouse, properties)));
+                0,
+                Maps.transformValues(catalogs, properties -> LockServer.catalog(warehouse, properties)),
+                "-Dtransaction.idle-timeout=10s",
+                "-Dtransaction.idle-check-interval=1s");
     }
 
     @AfterAll
@@ -92,6 +96,34 @@ class HudiCommitsIT {
         server.close();
         proxy.close();
         zooKeeper.close();
+    }
+
+    /** Both formats are in one test, which so waits only once. */
+    @Test
+    void theTransactionOfALostClientLeavesNothing() {
+        Map<String, Path> roots = Map.of("iceberg", Sandbox.newDirectory("lost"), "hudi", Sandbox.newDirectory("lost"));
+        roots.forEach((format, root) -> sql.query("CREATE TABLE %s WITH (type = '%s', location = %s) AS SELECT 1 id"
+                .formatted(format, format, Sql.literal(root.toString()))));
+        Map<Path, List<String>> before = Maps.toMap(roots.values(), HudiLibrary::files);
+
+        List<Client> lost = new ArrayList<>();
+        roots.forEach((table, root) -> {
+            Client transaction = sql.startTransaction();
+            transaction.query("INSERT INTO %s VALUES 2".formatted(table));
+            transaction.query("UPDATE %s SET id = id + 10".formatted(table));
+            assertThat(HudiLibrary.files(root)).isNotEqualTo(before.get(root));
+            lost.add(transaction);
+        });
+
+        before.forEach((root, files) -> Waiting.until(
+                "the transaction's files are gone",
+                () -> HudiLibrary.files(root).equals(files)));
+        assertThat(lost)
+                .allSatisfy(transaction ->
+                        assertThat(failure(transaction, "COMMIT")).hasMessageContaining("Unknown transaction"));
+        assertThat(sql.query("SELECT id FROM iceberg UNION ALL SELECT id FROM hudi")
+                        .column())
+                .containsExactly(1L, 1L);
     }
 
     @Test
