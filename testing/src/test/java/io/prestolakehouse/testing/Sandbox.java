@@ -185,7 +185,8 @@ public final class Sandbox {
                 SHORTEST,
                 start + SHORTEST_WAREHOUSE.get(),
                 ONE_SCHEMA,
-                start + WAREHOUSE.get() + "\nlakehouse.allow-moved-tables=true\nlakehouse.shared-files.scope=SCHEMA");
+                start + WAREHOUSE.get() + "\nlakehouse.allow-moved-tables=true\nlakehouse.shared-files.scope=SCHEMA"
+                        + "\nlakehouse.hudi.single-writer=true");
         return Launch.of(
                 "server",
                 "--port",

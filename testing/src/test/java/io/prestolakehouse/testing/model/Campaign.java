@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
@@ -24,12 +25,16 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 
 /** Plays many histories, carries on past those that fail, and keeps a log from which an interrupted run can be read. */
 final class Campaign {
     private static final int TOTALS_EVERY = 25;
 
-    private final Client client;
+    /** Procedures that delete files read the schema's other tables, which must then stand still. */
+    @SuppressWarnings("ThreadLocalUsage") // Its threads end with the campaign
+    private final ThreadLocal<Client> clients;
+
     private final Path log;
     private final int mostSteps;
     private final int shrinkAttempts;
@@ -38,8 +43,8 @@ final class Campaign {
     private final Stopwatch clock = Stopwatch.createStarted();
     private int passed;
 
-    Campaign(Client client, Path log, int mostSteps, int shrinkAttempts) throws IOException {
-        this.client = client;
+    Campaign(Supplier<Client> newSchema, Path log, int mostSteps, int shrinkAttempts) throws IOException {
+        this.clients = ThreadLocal.withInitial(newSchema);
         this.log = Files.writeString(log, "");
         this.mostSteps = mostSteps;
         this.shrinkAttempts = shrinkAttempts;
@@ -66,7 +71,13 @@ final class Campaign {
         return failures;
     }
 
+    /** Of the histories that passed. */
+    synchronized Multiset<String> counts() {
+        return ImmutableMultiset.copyOf(counts);
+    }
+
     private void play(History history) {
+        Client client = clients.get();
         Run run = Run.of(history, client);
         if (run.failure().isEmpty()) {
             passed(run);

@@ -21,8 +21,7 @@ record Checks(Subject table, Model model, Format format, Multiset<String> counts
         List<ModelColumn> columns = model.columns();
         Source present = new Source("{t}", columns, model.rows());
         List<Probe> probes = new ArrayList<>(List.of(Probe.all(present, columns)));
-        List<Version> retained =
-                model.versions().stream().filter(model::isRetained).toList();
+        List<Version> retained = model.retained();
         List<Version> past = retained.stream()
                 .filter(version -> !model.current().orElseThrow().id().equals(version.id()))
                 .toList();
@@ -39,9 +38,24 @@ record Checks(Subject table, Model model, Format format, Multiset<String> counts
         compare(probes, dice.named("switches"));
         counts.add("checks: the present", 2);
         counts.add(past.isEmpty() ? "checks: the only version by its id" : "checks: a past version", probes.size() - 2);
-        if (step.action().name().matches(".*(EXPIRE|ROLLBACK)")) {
+        if (step.action().name().matches(".*(EXPIRE|ROLLBACK|ERASE_HISTORY)")) {
             checkExpired(dice.named("expired"));
         }
+    }
+
+    /** All present rows and a random query of them, as a transaction sees them. */
+    void present(Step step) {
+        Dice dice = step.dice("check");
+        Source present = new Source("{t}", model.columns(), model.rows());
+        compare(List.of(Probe.all(present, model.columns()), probe(present, dice)), dice.named("switches"));
+        counts.add("checks: inside a transaction", 2);
+    }
+
+    /** A relation with the present columns must have these rows. */
+    void all(String relation, List<Row> rows, Dice dice) {
+        compare(
+                List.of(Probe.all(new Source(relation, model.columns(), rows), model.columns())),
+                dice.named("switches"));
     }
 
     /** The changes of all commits must add up to the present rows. */

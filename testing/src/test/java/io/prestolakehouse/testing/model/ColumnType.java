@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A type and the few values that its columns take, so that filters and deletes hit. Whole numbers are {@link Long},
- * floating-point ones {@link Double}, bytes hex digits and structs lists.
+ * floating-point ones {@link Double}, bytes hex digits and structs {@link Row}s.
  */
 enum ColumnType {
     SERIAL("bigint", List.of(0L, 100L, 203L, 500L)),
@@ -90,14 +90,8 @@ enum ColumnType {
     MAP(
             "map(varchar, bigint)",
             List.of(Map.of(), Map.of("k", 1L), Map.of("k", 10L, "l", -1L), Collections.singletonMap("k", null))),
-    ROW(
-            "row(a bigint, b varchar)",
-            List.of(
-                    List.of(1L, "a"),
-                    List.of(10L, "a"),
-                    Arrays.asList(-1L, null),
-                    Arrays.asList(null, "é"),
-                    Arrays.asList(null, null)));
+    /** Its {@link ModelColumn} has its fields. */
+    ROW("row", List.of());
 
     static final Set<ColumnType> OF_ICEBERG = EnumSet.range(BOOLEAN, ROW);
     static final Set<ColumnType> OF_HUDI = Sets.difference(OF_ICEBERG, Set.of(INSTANT, TIME, UUID));
@@ -133,7 +127,6 @@ enum ColumnType {
                 : switch (this) {
                     case VARBINARY -> "X'" + value + "'";
                     case ARRAY -> "ARRAY[" + untyped((List<?>) value) + "]";
-                    case ROW -> "ROW(" + untyped((List<?>) value) + ")";
                     case MAP -> {
                         Map<?, ?> sorted = new TreeMap<>((Map<?, ?>) value);
                         yield "MAP(ARRAY[%s], ARRAY[%s])".formatted(untyped(sorted.keySet()), untyped(sorted.values()));

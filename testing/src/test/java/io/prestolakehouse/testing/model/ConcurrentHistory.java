@@ -2,6 +2,7 @@ package io.prestolakehouse.testing.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Collections2;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
@@ -35,7 +36,7 @@ record ConcurrentHistory(SmallTable table, List<Entry> firstRows, List<List<Stat
 
         @Override
         public String toString() {
-            return statement.sql() + "\n      -> "
+            return statement.kind() + ": " + statement.sql() + "\n      -> "
                     + failure.map(error -> error.errorName() + ": "
                                     + error.getMessage().lines().findFirst().orElse(""))
                             .orElse(count.map(String::valueOf).orElse("done"));
@@ -87,15 +88,41 @@ record ConcurrentHistory(SmallTable table, List<Entry> firstRows, List<List<Stat
     }
 
     private static Reply run(Client client, String name, Statement statement) {
+        String sql = statement.sql().replace("{s}", client.schema()).replace("{t}", name);
         try {
-            Result result =
-                    client.query(statement.sql().replace("{s}", client.schema()).replace("{t}", name));
-            Object count = result.rows().isEmpty() ? null : result.rows().get(0).get(0);
-            return new Reply(
-                    statement, count instanceof Long rows ? Optional.of(rows) : Optional.empty(), Optional.empty());
+            Optional<Long> count = switch (statement.kind()) {
+                case Statement.TRANSACTION -> runTogether(client, sql);
+                case Statement.OVERWRITE ->
+                    countOf(Sandbox.withCatalogSession(client, "insert_existing_partitions_behavior", "OVERWRITE")
+                            .query(sql));
+                default -> countOf(client.query(sql));
+            };
+            return new Reply(statement, count, Optional.empty());
         } catch (QueryFailure e) {
             return new Reply(statement, Optional.empty(), Optional.of(e));
         }
+    }
+
+    private static Optional<Long> runTogether(Client client, String statements) {
+        Client transaction = client.startTransaction();
+        Optional<Long> sum = Optional.of(0L);
+        try {
+            for (String sql : Splitter.on(Statement.SEPARATOR).split(statements)) {
+                Optional<Long> count = countOf(transaction.query(sql));
+                sum = sum.flatMap(earlier -> count.map(rows -> earlier + rows));
+            }
+        } catch (QueryFailure e) {
+            transaction.query("ROLLBACK");
+            throw e;
+        }
+        transaction.query("COMMIT");
+        return sum;
+    }
+
+    private static Optional<Long> countOf(Result result) {
+        return !result.rows().isEmpty() && result.rows().get(0).get(0) instanceof Long rows
+                ? Optional.of(rows)
+                : Optional.empty();
     }
 
     private static List<Entry> read(Client client, String name) {

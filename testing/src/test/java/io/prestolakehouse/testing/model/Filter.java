@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A condition in SQL and in the model. Where it is NULL, a row neither passes nor fails. */
 record Filter(String sql, Predicate<Row> passes, Predicate<Row> fails) {
@@ -21,6 +22,16 @@ record Filter(String sql, Predicate<Row> passes, Predicate<Row> fails) {
             }
         }
         return filter;
+    }
+
+    /** For a scalar column. A NULL gives IS NULL. */
+    static Filter equal(ModelColumn column, @Nullable Object wanted) {
+        return wanted == null
+                ? total(column.name() + " IS NULL", row -> row.get(column) == null)
+                : strict(
+                        new Term(column.name(), column.type(), List.of(wanted), row -> row.get(column)),
+                        "= " + column.literal(wanted),
+                        value -> column.type().compare(value, wanted) == 0);
     }
 
     List<Row> apply(List<Row> rows) {

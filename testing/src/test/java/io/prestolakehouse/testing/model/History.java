@@ -21,6 +21,10 @@ record History(long seed, List<Step> steps) {
         while (actions.size() < count) {
             actions.add(Action.random(format, dice));
         }
+        return of(seed, actions);
+    }
+
+    static History of(long seed, List<Action> actions) {
         return new History(
                 seed,
                 IntStream.range(0, actions.size())

@@ -2,13 +2,14 @@ package io.prestolakehouse.testing.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.prestolakehouse.sandbox.tables.HudiClients;
 import io.prestolakehouse.sandbox.tables.HudiTableWriter;
-import io.prestolakehouse.testing.hudi.write.HudiLibrary;
 import io.prestolakehouse.testing.model.Model.Version;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.TableSchemaResolver;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
+import org.apache.hudi.common.table.timeline.TimelineUtils;
 import org.apache.hudi.common.util.Option;
 import org.apache.hudi.keygen.KeyGenUtils;
 import org.jspecify.annotations.Nullable;
@@ -100,17 +102,48 @@ final class HudiCommits {
                 .close();
     }
 
-    /** The last commit to complete. */
-    Optional<String> version() {
-        HoodieTimeline commits = metaClient().getCommitsTimeline().filterCompletedInstants();
+    /** The active commits, in the order in which they completed. */
+    List<String> history() {
+        return commits(metaClient()).stream().map(HoodieInstant::requestedTime).toList();
+    }
+
+    String lastOperation() {
+        HoodieTableMetaClient table = metaClient();
+        HoodieInstant last = Iterables.getLast(commits(table));
+        try {
+            return last.getAction() + " "
+                    + TimelineUtils.getCommitMetadata(last, table.getActiveTimeline())
+                            .getOperationType();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private List<HoodieInstant> commits(HoodieTableMetaClient table) {
+        HoodieTimeline commits = table.getCommitsTimeline().filterCompletedInstants();
         return (design.version() < 8 ? commits.getInstantsAsStream() : commits.getInstantsOrderedByCompletionTime())
-                .map(HoodieInstant::requestedTime)
-                .reduce((earlier, later) -> later);
+                .toList();
+    }
+
+    boolean hasPlan() {
+        return plannedCompaction.isPresent();
+    }
+
+    /** Has the library run the compaction that it has planned, if it can. Returns whether none is left. */
+    boolean finishPlan(Step step) {
+        try {
+            if (hasPlan() && take(step.part(step.part(), Action.LIBRARY_COMPACT))) {
+                model.committed(step, Iterables.getLast(history()));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return !hasPlan();
     }
 
     /** Passes on whether indexes changed. */
     boolean forgetting(boolean changed) {
-        settled = version();
+        settled = history().stream().reduce((earlier, later) -> later);
         return changed;
     }
 
@@ -135,27 +168,12 @@ final class HudiCommits {
         };
     }
 
-    /** The columns that Hudi's reader gives as they are, and the metadata table with all its indexes. */
-    boolean check() throws IOException {
+    boolean check() {
         if (model.current().isEmpty()) {
             return false;
         }
-        List<ModelColumn> columns =
-                model.columns(column -> column.type().sql.matches("bigint|integer|varchar|boolean|double"));
-        HudiLibrary library = new HudiLibrary(subject.root);
-        Checks.assertSame(
-                library.rows(columns.stream().map(ModelColumn::name).toArray(String[]::new)),
-                Lists.transform(model.rows(), row -> row.project(columns)));
-        if (plannedCompaction.isEmpty() && !hasPartitionsThatHudiMisorders()) {
-            library.assertSound();
-        }
+        LibraryReads.hudi(subject.root, model, plannedCompaction.isEmpty());
         return true;
-    }
-
-    /** These two sort one way in UTF-16 and the other in UTF-8, so Hudi's look-up in the metadata table misses their files. */
-    private boolean hasPartitionsThatHudiMisorders() {
-        String files = String.join("\n", HudiLibrary.files(subject.root));
-        return files.contains("\uFB01") && files.contains("😀");
     }
 
     private boolean upsert(Step step) throws IOException {
@@ -182,14 +200,13 @@ final class HudiCommits {
         List<ModelColumn> chosen = dice.some(
                 model.columns(
                         column -> Set.of(ColumnType.INTEGER, ColumnType.REAL).contains(column.type())
-                                && !design.key().contains(column)
-                                && !design.partitioning().contains(column)
+                                && !column.isAmong(design.key())
+                                && !column.isAmong(design.partitioning())
                                 && !indexes.names(column)),
                 1);
         for (ModelColumn column : chosen) {
             subject.note("library: widen " + column.name());
-            model.redefine(new ModelColumn(
-                    column.id(), column.name(), column.type().widened().orElseThrow()));
+            model.redefine(column.widened());
         }
         return !chosen.isEmpty() && upsert(step);
     }
@@ -263,6 +280,7 @@ final class HudiCommits {
         Version last = lineage.get(0);
         Version before = lineage.get(1);
         if (settled.equals(Optional.of(last.id()))
+                || model.tagOf(last).isPresent()
                 || wouldBuildAMetadataTable()
                 || last.rows().equals(before.rows())
                 || !last.columns().equals(before.columns())) {
@@ -341,7 +359,8 @@ final class HudiCommits {
                 row -> Lists.transform(
                         model.columns(),
                         column -> LibraryValues.avro(
-                                writer.schema().getField(column.name()).schema(), row.get(column))));
+                                writer.schema().getField(column.name()).schema(),
+                                row.project(List.of(column)).get(0))));
     }
 
     private HoodieTableMetaClient metaClient() {

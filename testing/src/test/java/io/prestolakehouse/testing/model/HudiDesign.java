@@ -38,18 +38,19 @@ record HudiDesign(
                 !key.isEmpty() && dice.percent(55));
     }
 
-    /** Equal for rows that are versions of one record. NULL and the empty text share a directory. */
+    /** Equal for rows that are versions of one record. */
     List<Object> identity(Row row, boolean acrossPartitions) {
         if (key.isEmpty()) {
             return List.of(row.serial());
         }
-        return List.of(
-                row.project(key),
-                acrossPartitions
-                        ? List.of()
-                        : row.project(partitioning).stream()
-                                .map(value -> Objects.toString(value, ""))
-                                .toList());
+        return List.of(row.project(key), acrossPartitions ? List.of() : partitionOf(row));
+    }
+
+    /** NULL and the empty text share a directory. */
+    List<String> partitionOf(Row row) {
+        return row.project(partitioning).stream()
+                .map(value -> Objects.toString(value, ""))
+                .toList();
     }
 
     /** Whether a write replaces the stored version of its record. */

@@ -1,6 +1,7 @@
 package io.prestolakehouse.testing.model;
 
 import com.google.common.collect.Maps;
+import io.prestolakehouse.sandbox.client.Sql;
 import io.prestolakehouse.testing.Sandbox;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -8,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** A Hudi table of either type and of any table version that can be written. */
 final class HudiDriver implements Driver {
@@ -16,6 +20,8 @@ final class HudiDriver implements Driver {
     private final HudiDesign design;
     private final HudiIndexes indexes;
     private final HudiCommits library;
+    private boolean lostNames;
+    private boolean schemaOnRead;
 
     HudiDriver(Subject table, Dice dice) {
         this.table = table;
@@ -23,6 +29,11 @@ final class HudiDriver implements Driver {
         this.design = HudiDesign.random(table.model.columns(), dice);
         this.indexes = new HudiIndexes(table, design);
         this.library = new HudiCommits(table, design, indexes, this::insertIntoModel);
+    }
+
+    @Override
+    public Format format() {
+        return Format.HUDI;
     }
 
     @Override
@@ -43,15 +54,124 @@ final class HudiDriver implements Driver {
     @Override
     public boolean take(Step step) throws IOException {
         return switch (step.action()) {
-            case CREATE_INDEX -> library.forgetting(indexes.create(step));
+            case CREATE_INDEX -> library.forgetting(indexes.create(step, lostNames));
             case DROP_INDEX -> library.forgetting(indexes.drop(step));
             default -> library.take(step);
         };
     }
 
     @Override
-    public Optional<String> version() {
-        return library.version();
+    public List<String> history() {
+        return library.history();
+    }
+
+    @Override
+    public String lastOperation() {
+        return library.lastOperation();
+    }
+
+    @Override
+    public List<ModelColumn> partitionColumns() {
+        return design.partitioning();
+    }
+
+    @Override
+    public Function<Row, List<?>> partitioner() {
+        return design::partitionOf;
+    }
+
+    @Override
+    public boolean canReplace(boolean wholeTable) {
+        return !library.hasPlan();
+    }
+
+    /** The model does not know which partitions a plan covers. */
+    @Override
+    public boolean prepareToReplace(Step step, Optional<Predicate<Row>> replaced, Runnable statement) {
+        if (replaced.isEmpty()) {
+            table.refuses("is in a plan to compact", statement);
+        }
+        return library.finishPlan(step);
+    }
+
+    @Override
+    public boolean alter(Step step, Alteration alteration, ModelColumn column, Runnable statement) {
+        Optional<String> refusal = refusal(alteration, column);
+        if (looksLikeEarlierFiles(alteration, column)) {
+            // Whether such files are left decides about a refusal, and the model does not know.
+            if (refusal.isPresent() || library.hasPlan()) {
+                return false;
+            }
+            table.upkeep("cluster_table", step, "rewrite_all => true");
+            version().ifPresent(id -> table.model.committed(step, id));
+        }
+        if (!table.attempt(refusal, statement)) {
+            return false;
+        }
+        lostNames |= Set.of(Alteration.RENAME, Alteration.DROP, Alteration.RENAME_FIELD, Alteration.DROP_FIELD)
+                .contains(alteration);
+        schemaOnRead |= lostNames || (alteration == Alteration.WIDEN && column.type() == ColumnType.LONG_DECIMAL);
+        return true;
+    }
+
+    private boolean looksLikeEarlierFiles(Alteration alteration, ModelColumn column) {
+        Model changed = new Model(table.model.columns());
+        switch (alteration) {
+            case ADD -> changed.add(column);
+            case DROP -> changed.drop(column);
+            default -> changed.redefine(column);
+        }
+        return table.model.versions().stream().anyMatch(version -> reusesNames(version.columns(), changed.columns()));
+    }
+
+    /** Whether the same names stand in the same order, and not all for the same columns. */
+    private static boolean reusesNames(List<ModelColumn> earlier, List<ModelColumn> now) {
+        return (earlier.size() >= now.size()
+                        && ModelColumn.names(earlier.subList(0, now.size())).equals(ModelColumn.names(now))
+                        && IntStream.range(0, now.size())
+                                .anyMatch(place -> earlier.get(place).id()
+                                        != now.get(place).id()))
+                || now.stream()
+                        .anyMatch(column -> earlier.stream()
+                                .anyMatch(
+                                        old -> old.id() == column.id() && reusesNames(old.fields(), column.fields())));
+    }
+
+    private Optional<String> refusal(Alteration alteration, ModelColumn column) {
+        boolean redefines =
+                Set.of(Alteration.RENAME, Alteration.DROP, Alteration.WIDEN).contains(alteration);
+        if (redefines && (column.isAmong(design.key()) || column.isAmong(design.partitioning()))) {
+            return Optional.of("is a key, ordering or partition column");
+        }
+        if (alteration == Alteration.DROP_NOT_NULL && column.isAmong(design.key())) {
+            return Optional.of("cannot hold NULL");
+        }
+        if (library.hasPlan() && (schemaOnRead || alteration != Alteration.ADD)) {
+            return Optional.of("has the old columns");
+        }
+        return redefines && indexes.names(column) ? Optional.of("Remove it with drop_index") : Optional.empty();
+    }
+
+    /** It is a new commit. The rows from before a record index may repeat a key, for which the model has no rules. */
+    @Override
+    public boolean rollBack(Step step, Model.Version version) {
+        if (!allows(version.rows()) || !library.finishPlan(step)) {
+            return false;
+        }
+        table.call(
+                "rollback_to_snapshot",
+                step,
+                "version => " + Sql.literal(table.model.tagOf(version).orElse(version.id())));
+        table.model.setRows(version.rows());
+        return true;
+    }
+
+    @Override
+    public boolean prepareToErase(Step step, Runnable statement) {
+        if (library.hasPlan()) {
+            table.refuses("plans are unfinished", statement);
+        }
+        return library.finishPlan(step);
     }
 
     @Override
@@ -73,7 +193,7 @@ final class HudiDriver implements Driver {
     }
 
     @Override
-    public boolean checkWithLibrary() throws IOException {
+    public boolean checkWithLibrary() {
         return library.check();
     }
 

@@ -47,7 +47,8 @@ final class HudiIndexes {
         return built.values().stream().flatMap(List::stream).anyMatch(indexed -> indexed.id() == column.id());
     }
 
-    boolean create(Step step) {
+    /** @param lostNames whether a column or field has been renamed or dropped */
+    boolean create(Step step, boolean lostNames) {
         Dice dice = step.dice("step");
         Model model = table.model;
         if (design.version() < 8 || model.current().isEmpty()) {
@@ -76,6 +77,10 @@ final class HudiIndexes {
             if (built.containsKey(type)
                     || (type.equals(EXPRESSION) && columns.isEmpty())
                     || (needsKeys && hasRepeatedKeys())) {
+                continue;
+            }
+            if (lostNames && (type.equals(EXPRESSION) || type.equals(STATISTICS))) {
+                table.refuses("statistics go by their names", () -> build(step, type, columns));
                 continue;
             }
             if (type.equals(SECONDARY) && !hasRecordIndex()) {

@@ -10,9 +10,7 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.sandbox.tables.IcebergTableWriter;
 import io.prestolakehouse.testing.iceberg.write.Library;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -21,8 +19,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
@@ -38,8 +37,8 @@ import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /** What another engine does to an Iceberg table, through Iceberg's own library. */
@@ -52,29 +51,37 @@ final class IcebergCommits {
 
         /** Equal for the files of one partition of one spec. */
         String partition() {
-            return task.spec().specId() + "/"
-                    + IntStream.range(0, task.partition().size())
-                            .mapToObj(field -> task.partition().get(field, Object.class))
-                            .map(value -> value instanceof ByteBuffer bytes
-                                    ? Arrays.toString(ByteBuffers.toByteArray(bytes))
-                                    : value == null ? "" : "=" + value)
-                            .toList();
+            return task.spec().specId() + "/" + IcebergLayout.texts(task.partition());
         }
     }
 
     private final Subject subject;
     private final Model model;
+    private final AddedFiles added;
 
-    /** The ids of the columns that equality deletes have used. */
+    /** The ids of the columns and fields that equality deletes have used. */
     private final Set<Integer> keyColumns = new HashSet<>();
 
-    IcebergCommits(Subject subject) {
+    IcebergCommits(Subject subject, AddedFiles added) {
+        this.added = added;
         this.subject = subject;
         this.model = subject.model;
     }
 
-    Optional<String> version() {
-        return Optional.ofNullable(load().currentSnapshot()).map(snapshot -> String.valueOf(snapshot.snapshotId()));
+    List<String> history() {
+        return Lists.reverse(Lists.transform(SnapshotUtil.currentAncestorIds(load()), String::valueOf));
+    }
+
+    /** Whether the library finds a file with a row that passes and one that does not. */
+    boolean hasFileWithBothKinds(Predicate<Row> test) {
+        if (!canRead()) {
+            return false;
+        }
+        Map<Long, Place> places = places(load());
+        return model.rows().stream()
+                .filter(test)
+                .anyMatch(row ->
+                        !rowsOf(placeOf(row, places).file(), places).stream().allMatch(test));
     }
 
     int formatVersion() {
@@ -115,6 +122,7 @@ final class IcebergCommits {
         IcebergTableWriter writer = new IcebergTableWriter(load());
         boolean canDelete = TableUtil.formatVersion(writer.table()) > 1
                 && canRead()
+                && new IcebergLayout(writer.table()).takesDeletes()
                 && !model.rows().isEmpty();
         if (step.action() == Action.LIBRARY_EXPIRE) {
             int last = dice.between(1, 3);
@@ -125,6 +133,7 @@ final class IcebergCommits {
                     .retainLast(last)
                     .commit();
             model.expire(last);
+            added.forgetDeleted();
         } else if (step.action() == Action.LIBRARY_APPEND || (step.action() == Action.LIBRARY_UPSERT && !canDelete)) {
             List<Row> rows = Rows.random(model.columns(), step);
             subject.note("library: append " + Rows.text(model.columns(), rows));
@@ -150,22 +159,8 @@ final class IcebergCommits {
         if (!canRead()) {
             return false;
         }
-        boolean hasOrc = Library.files(subject.root.toString()).stream()
-                .anyMatch(file -> file.toString().endsWith(".orc"));
-        Checks.assertSame(
-                comparable(Library.rows(IcebergGenerics.read(load())), hasOrc),
-                comparable(Lists.transform(model.rows(), row -> row.project(model.columns())), hasOrc));
+        LibraryReads.iceberg(load(), model);
         return true;
-    }
-
-    /** ORC's reader takes a run of 0.0 and -0.0 for one repeated value. */
-    private static List<List<Object>> comparable(List<? extends List<?>> rows, boolean withoutSignsOfZero) {
-        return rows.stream()
-                .map(row -> row.stream()
-                        .map(value -> value instanceof Float real ? (Object) real.doubleValue() : value)
-                        .map(value -> withoutSignsOfZero && Double.valueOf(-0.0).equals(value) ? (Object) 0.0 : value)
-                        .toList())
-                .toList();
     }
 
     /** As a stream commits: the equality deletes spare the new files, and a position delete does not. */
@@ -213,14 +208,19 @@ final class IcebergCommits {
                 .findFirst();
         Map<String, Place> partitions = new TreeMap<>();
         global.map(List::of).orElse(List.copyOf(scope)).forEach(place -> partitions.put(place.partition(), place));
-        List<String> names =
-                Lists.transform(columns, column -> column.name() + (column.type() == ColumnType.ROW ? ".a" : ""));
+        List<String> names = Lists.transform(
+                columns,
+                column -> column.name()
+                        + (column.type() == ColumnType.ROW
+                                ? "." + column.fields().get(0).name()
+                                : ""));
         Schema schema = writer.table().schema().select(names);
         List<DeleteFile> files = new ArrayList<>();
         for (Place place : partitions.values()) {
             files.add(writer.writeEqualityDeletes(place.file(), names, values(schema, columns, keys)));
         }
-        columns.forEach(column -> keyColumns.add(column.id()));
+        columns.forEach(column -> keyColumns.add(
+                column.fields().stream().findFirst().orElse(column).id()));
         model.delete(row -> (global.isPresent()
                         || partitions.containsKey(placeOf(row, places).partition()))
                 && keys.stream()
@@ -317,7 +317,9 @@ final class IcebergCommits {
     }
 
     private static @Nullable Object keyOf(Row row, ModelColumn column) {
-        return row.get(column) instanceof List<?> struct ? struct.get(0) : row.get(column);
+        return row.get(column) instanceof Row struct
+                ? struct.get(column.fields().get(0))
+                : row.get(column);
     }
 
     private static List<List<@Nullable Object>> values(
@@ -329,15 +331,23 @@ final class IcebergCommits {
         return Lists.transform(
                 rows,
                 row -> Lists.transform(
-                        columns, column -> LibraryValues.iceberg(schema.findType(column.name()), row.get(column))));
+                        columns,
+                        column -> LibraryValues.iceberg(
+                                schema.findType(column.name()),
+                                row.project(List.of(column)).get(0))));
     }
 
-    /** The library's reader fails on an equality delete whose key column was dropped. */
+    /** The library's reader fails on an equality delete whose key column was dropped, and heeds no name mapping. */
     private boolean canRead() {
-        return Lists.transform(model.columns(), ModelColumn::id).containsAll(keyColumns);
+        return model.columns().stream()
+                        .flatMap(column -> Stream.concat(Stream.of(column), column.fields().stream()))
+                        .map(ModelColumn::id)
+                        .collect(toSet())
+                        .containsAll(keyColumns)
+                && !added.hasLiveFileWithoutIds();
     }
 
-    private Table load() {
+    Table load() {
         return Library.table(subject.client, subject.name);
     }
 }

@@ -6,11 +6,10 @@ import io.prestolakehouse.sandbox.client.Sql;
 import io.prestolakehouse.testing.model.Model.Version;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -21,19 +20,25 @@ final class IcebergDriver implements Driver {
     private final Dice design;
     private final IcebergCommits library;
 
-    /** The ids of columns that the table is or was partitioned or sorted by, which cannot be dropped. */
-    private final Set<Integer> pinned = new HashSet<>();
-
+    private final AddedFiles added;
     private final int firstVersion;
     private final String firstFileFormat;
+    private List<ModelColumn> partitionedBy = List.of();
+    private List<ModelColumn> sortedBy = List.of();
 
     IcebergDriver(Subject table, Dice design) {
         this.table = table;
         this.model = table.model;
         this.design = design;
-        this.library = new IcebergCommits(table);
+        this.added = new AddedFiles(table);
+        this.library = new IcebergCommits(table, added);
         this.firstVersion = design.percent(8) ? 1 : design.between(2, 3);
         this.firstFileFormat = fileFormat(design);
+    }
+
+    @Override
+    public Format format() {
+        return Format.ICEBERG;
     }
 
     @Override
@@ -50,7 +55,7 @@ final class IcebergDriver implements Driver {
             properties.add(modes(design));
         }
         if (design.percent(55)) {
-            properties.add(partitioning(design.named("partitioning")));
+            properties.add(partitioning(design.named("partitioning"), design.between(1, 2)));
         }
         if (design.percent(20)) {
             properties.add(sorting(design.named("sorting")));
@@ -63,61 +68,14 @@ final class IcebergDriver implements Driver {
     public boolean take(Step step) throws IOException {
         Dice dice = step.dice("step");
         switch (step.action()) {
-            case DROP_COLUMN -> {
-                return withColumn(dice, column -> !pinned.contains(column.id()), column -> {
-                    table.run("ALTER TABLE {t} DROP COLUMN " + column.name(), step);
-                    model.drop(column);
-                });
-            }
-            case RENAME_COLUMN -> {
-                return withColumn(dice, column -> true, column -> {
-                    table.run("ALTER TABLE {t} RENAME COLUMN %s TO %<sx".formatted(column.name()), step);
-                    model.redefine(new ModelColumn(column.id(), column.name() + "x", column.type()));
-                });
-            }
-            case WIDEN_COLUMN -> {
-                return withColumn(dice, column -> column.type().widened().isPresent(), column -> {
-                    ColumnType type = column.type().widened().orElseThrow();
-                    table.call(
-                            "widen_column",
-                            step,
-                            "column => " + Sql.literal(column.name()),
-                            "type => " + Sql.literal(type.sql));
-                    model.redefine(new ModelColumn(column.id(), column.name(), type));
-                });
-            }
-            case REPARTITION -> set(step, dice.percent(15) ? "partitioning = ARRAY[]" : partitioning(dice));
+            case REPARTITION -> set(step, partitioning(dice, dice.percent(15) ? 0 : dice.between(1, 2)));
             case SET_PROPERTIES -> set(step, property(dice));
-            case REMOVE_ORPHANS -> {
-                // The manifests of a commit are complete before the statement returns, so no age is needed.
-                table.note("CALL system.remove_orphan_files");
-                table.client
-                        .withSession("lakehouse.remove_orphan_files_min_age", "0s")
-                        .query("CALL system.remove_orphan_files(schema => '%s', table_name => '%s', %s)"
-                                .formatted(table.client.schema(), table.name, SharedSteps.EVERYTHING));
+            case REWRITE_MANIFESTS -> table.upkeep("rewrite_manifests", step);
+            case CHERRYPICK -> {
+                return new CherrypickStep(table, model, this).take(step);
             }
-            case REWRITE_MANIFESTS -> table.call("rewrite_manifests", step);
-            case ROLLBACK -> {
-                return withVersion(
-                        dice,
-                        version -> !version.id()
-                                .equals(model.current().orElseThrow().id()),
-                        version -> {
-                            boolean ancestor = model.lineage().stream()
-                                    .anyMatch(other -> other.id().equals(version.id()));
-                            table.call(
-                                    ancestor ? "rollback_to_snapshot" : "set_current_snapshot",
-                                    step,
-                                    "snapshot_id => " + version.id());
-                            model.goTo(version);
-                        });
-            }
-            case TAG -> {
-                return withVersion(dice, version -> true, version -> {
-                    table.call(
-                            "create_tag", step, "name => 'tag" + step.number() + "'", "snapshot_id => " + version.id());
-                    model.tag(version, "tag" + step.number());
-                });
+            case ADD_FILES -> {
+                return added.add(step, partitionColumns());
             }
             default -> {
                 return library.take(step);
@@ -127,8 +85,78 @@ final class IcebergDriver implements Driver {
     }
 
     @Override
-    public Optional<String> version() {
-        return library.version();
+    public List<String> history() {
+        return library.history();
+    }
+
+    @Override
+    public String lastOperation() {
+        return library.load().currentSnapshot().operation();
+    }
+
+    @Override
+    public List<ModelColumn> partitionColumns() {
+        return model.columns(column -> column.isAmong(partitionedBy));
+    }
+
+    @Override
+    public Function<Row, List<?>> partitioner() {
+        return new IcebergLayout(library.load()).partitioner(model.columns());
+    }
+
+    @Override
+    public boolean canReplace(boolean wholeTable) {
+        return wholeTable || new IcebergLayout(library.load()).filesLieInOnePartition();
+    }
+
+    /** Otherwise the statistics of files decide, which the model does not know. */
+    @Override
+    public boolean prepareToReplace(Step step, Optional<Predicate<Row>> replaced, Runnable statement) {
+        if (library.hasFileWithBothKinds(replaced.orElseThrow())) {
+            table.refuses("is of an earlier partitioning", statement);
+        }
+        table.upkeep("rewrite_data_files", step, "options => MAP(ARRAY['rewrite-all'], ARRAY['true'])");
+        version().ifPresent(id -> model.committed(step, id));
+        return true;
+    }
+
+    @Override
+    public boolean alter(Step step, Alteration alteration, ModelColumn column, Runnable statement) {
+        if (alteration != Alteration.DROP) {
+            return table.attempt(Optional.empty(), statement);
+        }
+        if (column.isAmong(partitionedBy)) {
+            table.refuses("is partitioned by it", statement);
+            set(step, partitioning(step.dice("partitioning"), 0));
+        }
+        if (column.isAmong(sortedBy)) {
+            table.refuses("is sorted by it", statement);
+            set(step, "sorted_by = ARRAY[]");
+            sortedBy = List.of();
+        }
+        IcebergLayout layout = new IcebergLayout(library.load());
+        boolean former = layout.wasPartitionedBy(column);
+        boolean done = table.attempt(
+                layout.hasDeletesPartitionedBy(column) ? Optional.of("cannot be dropped yet") : Optional.empty(),
+                statement);
+        if (done && former) {
+            table.counts.add("columns: ICEBERG DROP of a former partition column");
+        }
+        return done;
+    }
+
+    @Override
+    public boolean rollBack(Step step, Version version) {
+        boolean ancestor = model.lineage().stream().anyMatch(other -> other.id().equals(version.id()));
+        table.call(ancestor ? "rollback_to_snapshot" : "set_current_snapshot", step, "snapshot_id => " + version.id());
+        model.goTo(version);
+        return true;
+    }
+
+    @Override
+    public boolean prepareToErase(Step step, Runnable statement) {
+        added.prepareToErase(step, statement);
+        return true;
     }
 
     @Override
@@ -148,20 +176,8 @@ final class IcebergDriver implements Driver {
 
     @Override
     public boolean checkWithLibrary() {
+        added.checkKept();
         return library.check();
-    }
-
-    private boolean withColumn(Dice dice, Predicate<ModelColumn> fits, Consumer<ModelColumn> action) {
-        List<ModelColumn> chosen = dice.some(model.columns(column -> !column.isFixed() && fits.test(column)), 1);
-        chosen.forEach(action);
-        return !chosen.isEmpty();
-    }
-
-    private boolean withVersion(Dice dice, Predicate<Version> fits, Consumer<Version> action) {
-        List<Version> chosen = dice.some(
-                model.versions().stream().filter(model::isRetained).filter(fits).toList(), 1);
-        chosen.forEach(action);
-        return !chosen.isEmpty();
     }
 
     private void set(Step step, String properties) {
@@ -192,24 +208,24 @@ final class IcebergDriver implements Driver {
     }
 
     private String sorting(Dice dice) {
+        sortedBy = scalars(dice, 1);
         return "sorted_by = ARRAY['%s%s']"
-                .formatted(pin(dice, 1).get(0).name(), dice.either("", " DESC", " ASC NULLS LAST"));
+                .formatted(sortedBy.get(0).name(), dice.either("", " DESC", " ASC NULLS LAST"));
     }
 
-    private String partitioning(Dice dice) {
-        return pin(dice, dice.between(1, 2)).stream()
+    private String partitioning(Dice dice, int fields) {
+        partitionedBy = scalars(dice, fields);
+        return partitionedBy.stream()
                 .map(column ->
                         Sql.literal(dice.either(transforms(column.type())).replace("#", column.name())))
                 .collect(joining(", ", "partitioning = ARRAY[", "]"));
     }
 
-    private List<ModelColumn> pin(Dice dice, int count) {
-        List<ModelColumn> columns = dice.some(
+    private List<ModelColumn> scalars(Dice dice, int count) {
+        return dice.some(
                 model.columns(column ->
                         column.id() >= ModelColumn.KEY && column.type().isScalar()),
                 count);
-        columns.forEach(column -> pinned.add(column.id()));
-        return columns;
     }
 
     private static String[] transforms(ColumnType type) {

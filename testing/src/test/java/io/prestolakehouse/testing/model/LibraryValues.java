@@ -1,5 +1,7 @@
 package io.prestolakehouse.testing.model;
 
+import static java.util.Objects.requireNonNull;
+
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -25,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class LibraryValues {
     private LibraryValues() {}
 
+    static GenericRecord iceberg(org.apache.iceberg.Schema schema, List<ModelColumn> columns, Row row) {
+        return (GenericRecord) requireNonNull(iceberg(schema.asStruct(), row.project(columns)));
+    }
+
+    /** A struct is given as a list. */
     static @Nullable Object iceberg(org.apache.iceberg.types.Type type, @Nullable Object value) {
         if (value == null) {
             return null;
@@ -36,7 +43,10 @@ final class LibraryValues {
             case STRUCT -> {
                 // An equality delete has only a struct's first field.
                 GenericRecord record = GenericRecord.create(type.asStructType());
-                IntStream.range(0, record.size()).forEach(field -> record.set(field, ((List<?>) value).get(field)));
+                IntStream.range(0, record.size())
+                        .forEach(field -> record.set(
+                                field,
+                                iceberg(record.struct().fields().get(field).type(), ((List<?>) value).get(field))));
                 yield record;
             }
             default -> value;
@@ -59,7 +69,9 @@ final class LibraryValues {
             case FIXED -> new Conversions.DecimalConversion().toFixed((BigDecimal) value, type, type.getLogicalType());
             case RECORD -> {
                 GenericData.Record record = new GenericData.Record(type);
-                type.getFields().forEach(field -> record.put(field.pos(), ((List<?>) value).get(field.pos())));
+                type.getFields()
+                        .forEach(field ->
+                                record.put(field.pos(), avro(field.schema(), ((List<?>) value).get(field.pos()))));
                 yield record;
             }
             // Hudi copies records with Kryo, which cannot make immutable collections.
@@ -96,7 +108,9 @@ final class LibraryValues {
                         .endRecord();
             case INSTANT, TIME, UUID -> throw new IllegalArgumentException("Hudi has no " + column.type().sql);
         };
-        return new Schema.Field(column.name(), orNull(type), null, Schema.Field.NULL_DEFAULT_VALUE);
+        return column.required()
+                ? new Schema.Field(column.name(), type)
+                : new Schema.Field(column.name(), orNull(type), null, Schema.Field.NULL_DEFAULT_VALUE);
     }
 
     private static Schema orNull(Schema type) {

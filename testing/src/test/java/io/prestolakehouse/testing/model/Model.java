@@ -2,13 +2,13 @@ package io.prestolakehouse.testing.model;
 
 import static java.util.stream.Collectors.toSet;
 
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -29,7 +29,9 @@ final class Model {
 
     private final Map<String, Version> versions = new LinkedHashMap<>();
     private final Set<String> expired = new HashSet<>();
-    private final Map<String, String> tags = new HashMap<>();
+    /** The versions' ids by name. */
+    private final Map<String, String> tags = new TreeMap<>();
+
     private Optional<Version> current = Optional.empty();
     private List<ModelColumn> columns;
     private List<Row> rows = List.of();
@@ -79,7 +81,9 @@ final class Model {
 
     /** Takes the present rows for those of the table's newest version, unless that is known already. */
     void committed(Step step, String id) {
-        if (!versions.containsKey(id)) {
+        if (versions.containsKey(id)) {
+            current = Optional.of(versions.get(id));
+        } else {
             String prefix = step.number() + ".";
             long earlier = versions.values().stream()
                     .filter(version -> version.place().startsWith(prefix))
@@ -98,17 +102,31 @@ final class Model {
         return List.copyOf(versions.values());
     }
 
+    List<Version> retained() {
+        return versions.values().stream().filter(this::isRetained).toList();
+    }
+
     void goTo(Version version) {
         current = Optional.of(version);
         rows = version.rows();
     }
 
     void tag(Version version, String name) {
-        tags.put(version.id(), name);
+        tags.put(name, version.id());
+    }
+
+    void dropTag(String name) {
+        tags.remove(name);
+    }
+
+    List<String> tags() {
+        return List.copyOf(tags.keySet());
     }
 
     Optional<String> tagOf(Version version) {
-        return Optional.ofNullable(tags.get(version.id()));
+        return tags.keySet().stream()
+                .filter(name -> version.id().equals(tags.get(name)))
+                .findFirst();
     }
 
     /** The current version and its ancestors, for as long as none has expired. */
@@ -123,7 +141,7 @@ final class Model {
     void expire(int retainLast) {
         Set<String> kept = lineage().stream().limit(retainLast).map(Version::id).collect(toSet());
         versions.keySet().stream()
-                .filter(id -> !kept.contains(id) && !tags.containsKey(id))
+                .filter(id -> !kept.contains(id) && !tags.containsValue(id))
                 .forEach(expired::add);
     }
 

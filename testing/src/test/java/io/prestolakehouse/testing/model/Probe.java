@@ -90,7 +90,8 @@ record Probe(String sql, List<Row> rows) {
     private static Probe scan(Source source, List<ModelColumn> present, Filter filter, List<ModelColumn> wanted) {
         Map<Integer, String> outputs = new HashMap<>();
         for (ModelColumn column : source.columns()) {
-            if (wanted.stream().anyMatch(now -> now.id() == column.id() && now.type() == column.type())) {
+            if (wanted.stream()
+                    .anyMatch(now -> now.id() == column.id() && now.sqlType().equals(column.sqlType()))) {
                 outputs.put(column.id(), column.name());
             }
         }
@@ -106,8 +107,7 @@ record Probe(String sql, List<Row> rows) {
         return "%s FROM %s WHERE %s"
                 .formatted(
                         present.stream()
-                                .map(column -> outputs.getOrDefault(
-                                        column.id(), column.type().literal(null)))
+                                .map(column -> outputs.getOrDefault(column.id(), column.literal(null)))
                                 .collect(joining(", ")),
                         source.sql(),
                         condition);

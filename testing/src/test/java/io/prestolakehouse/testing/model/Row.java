@@ -46,19 +46,33 @@ record Row(Map<Integer, Object> values) {
         return requireNonNull(values.get(ModelColumn.KEY));
     }
 
+    /** A struct becomes the list of its present fields. */
     List<@Nullable Object> project(List<ModelColumn> columns) {
-        return columns.stream().<@Nullable Object>map(this::get).toList();
+        return columns.stream()
+                .<@Nullable Object>map(
+                        column -> get(column) instanceof Row struct ? struct.project(column.fields()) : get(column))
+                .toList();
     }
 
     List<@Nullable Object> shown(List<ModelColumn> columns) {
         return columns.stream()
-                .<@Nullable Object>map(column -> column.type().shown(get(column)))
+                .<@Nullable Object>map(column -> get(column) instanceof Row struct
+                        ? struct.shown(column.fields())
+                        : column.type().shown(get(column)))
                 .toList();
+    }
+
+    /** At any depth, and in dropped columns too. */
+    boolean holds(String text) {
+        return values.values().stream()
+                .anyMatch(value -> value instanceof Row struct
+                        ? struct.holds(text)
+                        : value.toString().contains(text));
     }
 
     /** What {@link Dice} knows it by. */
     @Override
     public String toString() {
-        return "row " + serial();
+        return "row " + get(ModelColumn.SERIAL);
     }
 }

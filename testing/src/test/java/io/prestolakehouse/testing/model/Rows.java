@@ -24,12 +24,12 @@ final class Rows {
         List<Row> rows = new ArrayList<>();
         for (Object id : dice.some(key.type().pool, count)) {
             Row row = Row.EMPTY
-                    .with(ModelColumn.SERIAL, step.number() * 100L + rows.size())
+                    .with(ModelColumn.SERIAL, step.firstSerial() + rows.size())
                     .with(key, id)
                     .with(ModelColumn.ORDERING, Math.max(1, latestOrdering(step) - dice.below(8)));
             for (ModelColumn column : columns) {
                 if (!column.isFixed()) {
-                    row = row.with(column, value(column.type(), dice.named(column), rows.size()));
+                    row = row.with(column, value(column, dice.named(column), rows.size()));
                 }
             }
             rows.add(row);
@@ -52,7 +52,7 @@ final class Rows {
     static String sql(List<ModelColumn> columns, List<Row> rows) {
         return rows.stream()
                 .map(row -> columns.stream()
-                        .map(column -> column.type().literal(row.get(column)))
+                        .map(column -> column.literal(row.get(column)))
                         .collect(joining(", ", "(", ")")))
                 .collect(joining(", ", "VALUES ", ""));
     }
@@ -61,11 +61,19 @@ final class Rows {
         return "(" + ModelColumn.names(columns) + ") " + Lists.transform(rows, row -> row.project(columns));
     }
 
-    private static @Nullable Object value(ColumnType type, Dice batch, int row) {
+    private static @Nullable Object value(ModelColumn column, Dice batch, int row) {
+        ColumnType type = column.type();
         int first = batch.below(type.pool.size());
         int width = batch.between(1, 4);
         int nulls = batch.pick(List.of(0, 1, 20, 40, 90));
         Dice dice = batch.named(row);
-        return dice.percent(nulls) ? null : type.pool.get((first + dice.below(width)) % type.pool.size());
+        if (dice.percent(nulls) && !column.required()) {
+            return null;
+        }
+        Row struct = Row.EMPTY;
+        for (ModelColumn field : column.fields()) {
+            struct = struct.with(field, value(field, batch.named(field), row));
+        }
+        return type == ColumnType.ROW ? struct : type.pool.get((first + dice.below(width)) % type.pool.size());
     }
 }

@@ -1,7 +1,6 @@
 package io.prestolakehouse.testing.model;
 
 import com.google.common.collect.Multiset;
-import com.google.common.collect.TreeMultiset;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.prestolakehouse.sandbox.client.Client;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One history, played on a new table.
@@ -19,14 +19,16 @@ import java.util.Optional;
  * @param root the table's directory, which is gone unless the run failed
  */
 record Run(History reached, List<String> transcript, Multiset<String> counts, Path root, Optional<Throwable> failure) {
+    static final String PASSED_OVER = "passed over: ";
+
     static Run of(History history, Client client) {
         Dice design = new Dice(history.seed()).named("table");
         Subject table = new Subject(client, columns(history.format(), design.named("columns")));
         Driver driver =
                 history.format() == Format.ICEBERG ? new IcebergDriver(table, design) : new HudiDriver(table, design);
-        Multiset<String> counts = TreeMultiset.create();
+        Multiset<String> counts = table.counts;
         Checks checks = new Checks(table, table.model, history.format(), counts);
-        SharedSteps steps = new SharedSteps(table, table.model, driver);
+        SharedSteps steps = new SharedSteps(table, table.model, driver, checks);
         List<Step> reached = new ArrayList<>();
         Optional<Throwable> failure = Optional.empty();
         try {
@@ -35,10 +37,19 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
             for (Step step : history.steps()) {
                 reached.add(step);
                 table.note("-- step %d: %s".formatted(step.number(), step.action()));
+                int versions = table.model.versions().size();
                 if (steps.take(step)) {
                     driver.version().ifPresent(id -> table.model.committed(step, id));
+                    if (table.model.versions().size() > versions
+                            && Set.of(Action.COMPACT, Action.DELETE_PARTITIONS, Action.ROLLBACK)
+                                    .contains(step.action())) {
+                        counts.add("commits: %s %s as %s"
+                                .formatted(history.format(), step.action(), driver.lastOperation()));
+                    }
                     table.quietly(() -> checks.after(step));
                     counts.add("steps: " + history.format() + " " + step.action());
+                } else {
+                    counts.add(PASSED_OVER + history.format() + " " + step.action());
                 }
             }
             table.note("-- the end: read with the format's library");
@@ -50,11 +61,11 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
                     && design.named("changes").percent(60)) {
                 checks.changes();
             }
-            table.unregister();
+            table.unregister(table.name);
             MoreFiles.deleteRecursively(table.root, RecursiveDeleteOption.ALLOW_INSECURE);
         } catch (IOException | RuntimeException | AssertionError e) {
             failure = Optional.of(e);
-            table.unregister();
+            table.unregister(table.name);
         }
         return new Run(new History(history.seed(), reached), table.transcript(), counts, table.root, failure);
     }
@@ -70,7 +81,7 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
                 : failure.getClass().getName();
     }
 
-    /** The fixed ones, then one that either format can partition by, then a few of any type. */
+    /** The fixed ones, then one that either format can partition by, then a few of any type. One may be NOT NULL. */
     private static List<ModelColumn> columns(Format format, Dice dice) {
         List<ModelColumn> columns = new ArrayList<>(List.of(
                 ModelColumn.SERIAL,
@@ -80,6 +91,13 @@ record Run(History reached, List<String> transcript, Multiset<String> counts, Pa
         for (ColumnType type :
                 dice.some(format == Format.ICEBERG ? ColumnType.OF_ICEBERG : ColumnType.OF_HUDI, dice.between(2, 4))) {
             columns.add(new ModelColumn(columns.size(), "c" + (columns.size() - 3), type));
+        }
+        if (dice.percent(45)) {
+            columns.add(new ModelColumn(columns.size(), "s", ColumnType.ROW));
+        }
+        if (dice.percent(45)) {
+            int place = dice.between(3, columns.size() - 1);
+            columns.set(place, columns.get(place).withRequired(true));
         }
         return List.copyOf(columns);
     }

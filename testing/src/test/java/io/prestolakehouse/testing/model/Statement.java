@@ -15,6 +15,11 @@ import java.util.stream.Collectors;
  * @param sql with {@code {s}} for the schema and {@code {t}} for the table
  */
 record Statement(String kind, String sql, Function<List<Entry>, Outcome> effect) {
+    static final String OVERWRITE = "INSERT under OVERWRITE";
+    static final String TRANSACTION = "transaction";
+    /** Between the statements of a transaction. */
+    static final String SEPARATOR = "; ";
+
     /** @param count the rows that the statement reports, if it reports any */
     record Outcome(List<Entry> rows, OptionalLong count) {
         Outcome(List<Entry> rows, long count) {
@@ -117,6 +122,25 @@ record Statement(String kind, String sql, Function<List<Entry>, Outcome> effect)
         });
     }
 
+    static Statement overwrite(SmallTable table, List<Entry> added) {
+        Predicate<Entry> stays = row -> table.partitioned()
+                && added.stream().noneMatch(entry -> entry.p().equals(row.p()));
+        return new Statement(
+                OVERWRITE,
+                "INSERT INTO {t} (id, p, n) " + Entry.values(added),
+                rows -> new Outcome(table.inserted(rows.stream().filter(stays).toList(), added), added.size()));
+    }
+
+    /** Its count is the sum of theirs. */
+    static Statement transaction(Statement first, Statement second) {
+        return new Statement(TRANSACTION, first.sql + SEPARATOR + second.sql, rows -> {
+            Outcome between = first.effect.apply(rows);
+            Outcome last = second.effect.apply(between.rows());
+            return new Outcome(
+                    last.rows(), between.count().orElseThrow() + last.count().orElseThrow());
+        });
+    }
+
     static Statement truncate() {
         return new Statement("TRUNCATE", "TRUNCATE TABLE {t}", rows -> new Outcome(List.of(), OptionalLong.empty()));
     }
@@ -130,6 +154,17 @@ record Statement(String kind, String sql, Function<List<Entry>, Outcome> effect)
     }
 
     static Statement random(SmallTable table, Dice dice) {
+        return switch (dice.below(29)) {
+            case 0 -> truncate();
+            case 1 -> compact();
+            case 2 -> cluster();
+            case 3, 4, 5 -> overwrite(table, entries(dice, dice.between(1, 3)));
+            case 6, 7, 8, 9, 10, 11 -> transaction(change(table, dice), change(table, dice));
+            default -> change(table, dice);
+        };
+    }
+
+    private static Statement change(SmallTable table, Dice dice) {
         String p = partition(dice);
         List<Entry> entries = entries(dice, dice.between(1, 3));
         Where where = switch (dice.below(5)) {
@@ -137,7 +172,7 @@ record Statement(String kind, String sql, Function<List<Entry>, Outcome> effect)
             case 1 -> Where.below(dice.between(20, 100));
             default -> Where.ids(entries.stream().map(Entry::id).toList());
         };
-        return switch (dice.below(20)) {
+        return switch (dice.below(17)) {
             case 0, 1, 2 -> insert(table, entries);
             case 3 ->
                 dice.percent(50)
@@ -149,7 +184,7 @@ record Statement(String kind, String sql, Function<List<Entry>, Outcome> effect)
             case 10 -> delete(Where.idsOf(p));
             case 11, 12 -> merge(table, entries, Optional.empty(), true, dice.percent(85));
             case 13, 14 -> merge(table, entries, Optional.empty(), false, true);
-            case 15, 16 ->
+            default ->
                 merge(
                         table,
                         entries.stream()
@@ -158,9 +193,6 @@ record Statement(String kind, String sql, Function<List<Entry>, Outcome> effect)
                         Optional.of(p),
                         dice.percent(70),
                         true);
-            case 17 -> truncate();
-            case 18 -> compact();
-            default -> cluster();
         };
     }
 

@@ -1,7 +1,10 @@
 package io.prestolakehouse.testing.model;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;
@@ -11,6 +14,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The table under test, its model, and a record of all that was done to it. */
@@ -19,10 +24,14 @@ final class Subject {
     final Path root = Sandbox.newDirectory("model");
     final Client client;
     final Model model;
+    final Multiset<String> counts = TreeMultiset.create();
     private final List<String> transcript = new ArrayList<>();
+    private Client sender;
+    private String target = name;
 
     Subject(Client client, List<ModelColumn> columns) {
         this.client = client;
+        this.sender = client;
         this.model = new Model(columns);
     }
 
@@ -43,14 +52,59 @@ final class Subject {
         return query(sql, session);
     }
 
+    /** Has the action's statements sent by that client. */
+    <T> T as(Client other, Supplier<T> action) {
+        Client before = sender;
+        sender = other;
+        try {
+            return action.get();
+        } finally {
+            sender = before;
+        }
+    }
+
+    /** Gives the action's statements one of the catalog's session properties. */
+    <T> T with(String property, String value, Supplier<T> action) {
+        note("-- under %s = %s".formatted(property, value));
+        return as(Sandbox.withCatalogSession(sender, property, value), action);
+    }
+
+    /** Has {@code {t}} stand for that branch in the action's statements. */
+    void onBranch(String branch, Runnable action) {
+        note("-- on the branch " + branch);
+        target = Sql.identifier(name + ".branch_" + branch);
+        try {
+            action.run();
+        } finally {
+            target = name;
+        }
+        note("-- on main");
+    }
+
+    /** The statement must fail with this text in its message. */
+    void refuses(String reason, Runnable statement) {
+        assertThatThrownBy(statement::run, "a refusal with: %s", reason)
+                .isInstanceOf(QueryFailure.class)
+                .hasMessageContaining(reason);
+        note("-- refused: " + reason);
+        counts.add("refusals: " + reason);
+    }
+
+    /** Whether the statement was to succeed. */
+    boolean attempt(Optional<String> refusal, Runnable statement) {
+        refusal.ifPresentOrElse(reason -> refuses(reason, statement), statement);
+        return refusal.isEmpty();
+    }
+
     private Result query(String sql, Map<String, String> session) {
-        Client switched = client;
+        Client switched = sender;
         for (Map.Entry<String, String> property : session.entrySet()) {
-            switched = switched.withSession(property.getKey(), property.getValue());
+            switched = switched.withSession(
+                    property.getKey().replace("lakehouse.", client.catalog() + "."), property.getValue());
         }
         note(sql.replace("{t}", "t")
                 + (session.isEmpty() ? "" : "\n      with " + session.toString().replace("lakehouse.", "")));
-        return switched.query(sql.replace("{t}", name));
+        return switched.query(sql.replace("{t}", target));
     }
 
     Result run(String sql, Step step) {
@@ -59,15 +113,23 @@ final class Subject {
 
     /** The arguments follow the table's name, each as {@code name => value}. */
     void call(String procedure, Step step, String... arguments) {
-        run(
-                "CALL system.%s(schema => '%s', table_name => '{t}'%s)"
-                        .formatted(
-                                procedure,
-                                client.schema(),
-                                Stream.of(arguments)
-                                        .map(argument -> ", " + argument)
-                                        .collect(joining())),
-                step);
+        run("CALL " + invocation(procedure, arguments), step);
+    }
+
+    /** The same for a task of upkeep, which runs as a table function half of the time. */
+    Result upkeep(String procedure, Step step, String... arguments) {
+        boolean function = step.dice("form").percent(50);
+        counts.add("upkeep: " + procedure + (function ? " as a table function" : " by CALL"));
+        return run(
+                (function ? "SELECT * FROM TABLE(%s)" : "CALL %s").formatted(invocation(procedure, arguments)), step);
+    }
+
+    private String invocation(String procedure, String... arguments) {
+        return "system.%s(schema => '%s', table_name => '{t}'%s)"
+                .formatted(
+                        procedure,
+                        client.schema(),
+                        Stream.of(arguments).map(argument -> ", " + argument).collect(joining()));
     }
 
     /** The properties follow the location. */
@@ -99,9 +161,9 @@ final class Subject {
     }
 
     /** Expiry reads every table of the catalog, and so would DROP TABLE. */
-    void unregister() {
+    void unregister(String table) {
         try {
-            client.query("CALL system.unregister_table('%s', '%s')".formatted(client.schema(), name));
+            client.query("CALL system.unregister_table('%s', '%s')".formatted(client.schema(), table));
         } catch (QueryFailure e) {
             if (!e.errorName().contains("NOT_FOUND")) {
                 throw e;

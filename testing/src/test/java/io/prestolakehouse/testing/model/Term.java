@@ -17,10 +17,14 @@ record Term(String sql, ColumnType type, List<Object> constants, Function<Row, @
         boolean wrapped = dice.percent(30);
         boolean first = dice.percent(50);
         return switch (column.type()) {
-            case ROW ->
-                first
-                        ? plain.map("%s.a", ColumnType.BIGINT, value -> ((List<?>) value).get(0))
-                        : plain.map("%s.b", ColumnType.VARCHAR, value -> ((List<?>) value).get(1));
+            case ROW -> {
+                ModelColumn field = dice.pick(column.fields());
+                yield new Term(
+                        column.name() + "." + field.name(),
+                        field.type(),
+                        field.type().pool,
+                        row -> row.get(column) instanceof Row struct ? struct.get(field) : null);
+            }
             case MAP -> plain.map("element_at(%s, 'k')", ColumnType.BIGINT, value -> ((Map<?, ?>) value).get("k"));
             case ARRAY ->
                 first
