@@ -23,7 +23,13 @@ record Call(String name, boolean changes, int site) {
     boolean commits() {
         return name.matches("(COMMIT|INSERT|DELETE|UPDATE(?! iceberg_tables SET metadata_location)).*")
                 || name.matches(HUDI_COMMIT)
-                || name.matches("(delete|overwrite) s/t-#/\\.hoodie/hoodie\\.properties");
+                || name.matches("(delete|overwrite) s/t-#/\\.hoodie/hoodie\\.properties")
+                || (changes && name.matches(".*(\\.savepoint|/tags\\.json)"));
+    }
+
+    /** Whether it is made until a job has ended, and so more often in one run than in another. */
+    boolean polls() {
+        return name.matches("stat .*-sealed\\.json");
     }
 
     static Call decode(String line) {

@@ -2,11 +2,13 @@ package io.prestolakehouse.testing.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.prestolakehouse.sandbox.tables.PlainFileSystem;
 import io.prestolakehouse.testing.hudi.write.HudiLibrary;
 import io.prestolakehouse.testing.iceberg.write.Library;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
+import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
@@ -107,6 +110,7 @@ record Contents(Map<String, List<String>> rows, Set<String> facts) {
         assertThat(needed).as("the files of all snapshots").allMatch(file -> Files.exists(Path.of(file)));
         note(name, table.schema().asStruct());
         note(name, table.spec());
+        note(name, Saboteur.plain(table.location()));
         // A new table's directory differs from run to run.
         note(name, new TreeMap<>(table.properties()).toString().replace(table.location(), "<its location>"));
         note(name, Lists.transform(snapshots, Snapshot::operation));
@@ -139,6 +143,25 @@ record Contents(Map<String, List<String>> rows, Set<String> facts) {
                                 .getCleanerTimeline()
                                 .filterCompletedInstants()
                                 .countInstants());
+        addSavepoints(name, table);
+    }
+
+    /** A tag is a name in the connector's file for a commit that has a savepoint. */
+    private void addSavepoints(String name, HoodieTableMetaClient table) throws IOException {
+        Path file = Path.of(table.getMetaPath().toUri().getPath(), ".lakehouse", "tags.json");
+        for (HoodieInstant savepoint : table.getActiveTimeline()
+                .getSavePointTimeline()
+                .filterCompletedInstants()
+                .getInstants()) {
+            note(name, "savepoint " + savepoint.requestedTime());
+            if (Files.exists(file)) {
+                new ObjectMapper().readTree(file.toFile()).path("instants").fields().forEachRemaining(tag -> {
+                    if (tag.getValue().asText().equals(savepoint.requestedTime())) {
+                        note(name, tag.getKey() + " at " + savepoint.requestedTime());
+                    }
+                });
+            }
+        }
     }
 
     private void note(String subject, Object fact) {

@@ -141,6 +141,7 @@ final class FaultSweep {
         List<Target> targets = new ArrayList<>();
         Multiset<String> earlier = HashMultiset.create();
         calls.forEach(call -> targets.add(new Target(call, earlier.add(call.name(), 1))));
+        targets.removeIf(target -> target.call().polls() && target.skipped() > 0);
         Collections.shuffle(targets);
         return targets;
     }

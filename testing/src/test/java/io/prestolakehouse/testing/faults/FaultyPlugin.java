@@ -51,13 +51,16 @@ public final class FaultyPlugin implements Plugin {
                 throw new LinkageError("The connector has changed", e);
             }
             return Proxies.around(Connector.class, connector, (method, arguments, real) -> {
-                Object result = real.call();
-                switch (method.getName()) {
-                    case "beginTransaction" -> saboteur.countTransactions(1);
-                    case "commit", "rollback" -> saboteur.countTransactions(-1);
-                    default -> {}
+                try {
+                    return real.call();
+                } finally {
+                    // No rollback follows a commit that fails.
+                    switch (method.getName()) {
+                        case "beginTransaction" -> saboteur.countTransactions(1);
+                        case "commit", "rollback" -> saboteur.countTransactions(-1);
+                        default -> {}
+                    }
                 }
-                return result;
             });
         }
     }

@@ -1,9 +1,11 @@
 package io.prestolakehouse.testing.faults;
 
+import static io.prestolakehouse.testing.faults.Operation.Promise.PURGES;
 import static io.prestolakehouse.testing.faults.Operation.Promise.REBUILDS;
 import static io.prestolakehouse.testing.faults.Operation.Promise.REPEATABLE;
 import static io.prestolakehouse.testing.faults.Operation.Promise.STEPS;
 import static io.prestolakehouse.testing.faults.Operation.Promise.TOLD;
+import static io.prestolakehouse.testing.faults.Operation.Promise.TOLD_AND_REPEATABLE;
 import static io.prestolakehouse.testing.faults.Operation.Promise.WHOLE;
 
 import java.util.ArrayList;
@@ -13,6 +15,9 @@ import java.util.stream.Stream;
 
 /** Every statement and procedure that changes something, on small tables. */
 final class Operations {
+    /** The partition of a deleted row. */
+    static final String ERASED = "Erased-town";
+
     private static final String ROWS = "1=10 2=20 3=30 4=40";
     private static final String FIRST_ROWS = "1=10 2=20 3=30 5=50";
     private static final String SOURCE =
@@ -34,6 +39,7 @@ final class Operations {
         Operations operations = new Operations();
         operations.addHudi();
         operations.addIceberg();
+        operations.addLoads();
         operations.addNames();
         return operations.all;
     }
@@ -53,6 +59,16 @@ final class Operations {
         addRowChanges(
                 "iceberg cow",
                 table("\"write.delete.mode\" = 'copy-on-write', \"write.update.mode\" = 'copy-on-write', "));
+        addRepeatable(
+                "iceberg transaction over two tables",
+                then(plain, createOther("")),
+                "UPDATE t SET v = 11 WHERE id = 1; DELETE FROM u WHERE id = 2; INSERT INTO u VALUES (6, 60, 'c', 0)",
+                "1=11 2=20 3=30 4=40 1=10 3=30 5=50 6=60");
+        addRepeatable(
+                "iceberg compact_table as a function",
+                plain,
+                "SELECT * FROM TABLE(system.compact_table('s', 't'))",
+                ROWS);
         add("iceberg insert", plain, "INSERT INTO t VALUES (6, 60, 'c', 0)", ROWS + " 6=60", TOLD);
         add("iceberg delete partition", plain, "DELETE FROM t WHERE p = 'b'", "1=10 2=20", TOLD);
         add("iceberg rename column", plain, "ALTER TABLE t RENAME COLUMN x TO y", ROWS, TOLD);
@@ -82,6 +98,11 @@ final class Operations {
         List<String> refs = new ArrayList<>(plain);
         refs.addAll(1, List.of(call("create_tag", "'first'"), call("create_branch", "'side'")));
         add("iceberg insert into branch", refs, "INSERT INTO \"t.branch_side\" VALUES (6, 60, 'c', 0)", ROWS, TOLD);
+        addRepeatable(
+                "iceberg cherrypick_snapshot",
+                then(refs, "INSERT INTO \"t.branch_side\" VALUES (6, 60, 'c', 0)"),
+                call("cherrypick_snapshot", "NULL, 'side'"),
+                ROWS + " 6=60");
         add("iceberg create_tag", refs, call("create_tag", "'new'"), ROWS, TOLD);
         add("iceberg create_branch", refs, call("create_branch", "'new'"), ROWS, TOLD);
         add("iceberg drop_tag", refs, call("drop_tag", "'first'"), ROWS, TOLD);
@@ -102,6 +123,30 @@ final class Operations {
                         "TIMESTAMP '<<SELECT CAST(max(committed_at) AS timestamp) FROM \"t$snapshots\">>'"),
                 ROWS + " 5=50",
                 TOLD);
+    }
+
+    private void addLoads() {
+        String original = Warehouse.FOREIGN + "/original";
+        String landing = Warehouse.FOREIGN + "/landing";
+        String create = create("location = '{root}/%s', ".formatted(original));
+        String unregister = "CALL system.unregister_table('s', 't')";
+        List<String> files = List.of(create, unregister, Warehouse.COPY + original + "/data " + landing);
+        addRepeatable("iceberg import_table", files, call("import_table", "'{root}/" + landing + "'"), FIRST_ROWS);
+        addRepeatable(
+                "iceberg import_table from another table",
+                files,
+                call("import_table", "'{root}/" + original + "/data'"),
+                FIRST_ROWS);
+        addRepeatable(
+                "iceberg add_files",
+                then(files, create("") + " WHERE false", "INSERT INTO t VALUES (4, 40, 'b', 0)"),
+                call("add_files", "'{root}/" + landing + "'"),
+                ROWS + " 5=50");
+
+        List<String> copied = List.of(create, "DELETE FROM t WHERE id = 5", Warehouse.COPY + original + " moved");
+        String relocate = call("relocate_table", "'{root}/moved'");
+        addRepeatable("iceberg relocate_table", copied, relocate, "1=10 2=20 3=30");
+        add("iceberg relocate_table to a free name", then(copied, unregister), relocate, "1=10 2=20 3=30", REPEATABLE);
     }
 
     private void addHudi() {
@@ -138,6 +183,26 @@ final class Operations {
                 "INSERT INTO t VALUES (6, 60, 'c', 0)",
                 ROWS + " 6=60",
                 TOLD);
+        addRepeatable("hudi delete partition", indexed, "DELETE FROM t WHERE p = 'b'", "1=10 2=20");
+        addRepeatable(
+                "hudi rollback_to_snapshot",
+                plain,
+                call(
+                        "rollback_to_snapshot",
+                        "<<SELECT element_at(array_sort(array_agg(snapshot_id)), -3) FROM \"t$snapshots\">>"),
+                FIRST_ROWS);
+        String tag = call("create_tag", "'first'");
+        addRepeatable("hudi create_tag", plain, tag, ROWS);
+        addRepeatable("hudi drop_tag", then(plain, tag), call("drop_tag", "'first'"), ROWS);
+        add(
+                "hudi remove_orphan_files",
+                then(plain, Warehouse.DYING + upsert),
+                call("remove_orphan_files", FUTURE),
+                ROWS,
+                PURGES);
+        String rename = "ALTER TABLE t RENAME COLUMN x TO y";
+        addRepeatable("hudi rename column", plain, rename, ROWS);
+        addRepeatable("hudi upsert after a renamed column", then(plain, rename), upsert, upserted);
         addRowChanges("hudi", plain);
         addRowChanges("hudi cow", table(HUDI));
         add(
@@ -157,6 +222,28 @@ final class Operations {
                 "",
                 TOLD);
         add(format + " create as", List.of(), create(properties), FIRST_ROWS, TOLD);
+        addRepeatable(
+                format + " copy_table",
+                List.of(createOther(properties)),
+                "CALL system.copy_table('s', 'u', 't')",
+                FIRST_ROWS + " " + FIRST_ROWS);
+        addRepeatable(
+                format + " overwrite",
+                table,
+                Warehouse.OVERWRITE + "INSERT INTO t VALUES (3, 33, 'b', 0), (6, 60, 'c', 0)",
+                "1=10 2=20 3=33 6=60");
+        addRepeatable(
+                format + " transaction",
+                table,
+                "INSERT INTO t VALUES (6, 60, 'c', 0); UPDATE t SET v = v + 1 WHERE id IN (1, 6); DELETE FROM t WHERE id = 2",
+                "1=11 3=30 4=40 6=61");
+        addRepeatable(format + " compact_table that merges", table, "CALL system.compact_table('s', 't')", ROWS);
+        add(
+                format + " erase_history",
+                then(table, "INSERT INTO t VALUES (9, 90, '%s', 0)".formatted(ERASED), "DELETE FROM t WHERE id = 9"),
+                "CALL system.erase_history('s', 't')",
+                ROWS,
+                PURGES);
         add(format + " truncate", table, "TRUNCATE TABLE t", "", TOLD);
         add(format + " add column", table, "ALTER TABLE t ADD COLUMN y bigint", ROWS, TOLD);
         add(format + " analyze", table, "ANALYZE t", ROWS, REPEATABLE);
@@ -200,6 +287,10 @@ final class Operations {
         all.add(new Operation(name, setUp, sql, rows, promise));
     }
 
+    private void addRepeatable(String name, List<String> setUp, String sql, String rows) {
+        add(name, setUp, sql, rows, TOLD_AND_REPEATABLE);
+    }
+
     /** Three commits that leave {@link #ROWS}. */
     private static List<String> table(String properties) {
         return List.of(create(properties), "INSERT INTO t VALUES (4, 40, 'b', 0)", "DELETE FROM t WHERE id = 5");
@@ -207,6 +298,10 @@ final class Operations {
 
     private static String create(String properties) {
         return "CREATE TABLE t WITH (%spartitioning = ARRAY['p']) AS %s".formatted(properties, SOURCE);
+    }
+
+    private static String createOther(String properties) {
+        return create(properties).replace("TABLE t ", "TABLE u ");
     }
 
     private static String[] updates(int count) {

@@ -1,8 +1,10 @@
 package io.prestolakehouse.testing.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.prestolakehouse.sandbox.client.QueryFailure;
+import io.prestolakehouse.testing.context.StoredBytes;
 import io.prestolakehouse.testing.faults.Operation.Promise;
 import io.prestolakehouse.testing.hudi.write.HudiLibrary;
 import java.io.IOException;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Runs one operation again and again from the same start, and checks what each fault has left. */
@@ -44,6 +47,9 @@ final class Trial {
                 .replaceAll(
                         query -> String.valueOf(warehouse.query(query.group(1)).value()));
         this.before = Contents.of(start);
+        if (operation.promise() == Promise.PURGES) {
+            assertThatThrownBy(() -> assertPurged(start), "something to purge").isInstanceOf(AssertionError.class);
+        }
 
         run(Fault.NONE).ifPresent(failure -> {
             throw failure;
@@ -52,11 +58,13 @@ final class Trial {
         this.after = Contents.of(Image.of(warehouse.root()));
         if (operation.promise() == Promise.REBUILDS) {
             assertThat(calls).as("the calls of %s", operation).anyMatch(Call::commits);
+        } else if (operation.promise() == Promise.PURGES) {
+            assertPurged(Image.of(warehouse.root()));
         } else {
             assertThat(after).as("what %s leaves", operation).isNotEqualTo(before);
         }
         assertThat(after.rows().values().stream().flatMap(List::stream))
-                .containsExactlyElementsOf(operation.expectedRows());
+                .containsExactlyInAnyOrderElementsOf(operation.expectedRows());
     }
 
     List<Call> calls() {
@@ -79,7 +87,7 @@ final class Trial {
         failure.ifPresent(error -> assertThat(error.errorName())
                 .as("the code of the error: %s", error.getMessage())
                 .startsWith("LAKEHOUSE_"));
-        boolean mayBeApplied = operation.promise() != Promise.TOLD
+        boolean mayBeApplied = !operation.promise().isTold()
                 || failure.filter(error -> error.errorName().equals("LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN"))
                         .isPresent();
         check(failure.isPresent(), failure.isEmpty() || mayBeApplied);
@@ -91,6 +99,7 @@ final class Trial {
         if (mayBeOld && left.hasSameContentAs(start) && recoveredFrom.contains(left.outline())) {
             return false;
         }
+        assertKeepsForeignFiles(left);
         Map<String, HudiLibrary> hudiTables = Contents.hudiTables(left);
         Contents contents = Contents.of(left, hudiTables);
         if (mayBeOld && operation.promise().isInSteps()) {
@@ -103,8 +112,20 @@ final class Trial {
             assertThat(contents).as("the table").isIn(before, after);
         }
         boolean applied = contents.equals(after);
+        boolean purges = operation.promise() == Promise.PURGES;
+        if (purges && !mayBeOld) {
+            assertPurged(left);
+        }
         if (recoveredFrom.add(left.outline())) {
-            recover(left, contents, applied);
+            if (purges ? mayBeOld : (!applied && operation.promise() == Promise.TOLD_AND_REPEATABLE)) {
+                repeat(left);
+                left.restore();
+            }
+            if (!contents.rows().isEmpty()) {
+                recover(left, contents, applied || purges);
+            } else if (!applied && operation.promise() != Promise.TOLD_AND_REPEATABLE) {
+                repeat(left);
+            }
         } else if (!mayBeOld) {
             // A failed read that was passed over leaves the usual files, but may have spoilt what is in them.
             hudiTables.values().forEach(HudiLibrary::assertSound);
@@ -112,20 +133,46 @@ final class Trial {
         return applied;
     }
 
-    /** The table reads in full and takes writes, both while a dead commit's heartbeat is fresh and once it is old. */
-    private void recover(Image left, Contents contents, boolean applied) throws Exception {
-        if (contents.rows().isEmpty()) {
-            if (!applied) {
-                warehouse.query(sql);
-                assertThat(Contents.of(Image.of(warehouse.root())))
-                        .as("after another run")
-                        .isEqualTo(after);
-            }
-            return;
+    /** With no other write before it, which might clear the way. */
+    private void repeat(Image left) throws Exception {
+        age(left, LOCK);
+        age(left, HEARTBEAT);
+        warehouse.query(sql);
+        Image end = Image.of(warehouse.root());
+        assertKeepsForeignFiles(end);
+        Map<String, HudiLibrary> hudiTables = Contents.hudiTables(end);
+        Contents contents = Contents.of(end, hudiTables);
+        if (operation.promise() == Promise.PURGES) {
+            assertThat(contents.rows()).as("the rows after another run").isEqualTo(after.rows());
+            assertPurged(end);
+        } else {
+            assertThat(contents).as("after another run").isEqualTo(after);
+            hudiTables.values().forEach(HudiLibrary::assertSound);
         }
+    }
+
+    private void assertKeepsForeignFiles(Image image) {
+        assertThat(start.files().keySet())
+                .filteredOn(file -> file.startsWith(start.root().resolve(Warehouse.FOREIGN)))
+                .as("the files that are not the table's own")
+                .allMatch(file -> start.files().get(file).equals(image.files().get(file)));
+    }
+
+    private static void assertPurged(Image image) {
+        Contents.hudiTables(image).values().forEach(HudiLibrary::assertSound);
+        assertThat(new StoredBytes(image.root().resolve("s")).holding(Operations.ERASED))
+                .as("the files with an erased value")
+                .isEmpty();
+    }
+
+    /** The first table reads in full and takes writes, both while a dead commit's heartbeat is fresh and once it is old. */
+    private void recover(Image left, Contents contents, boolean applied) throws Exception {
         String table = contents.rows().keySet().iterator().next();
         List<String> rows = new ArrayList<>(contents.rows().get(table));
-        assertThat(select(table, "true")).as("Presto's rows").isEqualTo(rows);
+        Map<String, List<String>> expected = new TreeMap<>(contents.rows());
+        expected.put(table, rows);
+        expected.forEach((name, own) ->
+                assertThat(select(name, "true")).as("Presto's rows").isEqualTo(own));
 
         age(left, LOCK);
         boolean dead =
@@ -145,12 +192,12 @@ final class Trial {
         Map<String, HudiLibrary> hudiTables = Contents.hudiTables(end);
         assertThat(Contents.of(end, hudiTables).rows().values())
                 .as("the rows after the next write")
-                .containsExactly(rows);
+                .containsExactlyElementsOf(expected.values());
         for (Map.Entry<String, HudiLibrary> hudi : hudiTables.entrySet()) {
             hudi.getValue().assertSound();
             assertThat(select(hudi.getKey(), "id IN (1, 2, 3, 4, 5, 6, 7, 8) AND v > 0"))
                     .as("Presto's rows by the indexes")
-                    .isEqualTo(rows);
+                    .isEqualTo(expected.get(hudi.getKey()));
             HudiLibrary metadata = new HudiLibrary(
                     Path.of(hudi.getValue().table().getMetaPath().toUri().getPath(), "metadata"));
             assertThat(metadata.table()

@@ -2,12 +2,14 @@ package io.prestolakehouse.testing.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.Waiting;
+import io.prestolakehouse.testing.iceberg.write.Library;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +25,15 @@ import java.util.Optional;
 final class Warehouse {
     /** Marks a Hudi write of a set-up that is to end between its metadata table's commit and its own. */
     static final String DYING = "/* dies */ ";
+
+    /** In a set-up, it is followed by a directory and the place for its copy, both from the root. */
+    static final String COPY = "/* copies */ ";
+
+    /** Begins a script whose INSERTs replace partitions. */
+    static final String OVERWRITE = "/* overwrites */ ";
+
+    /** A directory whose files no statement may change or delete. */
+    static final String FOREIGN = "foreign";
 
     private static final String METADATA_TABLE_COMMIT = "createIfAbsent .*/metadata/.*/#_#\\.deltacommit";
 
@@ -53,6 +64,9 @@ final class Warehouse {
                 if (statement.startsWith(DYING)) {
                     assertThat(run(statement, new Fault(Fault.Mode.OUTAGE, METADATA_TABLE_COMMIT, 0)))
                             .isPresent();
+                } else if (statement.startsWith(COPY)) {
+                    List<String> places = Splitter.on(' ').splitToList(statement.substring(COPY.length()));
+                    copy(root().resolve(places.get(0)), root().resolve(places.get(1)));
                 } else {
                     query(statement);
                 }
@@ -67,9 +81,22 @@ final class Warehouse {
         return image;
     }
 
-    /** In the statement, {@code {root}} stands for the warehouse's directory. */
-    Result query(String sql) {
-        return client.query(sql.replace("{root}", root().toString()));
+    /**
+     * Several statements, with semicolons between, run as one transaction. In them, {@code {root}} stands for the
+     * warehouse's directory.
+     */
+    Result query(String script) {
+        Client session = script.startsWith(OVERWRITE)
+                ? client.withSession(catalog + ".insert_existing_partitions_behavior", "OVERWRITE")
+                : client;
+        List<String> statements = Splitter.on(';').splitToList(script.replace("{root}", root().toString()));
+        if (statements.size() == 1) {
+            return session.query(statements.get(0));
+        }
+        // Presto rolls a transaction back when one of its statements fails.
+        Client transaction = session.startTransaction();
+        statements.forEach(transaction::query);
+        return transaction.query("COMMIT");
     }
 
     /** Returns once the statement has cleaned up, with its failure if it had one. */
@@ -101,6 +128,14 @@ final class Warehouse {
         return Files.readAllLines(directory.resolve(Saboteur.CALLS)).stream()
                 .map(Call::decode)
                 .toList();
+    }
+
+    private static void copy(Path from, Path to) throws IOException {
+        for (Path file : Library.files(from.toString())) {
+            Path copy = to.resolve(from.relativize(file));
+            Files.createDirectories(copy.getParent());
+            Files.copy(file, copy);
+        }
     }
 
     private void awaitRest() {
