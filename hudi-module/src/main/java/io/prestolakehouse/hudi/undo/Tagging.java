@@ -1,5 +1,6 @@
 package io.prestolakehouse.hudi.undo;
 
+import com.facebook.airlift.log.Logger;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
@@ -11,10 +12,14 @@ import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.TimelineVersions;
+import io.prestolakehouse.spi.Cancellation;
+import io.prestolakehouse.spi.LakehouseErrorCode;
+import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.NewRef;
 import io.prestolakehouse.spi.storage.Location;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,12 +33,15 @@ import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
 import org.apache.hudi.common.table.timeline.TimelineMetadataUtils;
 import org.apache.hudi.common.util.Option;
+import org.apache.hudi.storage.StoragePath;
 
 /**
- * Makes and drops {@link Tags}. A savepoint is made before its name and deleted after it, so a crash leaves at worst a
- * savepoint without a name.
+ * Makes and drops {@link Tags}. A name counts only while its savepoint exists. So it is stored before its savepoint is
+ * made and removed after that is deleted, and one step decides the outcome.
  */
 public record Tagging(HudiWriteContext writeContext) {
+    private static final Logger LOG = Logger.get(Tagging.class);
+
     /** Tells the savepoints that go with their last name from those that another engine relies on. */
     private static final String OWN_COMMENT = "A tag of Presto Lakehouse";
 
@@ -63,16 +71,29 @@ public record Tagging(HudiWriteContext writeContext) {
             if (earlier.isPresent() && tag.ifExists() == NewRef.IfExists.FAIL) {
                 throw invalid("tag %s already exists. Drop it first".formatted(tag.name()));
             }
+            Tags after = before.with(tag.name(), commit.instant());
+            Runnable saveName = () -> after.save(writeContext.tableStorage());
+            Runnable lastStep = saveName;
             if (!Tags.savepoints(table).contains(commit.instant())) {
                 requireKeepable(table, state, files);
                 writeContext.requireHeld(lock);
-                addSavepoint(table, commit.instant(), files);
+                Runnable addSavepoint = () -> addSavepoint(table, commit.instant(), files);
+                if (earlier.isPresent()) {
+                    // The name must lead to its earlier commit until it can lead to this one.
+                    addSavepoint.run();
+                } else {
+                    saveName.run();
+                    lastStep = addSavepoint;
+                }
             }
-            Tags after = before.with(tag.name(), commit.instant());
             writeContext.requireHeld(lock);
-            after.save(writeContext.tableStorage());
+            decide(tag.name(), Optional.of(commit.instant()), lastStep);
             if (earlier.isPresent()) {
-                release(table, earlier.get(), after);
+                tidy(() -> {
+                    if (isSpare(table, earlier.get(), after)) {
+                        deleteSavepoint(table, earlier.get());
+                    }
+                });
             }
             return true;
         });
@@ -90,13 +111,13 @@ public record Tagging(HudiWriteContext writeContext) {
                 }
                 throw invalid("tag %s does not exist. Its tags are %s".formatted(name, all.keySet()));
             }
+            Tags after = Tags.of(writeContext.tableStorage(), table).without(name);
+            Runnable removeName = () -> after.save(writeContext.tableStorage());
+            boolean withSavepoint = instant.equals(name) || isSpare(table, instant, after);
             writeContext.requireHeld(lock);
-            if (instant.equals(name)) {
-                deleteSavepoint(table, instant);
-            } else {
-                Tags after = Tags.of(writeContext.tableStorage(), table).without(name);
-                after.save(writeContext.tableStorage());
-                release(table, instant, after);
+            decide(name, Optional.empty(), withSavepoint ? () -> deleteSavepoint(table, instant) : removeName);
+            if (withSavepoint && !instant.equals(name)) {
+                tidy(removeName);
             }
             return true;
         });
@@ -138,22 +159,66 @@ public record Tagging(HudiWriteContext writeContext) {
                 });
     }
 
+    /** Takes the step after which the name leads to that instant, or to none. Storage may fail a call that it has obeyed. */
+    private void decide(String name, Optional<String> instant, Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            if (!leadsTo(name, instant)) {
+                throw writeContext
+                        .tableStorage()
+                        .failure(
+                                LakehouseErrorCode.LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN,
+                                "the change of tag %s cannot be seen but may still arrive, so look in $refs before running the statement again: %s"
+                                        .formatted(name, TableErrors.describe(e)));
+            }
+        }
+    }
+
+    private boolean leadsTo(String name, Optional<String> instant) {
+        try {
+            Map<String, String> all =
+                    Cancellation.callRegardless(() -> Tags.all(writeContext.tableStorage(), writeContext.metaClient()));
+            return Optional.ofNullable(all.get(name)).equals(instant);
+        } catch (RuntimeException e) {
+            return false;
+        }
+    }
+
+    /** For after the deciding step, when nothing may fail the statement. */
+    private void tidy(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            LOG.warn(e, "A tag of %s has changed, but tidying up after it failed", writeContext.name());
+        }
+    }
+
+    /** Hudi's own way starts with the inflight file, which a crash would leave as an unfinished instant. */
     private void addSavepoint(HoodieTableMetaClient table, String instant, Map<String, List<String>> files) {
         HoodieSavepointMetadata metadata = TimelineMetadataUtils.convertSavepointMetadata(
                 writeContext.queryContext().user(), OWN_COMMENT, files);
         HoodieInstant inflight = savepoint(table, HoodieInstant.State.INFLIGHT, instant);
         HoodieActiveTimeline timeline = table.getActiveTimeline();
         timeline.deleteInstantFileIfExists(inflight);
-        timeline.createNewInstant(inflight);
-        timeline.saveAsComplete(false, inflight, Option.of(metadata));
+        String file = table.getInstantFileNameGenerator()
+                .getFileName(
+                        table.createNewInstantTime(false), savepoint(table, HoodieInstant.State.COMPLETED, instant));
+        table.getStorage()
+                .createImmutableFileInPath(
+                        new StoragePath(table.getTimelinePath(), file), timeline.getInstantWriter(Option.of(metadata)));
+        tidy(() -> timeline.createNewInstant(inflight));
     }
 
-    private static void release(HoodieTableMetaClient table, String instant, Tags left) throws IOException {
-        if (!left.instants().containsValue(instant)
-                && OWN_COMMENT.equals(table.getActiveTimeline()
-                        .readSavepointMetadata(completed(table, instant))
-                        .getComments())) {
-            deleteSavepoint(table, instant);
+    /** Whether the savepoint is ours, and has no name left. */
+    private static boolean isSpare(HoodieTableMetaClient table, String instant, Tags left) {
+        try {
+            return !left.instants().containsValue(instant)
+                    && OWN_COMMENT.equals(table.getActiveTimeline()
+                            .readSavepointMetadata(completed(table, instant))
+                            .getComments());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
