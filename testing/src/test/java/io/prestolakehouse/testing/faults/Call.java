@@ -27,6 +27,11 @@ record Call(String name, boolean changes, int site) {
                 || (changes && name.matches(".*(\\.savepoint|/tags\\.json)"));
     }
 
+    /** Whether it moves an Iceberg table's pointer, which others see after the next COMMIT. */
+    boolean swaps() {
+        return name.startsWith("UPDATE iceberg_tables SET metadata_location");
+    }
+
     /** Whether it is made until a job has ended, and so more often in one run than in another. */
     boolean polls() {
         return name.matches("stat .*-sealed\\.json");

@@ -40,8 +40,8 @@ final class FaultSweep {
     private final Multiset<String> counts = ConcurrentHashMultiset.create();
     private final Queue<String> problems = new ConcurrentLinkedQueue<>();
 
-    /** A call, and how many of its name come before it. */
-    private record Target(Call call, int skipped) {
+    /** A call, how many of its name come before it, and whether it is failed in every sweep. */
+    private record Target(Call call, int skipped, boolean always) {
         /** A read whose reply is lost is one that failed. */
         List<Fault> faults() {
             return Stream.of(Mode.BEFORE, Mode.AFTER, Mode.OUTAGE, Mode.CATALOG_OUTAGE)
@@ -93,7 +93,7 @@ final class FaultSweep {
             own.add("calls", trial.calls().size());
             trial.calls().forEach(call -> sites.add(call.site()));
             for (Target target : targets(trial.calls())) {
-                if (isChosen(target.call(), own.count("failed calls"))) {
+                if (isChosen(target, own.count("failed calls"))) {
                     own.add("failed calls");
                     for (Fault fault : target.faults()) {
                         inject(warehouse, trial, fault, operation + ", " + fault, own);
@@ -128,8 +128,9 @@ final class FaultSweep {
         }
     }
 
-    private boolean isChosen(Call call, int chosen) {
-        if (CALLS.equals("all") || call.commits()) {
+    private boolean isChosen(Target target, int chosen) {
+        Call call = target.call();
+        if (CALLS.equals("all") || target.always()) {
             failedSites.add(call.site());
             return true;
         }
@@ -140,7 +141,12 @@ final class FaultSweep {
     private static List<Target> targets(List<Call> calls) {
         List<Target> targets = new ArrayList<>();
         Multiset<String> earlier = HashMultiset.create();
-        calls.forEach(call -> targets.add(new Target(call, earlier.add(call.name(), 1))));
+        boolean swapIsOpen = false;
+        for (Call call : calls) {
+            // A fault in the second swap of one commit must take the first back.
+            targets.add(new Target(call, earlier.add(call.name(), 1), call.commits() || (swapIsOpen && call.swaps())));
+            swapIsOpen = call.swaps() || (swapIsOpen && !call.commits());
+        }
         targets.removeIf(target -> target.call().polls() && target.skipped() > 0);
         Collections.shuffle(targets);
         return targets;
