@@ -122,7 +122,8 @@ final class Trial {
                 left.restore();
             }
             if (!contents.rows().isEmpty()) {
-                recover(left, contents, applied || purges);
+                // A failed erasure can leave a clean that only another run finishes.
+                recover(left, contents, purges ? !mayBeOld : applied);
             } else if (!applied && operation.promise() != Promise.TOLD_AND_REPEATABLE) {
                 repeat(left);
             }
