@@ -155,11 +155,15 @@ record Contents(Map<String, List<String>> rows, Set<String> facts) {
                 .getInstants()) {
             note(name, "savepoint " + savepoint.requestedTime());
             if (Files.exists(file)) {
-                new ObjectMapper().readTree(file.toFile()).path("instants").fields().forEachRemaining(tag -> {
-                    if (tag.getValue().asText().equals(savepoint.requestedTime())) {
-                        note(name, tag.getKey() + " at " + savepoint.requestedTime());
-                    }
-                });
+                new ObjectMapper()
+                        .readTree(file.toFile())
+                        .path("instants")
+                        .fields()
+                        .forEachRemaining(tag -> {
+                            if (tag.getValue().asText().equals(savepoint.requestedTime())) {
+                                note(name, tag.getKey() + " at " + savepoint.requestedTime());
+                            }
+                        });
             }
         }
     }
