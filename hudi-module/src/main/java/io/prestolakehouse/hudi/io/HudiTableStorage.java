@@ -212,7 +212,7 @@ public final class HudiTableStorage {
     public PrestoException conflict(String reason) {
         return failure(
                 LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT,
-                reason + ". Nothing was changed; run the statement again, or its whole transaction");
+                reason + ". Nothing was changed; run the statement again");
     }
 
     private PrestoException translate(String subject, Exception failure) {

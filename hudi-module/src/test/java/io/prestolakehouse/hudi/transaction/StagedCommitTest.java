@@ -343,7 +343,10 @@ class StagedCommitTest extends SteppedTable {
         write(insert(), 2, 11);
         try (SteppedTransaction transaction = changeTwice()) {
             writable().rollBackTo(Version.name(first, false));
-            assertThatThrownBy(transaction::commit).hasMessageContaining("changed file group");
+            // A COMMIT turns these last words into "the transaction".
+            assertThatThrownBy(transaction::commit)
+                    .hasMessageContaining("changed file group")
+                    .hasMessageEndingWith("run the statement again");
         }
         try (SteppedTransaction transaction = changeTwice()) {
             writable().addColumn(Field.optional(3, "added", DataType.LONG), List.of());
