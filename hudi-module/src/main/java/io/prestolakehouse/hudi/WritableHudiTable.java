@@ -56,7 +56,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
@@ -168,10 +167,7 @@ public final class WritableHudiTable implements WritableTable {
             staging(WriteKind.DELETE)
                     .ifPresentOrElse(
                             write -> write.run(new Changes(
-                                    List.of(),
-                                    slices,
-                                    HoodieSchema.parse(rules.reader().schema().avro())
-                                            .toAvroSchema())),
+                                    List.of(), slices, rules.reader().schema().toAvroSchema())),
                             () -> Truncation.run(writeContext, readState, rules.reader(), slices));
         }
     }

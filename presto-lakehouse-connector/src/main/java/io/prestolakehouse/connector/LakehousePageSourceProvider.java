@@ -22,7 +22,7 @@ import io.prestolakehouse.connector.scan.TablePageSources;
 import java.util.List;
 
 /** Sends a split to the reader for its {@link SplitContent}. */
-record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewrites, Rewrites ownRewrites)
+record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewriteScans, Rewrites rewrites)
         implements ConnectorPageSourceProvider {
     @Override
     public ConnectorPageSource createPageSource(
@@ -39,8 +39,8 @@ record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewrite
                 columnHandles.stream().map(LakehouseColumnHandle.class::cast).toList();
         if (content instanceof SplitContent.Job rewrite) {
             return layout.table().target() instanceof ScanTarget.Call
-                    ? ownRewrites.startSealing(session, rewrite.job(), statistics)
-                    : rewrites.run(session, layout, rewrite.job(), columns.size(), statistics);
+                    ? rewrites.startSealing(session, rewrite.job(), statistics)
+                    : rewriteScans.run(session, layout, rewrite.job(), columns.size(), statistics);
         }
         if (content instanceof SplitContent.Progress progress) {
             return UpkeepReport.read(progress);

@@ -14,14 +14,10 @@ import io.prestolakehouse.spi.format.write.Expiry;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.procedure.DeletingProcedure;
 import io.prestolakehouse.spi.procedure.SystemProcedure;
-import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.StorageEntry;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 
 /** Deletes old files in a table's directories that nothing refers to, such as those of a write that crashed. */
 final class RemoveOrphanFiles implements DeletingProcedure {
@@ -65,9 +61,8 @@ final class RemoveOrphanFiles implements DeletingProcedure {
     }
 
     private Expiry plan(QueryContext context, Arguments arguments) {
-        Map<String, Predicate<Location>> tests = new LinkedHashMap<>();
-        formats.all().forEach(format -> tests.put(format.name(), directory -> format.isAt(directory, context)));
         return tables.open(arguments.table(), context)
-                .planOrphanRemoval(minimumAge.cutoff(context, arguments, DEFAULT_AGE_MILLIS), tests);
+                .planOrphanRemoval(
+                        minimumAge.cutoff(context, arguments, DEFAULT_AGE_MILLIS), formats.recognizers(context));
     }
 }

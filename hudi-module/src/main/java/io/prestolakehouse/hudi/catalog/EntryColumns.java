@@ -37,8 +37,7 @@ record EntryColumns(HoodieSchema schema, boolean schemaOnRead) {
 
     static EntryColumns of(HudiSnapshot table) {
         TableSchema schema = table.details().schema();
-        return new EntryColumns(
-                HoodieSchema.parse(schema.avro()), !schema.namesSince().isEmpty());
+        return new EntryColumns(HoodieSchema.parse(schema.avro()), schema.usesIds());
     }
 
     /** A field that is no column of the table is a string. */

@@ -22,7 +22,6 @@ import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
@@ -143,8 +142,7 @@ record CompactionAction(
     private void checkReadState(
             HoodieTableMetaClient table, SliceReader reader, String instant, List<ScanTask> untouched)
             throws IOException {
-        Changes none = new Changes(
-                List.of(), untouched, HoodieSchema.parse(reader.schema().avro()).toAvroSchema());
+        Changes none = new Changes(List.of(), untouched, reader.schema().toAvroSchema());
         new Conflicts(writeContext, table, reader, readState).check(instant, none, WriteOperationType.CLUSTER);
     }
 

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieCommitMetadata;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
@@ -36,10 +35,10 @@ record SchemaRecords(HudiWriteContext writeContext, HoodieTableMetaClient table,
     void write(String instant, Changes changes, HoodieCommitMetadata metadata) {
         Optional<Evolution> evolution = changes.evolution();
         evolution.ifPresent(this::check);
-        if (!evolution.map(Evolution::needsIds).orElse(!present.namesSince().isEmpty())) {
+        if (!evolution.map(Evolution::needsIds).orElse(present.usesIds())) {
             return;
         }
-        Schema before = HoodieSchema.parse(present.avro()).toAvroSchema();
+        Schema before = present.toAvroSchema();
         SchemaHistory history = evolution
                 .map(change -> change.before().with(Long.parseLong(instant), change.after()))
                 .orElseGet(() -> SchemaHistory.read(table).orElseThrow().covering(before));

@@ -65,12 +65,12 @@ public final class ColumnChanges {
         this.table = snapshot.timeline().metaClient();
         this.rules = new TableRules(writeContext, snapshot);
         this.schema = rules.reader().schema();
-        this.avro = HoodieSchema.parse(schema.avro()).toAvroSchema();
+        this.avro = schema.toAvroSchema();
     }
 
     public void addColumn(Field column) {
         Schema after = AvroTypes.withColumn(avro, column);
-        if (usesIds()) {
+        if (schema.usesIds()) {
             SchemaHistory history = history();
             commit(history, InternalSchemas.append(history.latest().getRecord(), newField(history, column)), true);
         } else {
@@ -146,14 +146,10 @@ public final class ColumnChanges {
         }
     }
 
-    private boolean usesIds() {
-        return !schema.namesSince().isEmpty();
-    }
-
     private SchemaHistory history() {
         // This refuses the types that would not come back from an internal schema as they are.
         Schema writable = new FileSchema(schema.avro()).avro();
-        return usesIds()
+        return schema.usesIds()
                 ? writeContext
                         .tableStorage()
                         .call(() -> SchemaHistory.read(table).orElseThrow().covering(writable))
@@ -189,7 +185,7 @@ public final class ColumnChanges {
     private void commit(SchemaHistory history, Types.RecordType record, boolean needsIds) {
         InternalSchema after = new InternalSchema(record);
         after.setMaxColumnId(Math.max(after.getMaxColumnId(), history.maxId()));
-        Evolution evolution = new Evolution(history, after, needsIds || usesIds());
+        Evolution evolution = new Evolution(history, after, needsIds || schema.usesIds());
         requireNoMistakableFiles(evolution);
         if (!history.with(Long.MAX_VALUE, after).unstableNames().isEmpty()) {
             dropUndefinedStatistics();

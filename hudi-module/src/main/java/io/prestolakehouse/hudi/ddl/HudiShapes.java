@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.config.RecordMergeMode;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 
 /** What a Hudi table hands on to a new table, and what it takes over. */
@@ -33,7 +32,7 @@ public final class HudiShapes {
     public static TableShape of(HoodieTableConfig config, TableSchema schema, Map<String, Object> shown) {
         DataType.Struct columns = schema.columns();
         // Queries take every column for nullable.
-        Set<String> required = HoodieSchema.parse(schema.avro()).toAvroSchema().getFields().stream()
+        Set<String> required = schema.toAvroSchema().getFields().stream()
                 .filter(field -> !field.schema().isNullable())
                 .map(org.apache.avro.Schema.Field::name)
                 .collect(Collectors.toSet());

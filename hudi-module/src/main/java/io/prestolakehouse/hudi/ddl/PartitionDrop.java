@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hudi.common.model.HoodieFileGroupId;
 import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /** A DELETE of whole partitions: a replace commit of all their file groups. */
@@ -59,10 +58,7 @@ public record PartitionDrop(
                     .addWholePartitions(
                             slices.stream().map(writeContext::partitionOf).collect(Collectors.toSet()));
             new PendingCommit(writeContext, readState, WriteOperationType.DELETE_PARTITION)
-                    .run(new Changes(
-                            List.of(),
-                            slices,
-                            HoodieSchema.parse(reader.schema().avro()).toAvroSchema()));
+                    .run(new Changes(List.of(), slices, reader.schema().toAvroSchema()));
         }
         return rows;
     }

@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /** TRUNCATE. It replaces all file groups, unless a writer remembers their ids or a tag needs them: then each gets an empty base file. */
@@ -45,10 +44,7 @@ public final class Truncation implements TableWrite {
         HoodieTableMetaClient table = writeContext.metaClient();
         if (FileIdWriters.find(writeContext, table).isEmpty() && !Tags.needFileGroups(table)) {
             new PendingCommit(writeContext, readState, WriteOperationType.INSERT_OVERWRITE_TABLE)
-                    .run(new Changes(
-                            List.of(),
-                            slices,
-                            HoodieSchema.parse(reader.schema().avro()).toAvroSchema()));
+                    .run(new Changes(List.of(), slices, reader.schema().toAvroSchema()));
             return;
         }
         PendingWrite write =

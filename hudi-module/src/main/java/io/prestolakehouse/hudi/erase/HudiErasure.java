@@ -33,7 +33,6 @@ import org.apache.hudi.avro.model.HoodieCleanerPlan;
 import org.apache.hudi.common.model.HoodieCleaningPolicy;
 import org.apache.hudi.common.model.HoodieReplaceCommitMetadata;
 import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieInstant;
 import org.apache.hudi.common.table.timeline.HoodieTimeline;
@@ -123,8 +122,7 @@ public final class HudiErasure implements Erasure {
     /** Returns the instant with which the timeline will start. */
     private String commit(HudiSnapshot snapshot, TableFiles files) {
         TableRules rules = new TableRules(writeContext, snapshot);
-        org.apache.avro.Schema schema =
-                HoodieSchema.parse(rules.reader().schema().avro()).toAvroSchema();
+        org.apache.avro.Schema schema = rules.reader().schema().toAvroSchema();
         if (!files.emptyPartitions().isEmpty()) {
             // A metastore drops the partitions that this commit names.
             new PendingCommit(writeContext, rules.readState(), WriteOperationType.DELETE_PARTITION)

@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.avro.Schema;
 import org.apache.hudi.common.model.HoodieRecord;
+import org.apache.hudi.common.schema.HoodieSchema;
 
 /**
  * A table's columns, and how to find them in the files of each commit.
@@ -21,6 +23,16 @@ public record TableSchema(
         @JsonProperty("columns") DataType.Struct columns,
         @JsonProperty("avro") String avro,
         @JsonProperty("namesSince") Map<Long, List<FieldMapping.Entry>> namesSince) {
+    /** Parses {@link #avro} anew for each call. */
+    public Schema toAvroSchema() {
+        return HoodieSchema.parse(avro).toAvroSchema();
+    }
+
+    /** Whether the table uses schema-on-read. */
+    public boolean usesIds() {
+        return !namesSince.isEmpty();
+    }
+
     /** For files and log blocks that the commit at this instant wrote. */
     public FieldMapping mappingAt(String instant) {
         return namesAt(instant).withFloatsWideningAsText().withTimestampsRepaired();

@@ -114,7 +114,7 @@ public final class RewriteMetadata implements TargetMetadata {
     private Upkeep open(ConnectorSession session, RewriteTable table) {
         Rewrites owner = catalogs.owner(table);
         QueryContext context = owner.context(session);
-        owner.checkAccess(table.name(), table.changed(), context);
+        owner.checkAccess(table.name(), table.changesTable(), context);
         return opened.computeIfAbsent(
                 new Call(context.queryId(), table), key -> owner.open(table.name(), transaction, context));
     }

@@ -15,19 +15,19 @@ import java.util.Optional;
  * <p>Presto looks this table up by name in the session's catalog, so the name says in which catalog the procedure was called.
  * From then on its handle has a {@link ScanTarget.Rewrite}.
  */
-record RewriteTable(SchemaTableName name, String catalog, boolean changed) {
+record RewriteTable(SchemaTableName name, String catalog, boolean changesTable) {
     static final Field COUNTED = Field.optional(-40, "$rewritten", DataType.BOOLEAN);
 
     static Optional<RewriteTable> named(SchemaTableName name) {
         String table = name.getTableName();
-        boolean changed = table.lastIndexOf(suffix(true)) > table.lastIndexOf(suffix(false));
-        int mark = table.lastIndexOf(suffix(changed));
+        boolean changesTable = table.lastIndexOf(suffix(true)) > table.lastIndexOf(suffix(false));
+        int mark = table.lastIndexOf(suffix(changesTable));
         return mark < 1
                 ? Optional.empty()
                 : Optional.of(new RewriteTable(
                         new SchemaTableName(name.getSchemaName(), table.substring(0, mark)),
-                        table.substring(mark + suffix(changed).length()),
-                        changed));
+                        table.substring(mark + suffix(changesTable).length()),
+                        changesTable));
     }
 
     static Optional<RewriteTable> of(ConnectorTableHandle handle) {
@@ -37,14 +37,14 @@ record RewriteTable(SchemaTableName name, String catalog, boolean changed) {
     }
 
     SchemaTableName sqlName() {
-        return new SchemaTableName(name.getSchemaName(), name.getTableName() + suffix(changed) + catalog);
+        return new SchemaTableName(name.getSchemaName(), name.getTableName() + suffix(changesTable) + catalog);
     }
 
     LakehouseTableHandle handle() {
-        return new LakehouseTableHandle(name, new ScanTarget.Rewrite(catalog, changed));
+        return new LakehouseTableHandle(name, new ScanTarget.Rewrite(catalog, changesTable));
     }
 
-    private static String suffix(boolean changed) {
-        return changed ? "$rewrite_in_" : "$copy_in_";
+    private static String suffix(boolean changesTable) {
+        return changesTable ? "$rewrite_in_" : "$copy_in_";
     }
 }

@@ -66,7 +66,7 @@ public final class ScanEstimates {
     private final Map<Scan, Optional<ScanEstimate>> estimates = new ConcurrentHashMap<>();
     private final Map<SampleKey, Sample> samples = new ConcurrentHashMap<>();
 
-    private record Scan(LakehouseTableHandle table, Set<TableFilter.Condition> conditions, int version) {}
+    private record Scan(LakehouseTableHandle table, Set<TableFilter.Condition> conditions, int stagedChanges) {}
 
     private record SampleKey(Scan scan, Set<Field> columns, long bytes) {}
 
@@ -95,7 +95,7 @@ public final class ScanEstimates {
         Scan scan = new Scan(
                 layout.map(LakehouseLayoutHandle::table).orElse(table),
                 Set.copyOf(filter.conditions()),
-                tables.version());
+                tables.stagedChanges());
         List<LakehouseColumnHandle> handles =
                 columns.stream().map(LakehouseColumnHandle.class::cast).toList();
         return estimates

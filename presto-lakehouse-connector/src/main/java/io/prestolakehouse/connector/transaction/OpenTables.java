@@ -152,7 +152,7 @@ public final class OpenTables {
     }
 
     /** Changes whenever the transaction stages a write, after which nothing that was derived from its tables holds. */
-    public int version() {
+    public int stagedChanges() {
         return explicit.map(transaction -> transaction.staged().changes()).orElse(0);
     }
 

@@ -23,7 +23,6 @@ import io.prestolakehouse.spi.procedure.SystemProcedure;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.storage.cache.NodeCaches;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,9 +114,7 @@ public final class EraseHistory implements WorkerProcedure {
 
         @Override
         public Map<String, Predicate<Location>> formats() {
-            Map<String, Predicate<Location>> tests = new LinkedHashMap<>();
-            formats.all().forEach(format -> tests.put(format.name(), directory -> format.isAt(directory, context)));
-            return tests;
+            return formats.recognizers(context);
         }
     }
 }

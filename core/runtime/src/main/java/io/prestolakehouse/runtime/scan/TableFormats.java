@@ -9,10 +9,13 @@ import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.TableFormat;
+import io.prestolakehouse.spi.storage.Location;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** The formats that the connector was built with. */
 public final class TableFormats {
@@ -25,6 +28,13 @@ public final class TableFormats {
 
     public List<TableFormat> all() {
         return List.copyOf(formats.values());
+    }
+
+    /** By the name of each format, whether a directory holds one of its tables. It keeps the context. */
+    public Map<String, Predicate<Location>> recognizers(QueryContext context) {
+        Map<String, Predicate<Location>> tests = new LinkedHashMap<>();
+        formats.forEach((name, format) -> tests.put(name, directory -> format.isAt(directory, context)));
+        return tests;
     }
 
     public TableFormat named(String name) {

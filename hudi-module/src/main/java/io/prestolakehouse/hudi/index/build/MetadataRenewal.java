@@ -43,7 +43,6 @@ import org.apache.hudi.common.model.HoodiePartitionMetadata;
 import org.apache.hudi.common.model.HoodieRecord;
 import org.apache.hudi.common.model.HoodieWriteStat;
 import org.apache.hudi.common.model.WriteOperationType;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.HoodieTableConfig;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 import org.apache.hudi.common.table.timeline.HoodieActiveTimeline;
@@ -188,7 +187,7 @@ public final class MetadataRenewal {
                     FileStatistics.index(
                                     writeContext,
                                     table,
-                                    HoodieSchema.parse(reader.schema().avro()).toAvroSchema(),
+                                    reader.schema().toAvroSchema(),
                                     statistics.contains(IndexType.PARTITION_STATS))
                             .entries(files, true));
         }
