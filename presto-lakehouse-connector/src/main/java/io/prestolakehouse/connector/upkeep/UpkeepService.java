@@ -136,7 +136,7 @@ public final class UpkeepService implements AutoCloseable {
     private UpkeepResult rewrite(UpkeepPolicy policy, UpkeepTask task, QueryContext context) {
         SchemaTableName name = policy.table();
         // Looked at outside a turn, so that a table in good shape holds up no writer.
-        Upkeep seen = rewrites.open(name, context);
+        Upkeep seen = runner.recover(rewrites.open(name, context), context);
         if (!FileChoice.takesAny(seen, policy.request(task, seen.snapshot().schema()), context, file -> {})) {
             return UpkeepResult.NOTHING;
         }

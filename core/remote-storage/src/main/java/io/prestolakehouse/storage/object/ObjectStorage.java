@@ -178,10 +178,10 @@ final class ObjectStorage implements Storage {
     public void deleteEmptySubdirectories(Location directory) {
         if (store.hasDirectories()) {
             Storage.super.deleteEmptySubdirectories(directory);
-        } else {
-            Requests requests = requests(directory);
-            deleteMarkersBelow(requests, requests.name().prefix());
         }
+        // A store that can have directories may have markers too.
+        Requests requests = requests(directory);
+        deleteMarkersBelow(requests, requests.name().prefix());
     }
 
     /** Returns whether anything but its own marker is left under the prefix. */

@@ -32,12 +32,16 @@ public final class RewriteRunner {
         this.config = config;
     }
 
-    /** On the coordinator. It begins with {@link Upkeep#recoverFailedRewrites}, which may change the table. */
+    /** On the coordinator. It begins with {@link #recover}, which may change the table. */
     public RewriteRun start(Upkeep table, RewriteRequest request, QueryContext context) {
+        return new RewriteRun(formats, files, recover(table, context), request, context);
+    }
+
+    /** Takes back or finishes the table's failed rewrites, and returns it as it is afterwards. */
+    public Upkeep recover(Upkeep table, QueryContext context) {
         // What is left of another statement is no part of this one's counts.
-        Upkeep recovered = table.recoverFailedRewrites(
+        return table.recoverFailedRewrites(
                 leftover -> complete(leftover, RewriteRequest.COMPACTION, context.uncounted()));
-        return new RewriteRun(formats, files, recovered, request, context);
     }
 
     /** On any node. */
