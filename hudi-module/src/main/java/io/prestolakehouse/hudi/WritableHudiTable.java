@@ -29,6 +29,7 @@ import io.prestolakehouse.hudi.write.KeyRules;
 import io.prestolakehouse.hudi.write.TableRules;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.filter.TableFilter;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Distribution;
@@ -61,8 +62,6 @@ import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /** Routes each statement that changes a Hudi table to the class that carries it out. */
 public final class WritableHudiTable implements WritableTable {
-
-    private static final String UPKEEP_PROPERTIES = "lakehouse.upkeep";
     private static final Duration DEFAULT_RETENTION = Duration.ofDays(5);
 
     private final HudiWriteContext writeContext;
@@ -310,11 +309,11 @@ public final class WritableHudiTable implements WritableTable {
     }
 
     private void requireOwnProperty(String key, String change) {
-        if (!IsolationLevel.isProperty(key) && !key.startsWith(UPKEEP_PROPERTIES)) {
+        if (!IsolationLevel.isProperty(key) && !key.startsWith(Upkeep.PROPERTY_PREFIX)) {
             throw writeContext
                     .tableStorage()
                     .unsupported("only the properties that start with %s can be %s, and the isolation levels such as %s"
-                            .formatted(UPKEEP_PROPERTIES, change, IsolationLevel.property(WriteKind.MERGE)));
+                            .formatted(Upkeep.PROPERTY_PREFIX, change, IsolationLevel.property(WriteKind.MERGE)));
         }
     }
 

@@ -4,6 +4,7 @@ import com.facebook.presto.spi.PrestoException;
 import com.google.common.collect.ImmutableList;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.io.WriteTokens;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.StorageEntry;
 import java.io.IOException;
@@ -27,7 +28,7 @@ import org.apache.hudi.common.table.timeline.TimelineUtils;
  */
 public final class FileIdWriters {
     /** The table property by which a user declares that the signs up to an instant are of a writer that is gone. */
-    public static final String STOPPED_AFTER = "lakehouse.upkeep.writer-stopped-after";
+    public static final String STOPPED_AFTER = Upkeep.PROPERTY_PREFIX + ".writer-stopped-after";
 
     private static final Pattern INSTANT = Pattern.compile("\\d{14}|\\d{17}");
     private static final String KAFKA_CONNECT_OFFSETS = "kafka.commit.offsets";

@@ -9,6 +9,7 @@ import io.prestolakehouse.hudi.write.KeyRules;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.format.TableProperty;
 import io.prestolakehouse.spi.format.TableShape;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import java.util.HashMap;
@@ -100,7 +101,7 @@ public final class HudiShapes {
     /** Those that {@code set_table_property} sets, but for what it says of this table's own writers. */
     static boolean isRaw(String name) {
         return IsolationLevel.isProperty(name)
-                || (name.startsWith("lakehouse.upkeep") && !name.equals(FileIdWriters.STOPPED_AFTER));
+                || (name.startsWith(Upkeep.PROPERTY_PREFIX) && !name.equals(FileIdWriters.STOPPED_AFTER));
     }
 
     private static Predicate<String> names(TableShape shape, Predicate<DataType> allowed) {

@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.metadata.IcebergTypes;
 import io.prestolakehouse.spi.format.TableShape;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
 import io.prestolakehouse.spi.storage.Location;
@@ -22,7 +23,7 @@ public final class IcebergShapes {
 
     /** Other raw properties may speak of the table's own files, field ids, keys or catalog. */
     private static final ImmutableList<String> INHERITED_PREFIXES =
-            ImmutableList.of("write.", "read.", "commit.", "history.expire.", "lakehouse.upkeep");
+            ImmutableList.of("write.", "read.", "commit.", "history.expire.", Upkeep.PROPERTY_PREFIX);
 
     private IcebergShapes() {}
 

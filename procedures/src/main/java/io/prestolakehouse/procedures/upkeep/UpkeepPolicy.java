@@ -15,6 +15,7 @@ import io.prestolakehouse.procedures.rewrite.RewriteProcedure;
 import io.prestolakehouse.runtime.rewrite.ClusterOrder;
 import io.prestolakehouse.runtime.rewrite.RewriteRequest;
 import io.prestolakehouse.runtime.rewrite.Thresholds;
+import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.procedure.Arguments;
 import io.prestolakehouse.spi.schema.DataType;
 import java.util.Arrays;
@@ -28,7 +29,7 @@ import java.util.function.Supplier;
 
 /** A table's {@code lakehouse.upkeep} properties. Another engine may have set them, so each is checked when it is used too. */
 public record UpkeepPolicy(SchemaTableName table, Map<String, String> properties) {
-    public static final String TASKS = "lakehouse.upkeep";
+    public static final String TASKS = Upkeep.PROPERTY_PREFIX;
 
     private static final String COLUMNS = TASKS + ".columns";
     private static final String STRATEGY = TASKS + ".strategy";

@@ -16,6 +16,9 @@ import java.util.stream.Stream;
  * that replace them. Safe to call from any thread.
  */
 public interface Upkeep {
+    /** The table properties of upkeep start with this, in every format. */
+    String PROPERTY_PREFIX = "lakehouse.upkeep";
+
     /** The columns, and the details for reading the files. */
     Snapshot snapshot();
 
