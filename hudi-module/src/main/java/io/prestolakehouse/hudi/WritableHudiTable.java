@@ -1,7 +1,6 @@
 package io.prestolakehouse.hudi;
 
 import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.spi.StandardErrorCode;
 import com.google.common.collect.Maps;
 import io.prestolakehouse.hudi.commit.FileIdWriters;
 import io.prestolakehouse.hudi.commit.HudiExpiry;
@@ -12,8 +11,8 @@ import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.ddl.ColumnChanges;
 import io.prestolakehouse.hudi.ddl.PartitionDrop;
+import io.prestolakehouse.hudi.ddl.RawProperties;
 import io.prestolakehouse.hudi.ddl.Truncation;
-import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.orphans.HudiOrphans;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.hudi.timeline.TableState;
@@ -29,7 +28,6 @@ import io.prestolakehouse.hudi.write.KeyRules;
 import io.prestolakehouse.hudi.write.TableRules;
 import io.prestolakehouse.runtime.commit.IsolationLevel;
 import io.prestolakehouse.spi.filter.TableFilter;
-import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Distribution;
@@ -52,13 +50,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.common.table.HoodieTableConfig;
-import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /** Routes each statement that changes a Hudi table to the class that carries it out. */
 public final class WritableHudiTable implements WritableTable {
@@ -279,42 +274,12 @@ public final class WritableHudiTable implements WritableTable {
 
     @Override
     public void setRawProperty(String key, String value) {
-        requireOwnProperty(key, "set");
-        if (IsolationLevel.isProperty(key) && !IsolationLevel.isLevel(value)) {
-            throw writeContext
-                    .tableStorage()
-                    .failure(StandardErrorCode.INVALID_PROCEDURE_ARGUMENT, key + " must be serializable or snapshot");
-        }
-        Properties change = new Properties();
-        change.setProperty(key, value);
-        writeContext.locked(lock -> {
-            HoodieTableConfig.update(
-                    writeContext.tableStorage().hudiStorage(),
-                    writeContext.tableStorage().path(HudiTableStorage.META_DIRECTORY),
-                    change);
-            return true;
-        });
+        new RawProperties(writeContext).set(key, value);
     }
 
     @Override
     public void unsetRawProperty(String key) {
-        requireOwnProperty(key, "removed");
-        writeContext.locked(lock -> {
-            HoodieTableMetaClient table = writeContext.metaClient();
-            if (table.getTableConfig().contains(key)) {
-                HoodieTableConfig.delete(table.getStorage(), table.getMetaPath(), Set.of(key));
-            }
-            return true;
-        });
-    }
-
-    private void requireOwnProperty(String key, String change) {
-        if (!IsolationLevel.isProperty(key) && !key.startsWith(Upkeep.PROPERTY_PREFIX)) {
-            throw writeContext
-                    .tableStorage()
-                    .unsupported("only the properties that start with %s can be %s, and the isolation levels such as %s"
-                            .formatted(Upkeep.PROPERTY_PREFIX, change, IsolationLevel.property(WriteKind.MERGE)));
-        }
+        new RawProperties(writeContext).unset(key);
     }
 
     private PrestoException noDefaults() {
