@@ -238,12 +238,7 @@ public final class HudiExpiry implements Expiry {
                 .retainCommits(commitsToRetain(table))
                 .withIncrementalCleaningMode(false)
                 .build();
-        return new CleanedTable(
-                table,
-                WriteConfigs.of(table, WriteConfigs.metadata(table).build())
-                        .withCleanConfig(cleaning)
-                        .build(),
-                () -> MetadataWriter.open(writeContext, table));
+        return Cleaners.open(writeContext, table, cleaning);
     }
 
     /** Hudi counts them in the order in which they began. */

@@ -2,6 +2,7 @@ package io.prestolakehouse.hudi.erase;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.prestolakehouse.hudi.commit.Cleaners;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.Rollbacks;
@@ -9,9 +10,7 @@ import io.prestolakehouse.hudi.compat.CleanedTable;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.Instants;
-import io.prestolakehouse.hudi.context.WriteConfigs;
 import io.prestolakehouse.hudi.index.build.MetadataRenewal;
-import io.prestolakehouse.hudi.index.update.MetadataWriter;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.snapshot.HudiSnapshot;
 import io.prestolakehouse.hudi.timeline.Timeline;
@@ -204,11 +203,7 @@ public final class HudiErasure implements Erasure {
     }
 
     private void finishCleans() {
-        HoodieTableMetaClient table = writeContext.metaClient();
-        CleanedTable cleaner = new CleanedTable(
-                table,
-                WriteConfigs.of(table, WriteConfigs.metadata(table).build()).build(),
-                () -> MetadataWriter.open(writeContext, table));
+        CleanedTable cleaner = Cleaners.open(writeContext);
         cleaner.getCleanTimeline()
                 .filterInflightsAndRequested()
                 .lastInstant()

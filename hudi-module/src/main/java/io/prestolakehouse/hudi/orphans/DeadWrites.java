@@ -1,13 +1,12 @@
 package io.prestolakehouse.hudi.orphans;
 
 import com.google.common.collect.Sets;
+import io.prestolakehouse.hudi.commit.Cleaners;
 import io.prestolakehouse.hudi.commit.FileIdWriters;
 import io.prestolakehouse.hudi.compat.CleanedTable;
 import io.prestolakehouse.hudi.context.Heartbeat;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.Instants;
-import io.prestolakehouse.hudi.context.WriteConfigs;
-import io.prestolakehouse.hudi.index.update.MetadataWriter;
 import io.prestolakehouse.hudi.io.Directories;
 import io.prestolakehouse.hudi.io.HudiTableStorage;
 import io.prestolakehouse.hudi.lock.HeldLock;
@@ -86,7 +85,7 @@ record DeadWrites(HudiWriteContext writeContext, Instant cutoff) {
         }
         for (String instant : dead) {
             writeContext.requireHeld(lock);
-            CleanedTable table = open();
+            CleanedTable table = Cleaners.open(writeContext);
             HoodieInstant write = pending(table.getMetaClient(), instant).orElseThrow();
             String rollback = Instants.next(writeContext, table.getMetaClient());
             table.scheduleRollback(
@@ -102,7 +101,7 @@ record DeadWrites(HudiWriteContext writeContext, Instant cutoff) {
 
     /** Hudi's own rollback, since a log that is older than table version 8 needs a block that says so. */
     private void execute(String rollback, HoodieInstantInfo undone) {
-        CleanedTable table = open();
+        CleanedTable table = Cleaners.open(writeContext);
         HoodieTableMetaClient client = table.getMetaClient();
         Optional<HoodieInstant> pending = pending(client, undone.getCommitTime());
         HoodieInstant write = pending.orElseGet(() ->
@@ -134,14 +133,6 @@ record DeadWrites(HudiWriteContext writeContext, Instant cutoff) {
                         .location(HudiTableStorage.child(HoodieTableMetaClient.TEMPFOLDER_NAME, instant)),
                 markers::add);
         return markers;
-    }
-
-    private CleanedTable open() {
-        HoodieTableMetaClient table = writeContext.metaClient();
-        return new CleanedTable(
-                table,
-                WriteConfigs.of(table, WriteConfigs.metadata(table).build()).build(),
-                () -> MetadataWriter.open(writeContext, table));
     }
 
     private static Optional<HoodieInstant> pending(HoodieTableMetaClient table, String instant) {
