@@ -22,9 +22,7 @@ import io.prestolakehouse.spi.catalog.SwapOutcome;
 import io.prestolakehouse.spi.format.read.ScanTask;
 import io.prestolakehouse.spi.format.write.CommitGate;
 import io.prestolakehouse.spi.storage.Location;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -46,9 +44,7 @@ public final class PendingCommit implements WriteCommit {
     private final CommitAction action;
     private final String writeName = Heartbeat.newWriteName();
     private volatile @Nullable Begun begun;
-    private final Map<String, String> notes = new HashMap<>();
     private boolean reachedMetadataTable;
-    private BiConsumer<String, HoodieCommitMetadata> amendment = (instant, metadata) -> {};
 
     private record Begun(String instant, Heartbeat heartbeat) {}
 
@@ -76,17 +72,16 @@ public final class PendingCommit implements WriteCommit {
         return new PendingCommit(writeContext, new CompactionAction(writeContext, readState, slices, leftover));
     }
 
-    /** As {@link #run(Changes)}. Under the lock, {@code amend} gets the instant and the metadata, and may fail the commit. */
-    public void run(Changes changes, BiConsumer<String, HoodieCommitMetadata> amend) {
-        amendment = amend;
-        run(changes);
-    }
-
     /** The whole of a commit for which no worker writes. */
     public void run(Changes changes) {
+        run(changes, (instant, metadata) -> {});
+    }
+
+    /** As {@link #run(Changes)}. Under the lock, {@code amend} gets the instant and the metadata, and may fail the commit. */
+    public void run(Changes changes, BiConsumer<String, HoodieCommitMetadata> amend) {
         try {
             begin();
-            complete(changes, CommitGate.UNLESS_INTERRUPTED);
+            complete(changes, CommitGate.UNLESS_INTERRUPTED, amend);
         } catch (PrestoException e) {
             if (!TableErrors.isOutcomeUnknown(e)) {
                 abandon();
@@ -131,13 +126,13 @@ public final class PendingCommit implements WriteCommit {
         });
     }
 
-    /** Adds to the commit's metadata. Call it on the thread that then completes the commit. */
-    public void note(String key, String value) {
-        notes.put(key, value);
-    }
-
     @Override
     public void complete(Changes changes, CommitGate gate) {
+        complete(changes, gate, (instant, metadata) -> {});
+    }
+
+    /** With {@code amend} as for {@link #run(Changes, BiConsumer)}. */
+    public void complete(Changes changes, CommitGate gate, BiConsumer<String, HoodieCommitMetadata> amend) {
         Begun commit = stillBegun();
         writeContext
                 .services()
@@ -161,9 +156,8 @@ public final class PendingCommit implements WriteCommit {
             markPartitions(table, changes, commit.instant());
             HoodieCommitMetadata metadata = action.metadata(table, changes);
             metadata.addMetadata(IndexHistory.OWN_COMMIT, "true");
-            amendment.accept(commit.instant(), metadata);
+            amend.accept(commit.instant(), metadata);
             new SchemaRecords(writeContext, table, reader.schema()).write(commit.instant(), changes, metadata);
-            notes.forEach(metadata::addMetadata);
             if (table.getTableConfig().isMetadataTableAvailable()) {
                 writeContext.requireHeld(lock);
                 reachMetadataTable();

@@ -129,8 +129,10 @@ public final class RollbackCommit implements TableWrite {
             }
             return true;
         });
-        commit.note(Timeline.ROLLED_BACK_TO, target);
-        commit.complete(new Changes(files.finished(), replaced, schema.avro()), gate);
+        commit.complete(
+                new Changes(files.finished(), replaced, schema.avro()),
+                gate,
+                (instant, metadata) -> metadata.addMetadata(Timeline.ROLLED_BACK_TO, target));
     }
 
     @Override
