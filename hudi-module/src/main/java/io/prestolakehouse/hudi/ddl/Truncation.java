@@ -3,21 +3,17 @@ package io.prestolakehouse.hudi.ddl;
 import io.prestolakehouse.hudi.commit.FileIdWriters;
 import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.ReadState;
-import io.prestolakehouse.hudi.config.HudiConfig;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.NewFile;
 import io.prestolakehouse.hudi.context.SliceReader;
 import io.prestolakehouse.hudi.timeline.Tags;
+import io.prestolakehouse.hudi.write.CoordinatorWrite;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.hudi.write.files.NextBaseFile;
 import io.prestolakehouse.hudi.write.files.WriterFiles;
-import io.prestolakehouse.runtime.commit.PendingWrite;
-import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.ScanTask;
-import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WriteGate;
-import io.prestolakehouse.spi.format.write.WritePlan;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +21,7 @@ import org.apache.hudi.common.model.WriteOperationType;
 import org.apache.hudi.common.table.HoodieTableMetaClient;
 
 /** TRUNCATE. It replaces all file groups, unless a writer remembers their ids or a tag needs them: then each gets an empty base file. */
-public final class Truncation implements TableWrite {
+public final class Truncation {
     private final HudiWriteContext writeContext;
     private final SliceReader reader;
     private final List<ScanTask> slices;
@@ -47,44 +43,15 @@ public final class Truncation implements TableWrite {
                     .run(new Changes(List.of(), slices, reader.schema().toAvroSchema()));
             return;
         }
-        PendingWrite write =
-                new PendingWrite(new Truncation(writeContext, readState, reader, slices), writeContext.queryContext());
-        try {
-            write.open();
-            write.commit(List.of(), List.of());
-        } finally {
-            write.end();
-        }
+        Truncation truncation = new Truncation(writeContext, readState, reader, slices);
+        CoordinatorWrite.run(writeContext, truncation.commit, truncation::writeAndComplete);
     }
 
-    @Override
-    public WritePlan plan() {
-        return new WritePlan(
-                writeContext.name(), HudiConfig.FORMAT_NAME, List.of(), List.of(), true, commit.journal(), "");
-    }
-
-    @Override
-    public String begin() {
-        return commit.begin();
-    }
-
-    @Override
-    public void commit(List<String> fragments, List<TableFilter> scans, WriteGate gate) {
+    private void writeAndComplete(WriteGate gate) {
         FileSchema schema = new FileSchema(reader.schema().avro());
-        WriterFiles files = new WriterFiles(writeContext, plan().journal(), schema, Optional.empty());
+        WriterFiles files = new WriterFiles(writeContext, commit.journal(), schema, Optional.empty());
         commit.complete(
                 new Changes(writeContext.tableStorage().call(() -> empty(files)), List.of(), schema.avro()), gate);
-    }
-
-    @Override
-    public void cleanUpAfterAbort() {
-        commit.abandon();
-        commit.deleteOwnFiles();
-    }
-
-    @Override
-    public void cleanUpAfterCommit() {
-        commit.deleteOwnFiles();
     }
 
     private List<NewFile> empty(WriterFiles files) throws IOException {

@@ -6,7 +6,6 @@ import io.prestolakehouse.hudi.commit.FileIdWriters;
 import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.ReadState;
 import io.prestolakehouse.hudi.commit.UnfinishedInserts;
-import io.prestolakehouse.hudi.config.HudiConfig;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.SliceReader;
@@ -19,18 +18,15 @@ import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Tags;
 import io.prestolakehouse.hudi.timeline.Timeline;
 import io.prestolakehouse.hudi.timeline.VisibleInstants;
+import io.prestolakehouse.hudi.write.CoordinatorWrite;
 import io.prestolakehouse.hudi.write.TableRules;
 import io.prestolakehouse.hudi.write.files.FileSchema;
 import io.prestolakehouse.hudi.write.files.NewGroups;
 import io.prestolakehouse.hudi.write.files.NextBaseFile;
 import io.prestolakehouse.hudi.write.files.RepeatedBlocks;
 import io.prestolakehouse.hudi.write.files.WriterFiles;
-import io.prestolakehouse.runtime.commit.PendingWrite;
-import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.ScanTask;
-import io.prestolakehouse.spi.format.write.TableWrite;
 import io.prestolakehouse.spi.format.write.WriteGate;
-import io.prestolakehouse.spi.format.write.WritePlan;
 import io.prestolakehouse.spi.schema.Field;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,7 +45,7 @@ import org.apache.hudi.common.table.HoodieTableConfig;
  * <p>A changed file group gets a next base file with its old rows. One that came later is replaced or emptied. One that has been
  * replaced can never be read again, so its rows go to a new group.
  */
-public final class RollbackCommit implements TableWrite {
+public final class RollbackCommit {
     private final HudiWriteContext writeContext;
     private final SliceReader reader;
     private final String target;
@@ -92,28 +88,10 @@ public final class RollbackCommit implements TableWrite {
                     writeContext,
                     "After a rollback, its state would name the wrong file groups. Correct the rows through that writer");
         });
-        PendingWrite write = new PendingWrite(rollback, writeContext.queryContext());
-        try {
-            write.open();
-            write.commit(List.of(), List.of());
-        } finally {
-            write.end();
-        }
+        CoordinatorWrite.run(writeContext, rollback.commit, rollback::writeAndComplete);
     }
 
-    @Override
-    public WritePlan plan() {
-        return new WritePlan(
-                writeContext.name(), HudiConfig.FORMAT_NAME, List.of(), List.of(), true, commit.journal(), "");
-    }
-
-    @Override
-    public String begin() {
-        return commit.begin();
-    }
-
-    @Override
-    public void commit(List<String> fragments, List<TableFilter> scans, WriteGate gate) {
+    private void writeAndComplete(WriteGate gate) {
         FileSchema schema = new FileSchema(reader.schema().avro());
         WriterFiles files = new WriterFiles(writeContext, commit.journal(), schema, Optional.empty());
         writeContext.tableStorage().call(() -> {
@@ -133,17 +111,6 @@ public final class RollbackCommit implements TableWrite {
                 new Changes(files.finished(), replaced, schema.avro()),
                 gate,
                 (instant, metadata) -> metadata.addMetadata(Timeline.ROLLED_BACK_TO, target));
-    }
-
-    @Override
-    public void cleanUpAfterAbort() {
-        commit.abandon();
-        commit.deleteOwnFiles();
-    }
-
-    @Override
-    public void cleanUpAfterCommit() {
-        commit.deleteOwnFiles();
     }
 
     private void compareWith(TableState state) {
