@@ -158,7 +158,7 @@ final class LakehouseConnector implements Connector {
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider() {
         return new ClassLoaderSafeConnectorPageSourceProvider(
-                new LakehousePageSourceProvider(pageSources, rewriteScans(), rewrites), LOADER);
+                new LakehousePageSourceProvider(pageSources, rewriteScans(), rewrites.pageSources()), LOADER);
     }
 
     @Override

@@ -16,13 +16,13 @@ import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseSplit;
 import io.prestolakehouse.connector.handle.ScanTarget;
 import io.prestolakehouse.connector.handle.SplitContent;
+import io.prestolakehouse.connector.rewrite.JobPageSources;
 import io.prestolakehouse.connector.rewrite.RewriteScans;
-import io.prestolakehouse.connector.rewrite.Rewrites;
 import io.prestolakehouse.connector.scan.TablePageSources;
 import java.util.List;
 
 /** Sends a split to the reader for its {@link SplitContent}. */
-record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewriteScans, Rewrites rewrites)
+record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewriteScans, JobPageSources jobs)
         implements ConnectorPageSourceProvider {
     @Override
     public ConnectorPageSource createPageSource(
@@ -39,7 +39,7 @@ record LakehousePageSourceProvider(TablePageSources tables, RewriteScans rewrite
                 columnHandles.stream().map(LakehouseColumnHandle.class::cast).toList();
         if (content instanceof SplitContent.Job rewrite) {
             return layout.table().target() instanceof ScanTarget.Call
-                    ? rewrites.startSealing(session, rewrite.job(), statistics)
+                    ? jobs.startSealing(session, rewrite.job(), statistics)
                     : rewriteScans.run(session, layout, rewrite.job(), columns.size(), statistics);
         }
         if (content instanceof SplitContent.Progress progress) {

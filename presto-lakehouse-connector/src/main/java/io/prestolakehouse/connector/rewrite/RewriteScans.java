@@ -32,7 +32,7 @@ public record RewriteScans(RewriteCatalogs catalogs, SplitPlanner planner) {
             RewriteJob job,
             int columns,
             RuntimeStats statistics) {
-        return owner(layout).start(session, job, statistics, columns);
+        return owner(layout).pageSources().start(session, job, statistics, columns);
     }
 
     private Rewrites owner(LakehouseLayoutHandle layout) {

@@ -1,7 +1,5 @@
 package io.prestolakehouse.connector.rewrite;
 
-import com.facebook.presto.common.RuntimeStats;
-import com.facebook.presto.spi.ConnectorPageSource;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
@@ -12,7 +10,6 @@ import io.prestolakehouse.connector.session.QueryContexts;
 import io.prestolakehouse.connector.session.SessionProperties;
 import io.prestolakehouse.connector.transaction.OpenTables;
 import io.prestolakehouse.connector.transaction.Transaction;
-import io.prestolakehouse.files.write.WriteJournal;
 import io.prestolakehouse.procedures.Procedures;
 import io.prestolakehouse.procedures.rewrite.WorkerProcedure;
 import io.prestolakehouse.runtime.commit.UpkeepTurns;
@@ -28,12 +25,10 @@ import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.Table;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
 import io.prestolakehouse.spi.format.maintain.UpkeepResult;
-import io.prestolakehouse.spi.format.write.WritePlan;
 import io.prestolakehouse.spi.procedure.Arguments;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
@@ -52,7 +47,7 @@ public final class Rewrites {
     private final AccessRules rules;
     private final FilterTexts filters;
     private final UpkeepTurns turns;
-    private final JobSlots slots;
+    private final JobPageSources pageSources;
     /** By query id, until the transaction ends. */
     private final Map<String, WorkerRun> runs = new ConcurrentHashMap<>();
 
@@ -77,7 +72,7 @@ public final class Rewrites {
         this.formats = formats;
         this.runner = runner;
         this.rules = rules;
-        this.slots = new JobSlots(config.getThreads());
+        this.pageSources = new JobPageSources(contexts, runner, new JobSlots(config.getThreads()));
         module.catalogs().add(catalogName, this);
     }
 
@@ -89,6 +84,10 @@ public final class Rewrites {
 
     public Set<WorkerProcedure> workerProcedures() {
         return procedures;
+    }
+
+    public JobPageSources pageSources() {
+        return pageSources;
     }
 
     public void checkAccess(SchemaTableName table, QueryContext context) {
@@ -183,19 +182,6 @@ public final class Rewrites {
         return run(context.queryId(), table).jobs(partitions, jobBytes, context);
     }
 
-    /** For a CALL, whose scan counts the rows. */
-    ConnectorPageSource start(ConnectorSession session, RewriteJob job, RuntimeStats statistics, int columns) {
-        QueryContext context = taskContext(session, job);
-        return new JobPageSource(steps(job, context, () -> {}), context, statistics, OptionalInt.of(columns));
-    }
-
-    /** For a table function. Presto does not tell the coordinator when a split has ended, so the job seals its work. */
-    public ConnectorPageSource startSealing(ConnectorSession session, RewriteJob job, RuntimeStats statistics) {
-        QueryContext context = taskContext(session, job);
-        Runnable seal = () -> new WriteJournal(job.plan().journal(), context).seal(job.number());
-        return new JobPageSource(steps(job, context, seal), context, statistics, OptionalInt.empty());
-    }
-
     void finish(ConnectorSession session, SchemaTableName table) {
         TableErrors.change(table, () -> run(session.getQueryId(), table).commit());
     }
@@ -204,15 +190,5 @@ public final class Rewrites {
         return Optional.ofNullable(runs.get(queryId))
                 .orElseThrow(() -> new PrestoException(
                         StandardErrorCode.USER_CANCELED, "The rewrite of table " + table + " has ended"));
-    }
-
-    private QueryContext taskContext(ConnectorSession session, RewriteJob job) {
-        WritePlan plan = job.plan();
-        return contexts.ofTask(
-                session, new QueryContext.TaskTable(plan.table(), plan.format(), plan.staging()), new RuntimeStats());
-    }
-
-    private JobPageSource.Steps steps(RewriteJob job, QueryContext context, Runnable atEnd) {
-        return new JobPageSource.Steps(job.plan().table(), () -> runner.startJob(job, context), atEnd, slots);
     }
 }
