@@ -5,6 +5,7 @@ import com.facebook.presto.spi.session.PropertyMetadata;
 import com.google.inject.Inject;
 import io.prestolakehouse.iceberg.ddl.IcebergShapes;
 import io.prestolakehouse.iceberg.deletes.SharedDeletes;
+import io.prestolakehouse.iceberg.load.ProtectedTables;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.metadata.MetadataFiles;
 import io.prestolakehouse.iceberg.read.IcebergRowChanges;
@@ -39,6 +40,7 @@ import io.prestolakehouse.spi.storage.Storage;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Apache Iceberg. A catalog keeps the location of a table's current metadata file. */
 public final class IcebergFormat implements TableFormat {
@@ -88,6 +90,13 @@ public final class IcebergFormat implements TableFormat {
         // Fails if the schema cannot be read.
         IcebergSnapshot.of(table, TableSelection.CURRENT);
         return chosen;
+    }
+
+    @Override
+    public void checkNamedFiles(
+            SchemaTableName name, Location located, Predicate<SchemaTableName> isProtected, QueryContext context) {
+        ProtectedTables.of(isProtected, services, context)
+                .checkFilesOf(tables.open(name, new TableEntry.Located(name(), located), context));
     }
 
     @Override

@@ -74,7 +74,7 @@ final class RegisterTable implements SystemProcedure {
                 TableFormat format = recognise(location, context);
                 Location located =
                         format.locate(name, location, arguments.optional("metadata_file", String.class), context);
-                registrationCheck.check(located, context);
+                registrationCheck.check(name, format, located, context);
                 Cancellation.check();
                 return new TableEntry.Located(format.name(), located);
             }));

@@ -23,11 +23,13 @@ import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.StorageRefusedException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -39,15 +41,22 @@ public final class ProtectedTables {
     /** Those that may have files anywhere. Every engine's import leaves a name mapping. */
     private final List<IcebergTable> importers = new ArrayList<>();
 
-    public ProtectedTables(AccessRules rules, IcebergServices services, QueryContext context) {
+    private ProtectedTables(QueryContext context) {
         this.context = context;
+    }
+
+    public ProtectedTables(AccessRules rules, IcebergServices services, QueryContext context) {
+        this(context);
         if (rules != UniformRules.ALLOW_ALL) {
-            TableCatalog catalog = context.catalog();
-            catalog.listSchemas().stream()
-                    .flatMap(schema -> catalog.listEntries(schema).stream())
-                    .filter(listed -> !rules.allows(context, TablePrivilege.OWNERSHIP, listed.name()))
-                    .forEach(listed -> listed.entry().get().ifPresent(entry -> add(listed.name(), entry, services)));
+            addAll(name -> !rules.allows(context, TablePrivilege.OWNERSHIP, name), services);
         }
+    }
+
+    public static ProtectedTables of(
+            Predicate<SchemaTableName> isProtected, IcebergServices services, QueryContext context) {
+        ProtectedTables tables = new ProtectedTables(context);
+        tables.addAll(isProtected, services);
+        return tables;
     }
 
     /** Refuses a location in or around such a table. */
@@ -64,11 +73,41 @@ public final class ProtectedTables {
         files.stream().filter(file -> isHeld(file.place())).findFirst().ifPresent(file -> {
             throw denied(file.location());
         });
-        if (importers.isEmpty()) {
+        if (!importers.isEmpty()) {
+            checkNotImported(Maps.transformValues(Maps.uniqueIndex(files, SourceFile::place), SourceFile::location));
+        }
+    }
+
+    /** Refuses a table that names, in any snapshot, a file that such a table has imported or holds in its directories. */
+    public void checkFilesOf(IcebergTable table) {
+        if (directories.isEmpty()) {
             return;
         }
-        Map<Location, SourceFile> byPlace = Maps.uniqueIndex(files, SourceFile::place);
-        List<SourceFile> used = new ArrayList<>();
+        // Judged after the walk, which would take a refusal for an unreadable manifest.
+        Set<Location> files = new HashSet<>();
+        ReachableFiles.forEach(table, files::add, ProtectedTables::rethrowIfPassing);
+        // Tables may share a data path, so a file in the table's own directories is not another's for lying there.
+        List<Location> own =
+                TableDirectories.of(table).all().stream().map(this::place).toList();
+        Map<Location, Location> byPlace = new HashMap<>();
+        for (Location file : files) {
+            Cancellation.check();
+            try {
+                byPlace.put(place(file), file);
+            } catch (RuntimeException e) {
+                rethrowIfPassing(e);
+            }
+        }
+        byPlace.forEach((place, file) -> {
+            if (own.stream().noneMatch(place::isInside) && isHeld(place)) {
+                throw denied(file);
+            }
+        });
+        checkNotImported(byPlace);
+    }
+
+    private void checkNotImported(Map<Location, Location> byPlace) {
+        List<Location> used = new ArrayList<>();
         for (IcebergTable table : importers) {
             Cancellation.check();
             ReachableFiles.forEach(
@@ -77,9 +116,17 @@ public final class ProtectedTables {
                             Optional.ofNullable(byPlace.get(place(location))).ifPresent(used::add),
                     ProtectedTables::rethrowIfPassing);
             if (!used.isEmpty()) {
-                throw denied(used.get(0).location());
+                throw denied(used.get(0));
             }
         }
+    }
+
+    private void addAll(Predicate<SchemaTableName> isProtected, IcebergServices services) {
+        TableCatalog catalog = context.catalog();
+        catalog.listSchemas().stream()
+                .flatMap(schema -> catalog.listEntries(schema).stream())
+                .filter(listed -> isProtected.test(listed.name()))
+                .forEach(listed -> listed.entry().get().ifPresent(entry -> add(listed.name(), entry, services)));
     }
 
     private void add(SchemaTableName name, TableEntry entry, IcebergServices services) {

@@ -6,14 +6,18 @@ import static io.prestolakehouse.iceberg.load.LoadFixture.withId;
 import static org.apache.iceberg.expressions.Expressions.alwaysTrue;
 import static org.apache.iceberg.expressions.Expressions.equal;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.facebook.presto.spi.SchemaTableName;
+import io.prestolakehouse.iceberg.IcebergFormat;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.runtime.security.UniformRules;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.storage.Location;
+import io.prestolakehouse.testing.context.TestInjector;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -24,10 +28,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -448,6 +454,32 @@ class ImportsTest {
     }
 
     @Test
+    void metadataThatNamesAnotherUsersImportedFileCannotBeRegistered() {
+        Path file = withId(source.resolve("a"), 1);
+        lake.importTable(source);
+        Location same = unregisteredTableOf("same", file);
+        Location beside = unregisteredTableOf("beside", withId(source.resolve("b"), 2));
+
+        assertThatThrownBy(() -> checkRegistration(same, NAME::equals))
+                .hasMessageContaining(file + " belongs to a table");
+        assertThatCode(() -> checkRegistration(same, table -> false)).doesNotThrowAnyException();
+        assertThatCode(() -> checkRegistration(beside, NAME::equals)).doesNotThrowAnyException();
+    }
+
+    @Test
+    void metadataThatNamesAFileInAnotherUsersDirectoryCannotBeRegistered() {
+        Table owner = lake.library()
+                .createTable(
+                        TableIdentifier.of("s", "t"),
+                        new Schema(Types.NestedField.optional(1, "id", Types.LongType.get())));
+        Path file = withId(Path.of(owner.location(), "data", "a"), 1);
+        Location other = unregisteredTableOf("other", file);
+
+        assertThatThrownBy(() -> checkRegistration(other, NAME::equals))
+                .hasMessageContaining(file + " belongs to a table");
+    }
+
+    @Test
     void onlyAWindowOfReadsIsAhead() {
         AtomicInteger ahead = new AtomicInteger();
         List<Integer> seen = new ArrayList<>();
@@ -498,6 +530,30 @@ class ImportsTest {
     private void importAsOwnerOfOnly(String table, Path location) {
         lake.imports(new OwnerOfOnly(table))
                 .importTable(new SchemaTableName("s", table), LoadFixture.request(location), Map.of(), lake.context());
+    }
+
+    /** Returns its metadata file. */
+    private Location unregisteredTableOf(String name, Path file) {
+        TableIdentifier identifier = TableIdentifier.of("s", name);
+        Table table = lake.library()
+                .createTable(identifier, new Schema(Types.NestedField.optional(1, "id", Types.LongType.get())));
+        table.newAppend()
+                .appendFile(org.apache.iceberg.DataFiles.builder(table.spec())
+                        .withPath(file.toString())
+                        .withFormat("parquet")
+                        .withFileSizeInBytes(file.toFile().length())
+                        .withRecordCount(1)
+                        .build())
+                .commit();
+        Location metadata =
+                Location.of(((HasTableOperations) table).operations().current().metadataFileLocation());
+        lake.library().dropTable(identifier, false);
+        return metadata;
+    }
+
+    private void checkRegistration(Location metadata, Predicate<SchemaTableName> isProtected) {
+        TestInjector.create(IcebergFormat.class, lake.services())
+                .checkNamedFiles(new SchemaTableName("s", "mine"), metadata, isProtected, lake.context());
     }
 
     private List<String> rows(Expression filter) {

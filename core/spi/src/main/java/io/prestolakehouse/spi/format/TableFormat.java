@@ -24,6 +24,7 @@ import io.prestolakehouse.spi.storage.Location;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * A way of keeping tables, such as Iceberg or Hudi. It turns a table, a version and a filter into scan tasks; all that
@@ -55,6 +56,13 @@ public interface TableFormat {
      * @param metadataFile the user's choice among the table's metadata files; an error if the format has no such choice
      */
     Location locate(SchemaTableName name, Location location, Optional<String> metadataFile, QueryContext context);
+
+    /**
+     * Refuses a table that {@link #locate} found if its metadata names files of a protected table of the catalog. The caller
+     * judges the place of the metadata itself.
+     */
+    default void checkNamedFiles(
+            SchemaTableName name, Location located, Predicate<SchemaTableName> isProtected, QueryContext context) {}
 
     /** Lets a metastore hold the format's tables. The format that is native to a catalog needs none. */
     default Optional<MetastoreMapping> metastoreMapping() {
