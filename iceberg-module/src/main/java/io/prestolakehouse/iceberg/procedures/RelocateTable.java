@@ -64,13 +64,15 @@ record RelocateTable(IcebergServices services, AccessRules rules) implements Sys
             }
         }
         try {
-            location.ifPresent(directory -> {
+            Optional<ProtectedTables> others = location.map(directory -> {
                 context.storage().checkAllowed(directory);
-                new ProtectedTables(rules, services, context).checkDirectory(MovedTable.rootOf(directory));
+                ProtectedTables found = new ProtectedTables(rules, services, context);
+                found.checkDirectory(MovedTable.rootOf(directory));
+                return found;
             });
             MovedTable table = new MovedTable(name, services, context);
             if (entry.isEmpty() && location.isPresent()) {
-                table.register(location.get(), metadataFile);
+                table.register(location.get(), metadataFile, others.orElseThrow()::checkFilesOf);
             } else {
                 table.repoint(TableEntry.require(name, entry), location);
             }

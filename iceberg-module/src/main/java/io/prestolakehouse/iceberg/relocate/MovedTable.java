@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -38,8 +39,8 @@ public record MovedTable(SchemaTableName name, IcebergServices services, QueryCo
         return directory.name().equals(MetadataFiles.DIRECTORY) ? directory.parent() : directory;
     }
 
-    /** For a name that is free. */
-    public void register(Location location, Optional<String> metadataFile) {
+    /** For a name that is free. {@code check} may refuse the table before anything is written. */
+    public void register(Location location, Optional<String> metadataFile, Consumer<IcebergTable> check) {
         TableCatalog catalog = context.catalog();
         if (!catalog.hasSchema(name.getSchemaName())) {
             throw new SchemaNotFoundException(
@@ -54,6 +55,7 @@ public record MovedTable(SchemaTableName name, IcebergServices services, QueryCo
             }
             Location chosen = files.choose(location, metadataFile, context.warnings());
             IcebergTable table = open(chosen);
+            check.accept(table);
             if (!table.isMoved()) {
                 // An earlier call may have come this far.
                 context.storage().checkAllowed(table.location());

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.iceberg.IcebergFormat;
 import io.prestolakehouse.iceberg.commit.Commits;
+import io.prestolakehouse.iceberg.relocate.MovedTable;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.runtime.security.UniformRules;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -464,6 +466,20 @@ class ImportsTest {
                 .hasMessageContaining(file + " belongs to a table");
         assertThatCode(() -> checkRegistration(same, table -> false)).doesNotThrowAnyException();
         assertThatCode(() -> checkRegistration(beside, NAME::equals)).doesNotThrowAnyException();
+    }
+
+    @Test
+    void metadataThatNamesAnotherUsersImportedFileCannotBeRelocatedToAFreeName() {
+        Path file = withId(source.resolve("a"), 1);
+        lake.importTable(source);
+        Location same = unregisteredTableOf("same", file);
+        SchemaTableName mine = new SchemaTableName("s", "mine");
+        ProtectedTables others = new ProtectedTables(new OwnerOfOnly("mine"), lake.services(), lake.context());
+
+        assertThatThrownBy(() -> new MovedTable(mine, lake.services(), lake.context())
+                        .register(MovedTable.rootOf(same), Optional.empty(), others::checkFilesOf))
+                .hasMessageContaining(file + " belongs to a table");
+        assertThat(lake.context().catalog().findTable(mine)).isEmpty();
     }
 
     @Test

@@ -87,7 +87,8 @@ class RelocatedTablesTest {
 
         moved().register(
                         Location.of(copy.toString()),
-                        Optional.of(table.metadataFile().getFileName().toString()));
+                        Optional.of(table.metadataFile().getFileName().toString()),
+                        found -> {});
 
         assertThat(history(lake.table())).isEqualTo(expected);
         assertThat(lake.table().refs()).containsKey("early");
