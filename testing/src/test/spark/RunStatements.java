@@ -6,26 +6,33 @@ import java.nio.file.Path;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Runs each line of its input in Spark with Hudi, and answers with lines that start with an at sign. */
+/**
+ * Runs each line of its input in Spark, and answers with lines that start with an at sign. The argument is {@code hudi}
+ * or {@code iceberg}.
+ */
 public final class RunStatements {
     public static void main(String[] arguments) throws IOException {
-        SparkSession spark = SparkSession.builder()
+        SparkSession.Builder builder = SparkSession.builder()
                 .master("local[1]")
                 .config("spark.ui.enabled", false)
                 .config("spark.driver.host", "127.0.0.1")
                 .config("spark.driver.bindAddress", "127.0.0.1")
-                .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
-                .config("spark.kryo.registrator", "org.apache.spark.HoodieSparkKryoRegistrar")
-                .config("spark.sql.extensions", "org.apache.spark.sql.hudi.HoodieSparkSessionExtension")
-                .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.hudi.catalog.HoodieCatalog")
                 .config(
                         "spark.sql.warehouse.dir",
                         Path.of("warehouse").toAbsolutePath().toString())
                 .config("spark.sql.shuffle.partitions", 1)
-                .config("spark.sql.codegen.wholeStage", false)
-                // Spark cannot otherwise write a list that holds NULL.
-                .config("spark.hadoop.parquet.avro.write-old-list-structure", false)
-                .getOrCreate();
+                .config("spark.sql.codegen.wholeStage", false);
+        if (arguments[0].equals("hudi")) {
+            builder.config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
+                    .config("spark.kryo.registrator", "org.apache.spark.HoodieSparkKryoRegistrar")
+                    .config("spark.sql.extensions", "org.apache.spark.sql.hudi.HoodieSparkSessionExtension")
+                    .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.hudi.catalog.HoodieCatalog")
+                    // Spark cannot otherwise write a list that holds NULL.
+                    .config("spark.hadoop.parquet.avro.write-old-list-structure", false);
+        } else {
+            builder.config("spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
+        }
+        SparkSession spark = builder.getOrCreate();
         spark.sparkContext().setLogLevel("ERROR");
         BufferedReader statements = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String statement = statements.readLine(); statement != null; statement = statements.readLine()) {

@@ -8,6 +8,7 @@ import io.prestolakehouse.sandbox.client.QueryFailure;
 import io.prestolakehouse.testing.Guard;
 import io.prestolakehouse.testing.Launch;
 import io.prestolakehouse.testing.Sandbox;
+import io.prestolakehouse.testing.SparkProcess;
 import io.prestolakehouse.testing.Waiting;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,7 +39,7 @@ class SparkIT {
 
     @BeforeAll
     static void start() throws IOException, InterruptedException {
-        spark = new SparkProcess("1.2.0");
+        spark = SparkProcess.withHudi("1.2.0");
     }
 
     @AfterAll
@@ -401,19 +402,7 @@ class SparkIT {
     }
 
     private void showToSpark(Path root) {
-        spark.query("RESET");
-        // Spark writes to a table only under the database name that the table records.
-        spark.query("CREATE DATABASE " + sql.schema());
-        spark.query("USE " + sql.schema());
-        // The timeline server would listen on every interface.
-        List.of(
-                        "embed.timeline.server = false",
-                        "write.markers.type = DIRECT",
-                        "enable.data.skipping = true",
-                        "fileIndex.dataSkippingFailureMode = strict",
-                        "metadata.index.column.stats.enable = true",
-                        "spark.sql.insert.into.operation = upsert")
-                .forEach(setting -> spark.query("SET hoodie." + setting));
+        spark.useHudiDatabase(sql.schema());
         register(root);
     }
 

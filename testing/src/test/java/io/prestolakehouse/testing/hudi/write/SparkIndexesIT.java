@@ -6,6 +6,7 @@ import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.sandbox.launcher.Zips;
 import io.prestolakehouse.testing.Guard;
 import io.prestolakehouse.testing.Sandbox;
+import io.prestolakehouse.testing.SparkProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

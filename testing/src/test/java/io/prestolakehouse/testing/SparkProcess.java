@@ -1,11 +1,9 @@
-package io.prestolakehouse.testing.hudi.write;
+package io.prestolakehouse.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
-import io.prestolakehouse.testing.Launch;
-import io.prestolakehouse.testing.Sandbox;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -16,9 +14,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.IcebergBuild;
 
-/** Real Spark with Hudi, in a process of its own that listens on loopback only and ends with its input. */
-final class SparkProcess implements AutoCloseable {
+/** Real Spark with Hudi or Iceberg, in a process of its own that listens on loopback only and ends with its input. */
+public final class SparkProcess implements AutoCloseable {
     private static final Path SOURCES = Launch.PROJECT.resolve("testing/src/test/spark");
     private static final ImmutableList<String> OPENED = ImmutableList.of(
             "java.io",
@@ -41,17 +40,22 @@ final class SparkProcess implements AutoCloseable {
     private final PrintWriter statements;
 
     /** Returns before Spark is ready. */
-    SparkProcess(String hudiVersion) throws IOException, InterruptedException {
-        this(hudiVersion, List.of());
+    public static SparkProcess withHudi(String version) throws IOException, InterruptedException {
+        return new SparkProcess("hudi", version, List.of());
+    }
+
+    /** With the release of Iceberg that the build uses. Returns before Spark is ready. */
+    public static SparkProcess withIceberg() throws IOException, InterruptedException {
+        return new SparkProcess("iceberg", IcebergBuild.version(), List.of());
     }
 
     /** For Hudi's timeline server, which listens on every interface. This leaves it only loopback, and needs Linux. */
-    static SparkProcess withoutNetwork(String hudiVersion) throws IOException, InterruptedException {
+    public static SparkProcess withoutNetwork(String hudiVersion) throws IOException, InterruptedException {
         return new SparkProcess(
-                hudiVersion, List.of("unshare", "-rn", "sh", "-c", "ip link set lo up && exec \"$@\"", "-"));
+                "hudi", hudiVersion, List.of("unshare", "-rn", "sh", "-c", "ip link set lo up && exec \"$@\"", "-"));
     }
 
-    private SparkProcess(String hudiVersion, List<String> wrapper) throws IOException, InterruptedException {
+    private SparkProcess(String format, String version, List<String> wrapper) throws IOException, InterruptedException {
         Path work = Sandbox.newDirectory("spark");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -65,8 +69,9 @@ final class SparkProcess implements AutoCloseable {
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         command.addAll(List.of(
                 "-cp",
-                classPath(hudiVersion, work),
-                SOURCES.resolve("RunStatements.java").toString()));
+                classPath(format, version, work),
+                SOURCES.resolve("RunStatements.java").toString(),
+                format));
         this.log = work.resolve("spark.log");
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(work.toFile()).redirectError(log.toFile());
@@ -77,7 +82,7 @@ final class SparkProcess implements AutoCloseable {
     }
 
     /** Each row as the texts of its values with bars between them. */
-    synchronized List<String> query(String statement) {
+    public synchronized List<String> query(String statement) {
         statements.println(statement.replace('\n', ' '));
         List<String> rows = new ArrayList<>();
         try {
@@ -99,6 +104,22 @@ final class SparkProcess implements AutoCloseable {
         throw new AssertionError("Spark has ended. See " + log);
     }
 
+    /** Starts afresh in a new database, since Spark writes to a Hudi table only under the name that the table records. */
+    public void useHudiDatabase(String name) {
+        query("RESET");
+        query("CREATE DATABASE " + name);
+        query("USE " + name);
+        // The timeline server would listen on every interface.
+        List.of(
+                        "embed.timeline.server = false",
+                        "write.markers.type = DIRECT",
+                        "enable.data.skipping = true",
+                        "fileIndex.dataSkippingFailureMode = strict",
+                        "metadata.index.column.stats.enable = true",
+                        "spark.sql.insert.into.operation = upsert")
+                .forEach(setting -> query("SET hoodie." + setting));
+    }
+
     @Override
     public void close() {
         statements.close();
@@ -106,7 +127,7 @@ final class SparkProcess implements AutoCloseable {
     }
 
     /** Spark's libraries clash with the build's, so a pom of their own resolves them. */
-    private static String classPath(String hudiVersion, Path work) throws IOException, InterruptedException {
+    private static String classPath(String format, String version, Path work) throws IOException, InterruptedException {
         Path jars = work.resolve("jars.txt");
         Path output = work.resolve("maven.log");
         String home = System.getProperty("maven.home");
@@ -116,7 +137,8 @@ final class SparkProcess implements AutoCloseable {
                 "-f",
                 SOURCES.resolve("pom.xml").toString(),
                 "dependency:build-classpath",
-                "-Dhudi.version=" + hudiVersion,
+                "-P" + format,
+                "-D%s.version=%s".formatted(format, version),
                 "-Dmdep.outputFile=" + jars));
         Optional.ofNullable(System.getProperty("lakehouse.repository"))
                 .ifPresent(repository -> command.add("-Dmaven.repo.local=" + repository));
