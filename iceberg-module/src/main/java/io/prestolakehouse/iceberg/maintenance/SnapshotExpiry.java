@@ -92,6 +92,7 @@ public final class SnapshotExpiry implements Expiry {
                                 "The snapshots are expired. " + e.getMessage()));
             }
         }
+        SourcelessSpecs.removeUnused(table);
     }
 
     private List<Snapshot> expiring() {

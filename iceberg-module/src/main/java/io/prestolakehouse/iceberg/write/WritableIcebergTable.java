@@ -1,12 +1,15 @@
 package io.prestolakehouse.iceberg.write;
 
 import com.facebook.presto.spi.PrestoException;
+import com.facebook.presto.spi.PrestoWarning;
 import com.facebook.presto.spi.StandardErrorCode;
+import com.facebook.presto.spi.StandardWarningCode;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.ddl.Alterations;
 import io.prestolakehouse.iceberg.ddl.Refs;
 import io.prestolakehouse.iceberg.maintenance.OrphanRemoval;
 import io.prestolakehouse.iceberg.maintenance.SnapshotExpiry;
+import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.ExistingPartitions;
@@ -55,6 +58,18 @@ public record WritableIcebergTable(Branch branch) implements WritableTable {
     @Override
     public void dropColumn(Field column) {
         alter(table -> Alterations.dropColumn(table, column));
+        IcebergTable table = branch.table();
+        if (table.metadata().formatVersion() > 1
+                && table.metadata().specs().stream()
+                        .flatMap(spec -> spec.fields().stream())
+                        .anyMatch(field -> field.sourceId() == column.id())) {
+            table.context()
+                    .warnings()
+                    .add(new PrestoWarning(
+                            StandardWarningCode.PARTIAL_RESULT_WARNING,
+                            "Table %s was once partitioned by %s, so Spark can now write no delete files to it. To mend that, call cluster_table, write to it once more, and call expire_snapshots"
+                                    .formatted(table.name(), column.name())));
+        }
     }
 
     @Override

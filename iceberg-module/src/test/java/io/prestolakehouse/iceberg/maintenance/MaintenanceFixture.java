@@ -1,8 +1,6 @@
 package io.prestolakehouse.iceberg.maintenance;
 
-import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
-import com.facebook.presto.spi.StandardErrorCode;
 import io.prestolakehouse.catalogs.embedded.CatalogConfig;
 import io.prestolakehouse.catalogs.embedded.EmbeddedCatalogFactory;
 import io.prestolakehouse.catalogs.io.StorageFileIO;
@@ -22,9 +20,7 @@ import io.prestolakehouse.iceberg.table.TableLocks;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.Switch;
-import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
-import io.prestolakehouse.spi.format.write.Retention;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageEntry;
@@ -39,7 +35,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -198,30 +193,5 @@ final class MaintenanceFixture implements AutoCloseable {
 
     private static List<Path> paths(Collection<StorageEntry> files) {
         return files.stream().map(file -> Path.of(file.location().toString())).toList();
-    }
-
-    private static final class OnlyTheLast implements Retention {
-        @Override
-        public Instant cutoff(Duration defaultAge) {
-            return Instant.now().plus(defaultAge);
-        }
-
-        @Override
-        public Optional<Integer> retainLast() {
-            return Optional.of(1);
-        }
-
-        @Override
-        public List<Version> versions() {
-            return List.of();
-        }
-
-        @Override
-        public void checkOldEnough(String version, Instant time) {}
-
-        @Override
-        public PrestoException invalid(String problem) {
-            return new PrestoException(StandardErrorCode.INVALID_ARGUMENTS, problem);
-        }
     }
 }

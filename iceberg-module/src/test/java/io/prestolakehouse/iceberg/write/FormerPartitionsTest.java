@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Streams;
+import io.prestolakehouse.iceberg.maintenance.OnlyTheLast;
 import io.prestolakehouse.runtime.rewrite.RewriteRequest;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
 import io.prestolakehouse.spi.format.read.TableSelection;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
@@ -64,6 +66,7 @@ class FormerPartitionsTest {
 
             // The manifests from before the drop still have the values.
             fixture.table().manageSnapshots().rollbackTo(old).commit();
+            assertThat(specsAfterExpiry(fixture)).contains(0);
             deleteFirstRows(fixture, before);
             fixture.insert(4);
             assertThat(fixture.rows()).containsExactly("2:null", "4:0");
@@ -79,6 +82,10 @@ class FormerPartitionsTest {
                                     RewriteRequest.Choice.DEFAULT),
                             fixture.context());
             assertThat(fixture.rows()).containsExactly("2:null", "4:0");
+
+            fixture.insert(5);
+            assertThat(specsAfterExpiry(fixture)).doesNotContain(0);
+            assertThat(fixture.rows()).containsExactly("2:null", "4:0", "5:0");
         }
     }
 
@@ -107,6 +114,11 @@ class FormerPartitionsTest {
             table(fixture).dropColumn(column);
             assertThat(fixture.table().schema().columns()).hasSize(1);
         }
+    }
+
+    private static Set<Integer> specsAfterExpiry(WriteFixture fixture) {
+        table(fixture).planExpiry(new OnlyTheLast()).run();
+        return fixture.table().specs().keySet();
     }
 
     private static void deleteFirstRows(WriteFixture fixture, List<DataFile> files) {

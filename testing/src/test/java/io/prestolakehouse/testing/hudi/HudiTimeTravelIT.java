@@ -35,6 +35,7 @@ class HudiTimeTravelIT {
         LocalDateTime moment = moment(table, version, second);
 
         assertName(table, "VERSION AS OF '" + second + "'", "two");
+        assertName(table, "VERSION AS OF 'main'", "three");
         assertName(table, "SYSTEM_VERSION AS OF " + second, "two");
         assertName(table, "VERSION BEFORE '" + second + "'", "one");
         assertName(table, "VERSION BEFORE " + third, "two");
@@ -50,7 +51,7 @@ class HudiTimeTravelIT {
                 "VERSION BEFORE " + first,
                 "TIMESTAMP BEFORE " + LITERAL.format(start),
                 "VERSION AS OF " + unfinished,
-                "VERSION AS OF 'main'",
+                "VERSION AS OF 'untagged'",
                 "VERSION AS OF 20200101000000000")) {
             assertThatThrownBy(() -> table.names("FOR " + absent)).hasMessageContainingAll(table.name(), first, third);
         }

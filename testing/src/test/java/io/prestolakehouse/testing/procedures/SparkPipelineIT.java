@@ -258,7 +258,9 @@ class SparkPipelineIT {
                 CREATE TABLE former WITH (partitioning = ARRAY['p'])
                 AS SELECT * FROM (VALUES (1, 'a', 'x'), (2, 'a', 'y'), (3, 'b', 'x'), (4, 'b', 'y')) u (id, p, q)""");
         sql.query("ALTER TABLE former SET PROPERTIES (partitioning = ARRAY['q'])");
-        sql.query("ALTER TABLE former DROP COLUMN p");
+        checks.assertThat(
+                        sql.query("ALTER TABLE former DROP COLUMN p").warnings().toString())
+                .contains("Spark");
         String all = "SELECT * FROM former";
         assertSpark(all, "1|x", "2|y", "3|x", "4|y");
 
@@ -271,6 +273,15 @@ class SparkPipelineIT {
         checks.assertThatThrownBy(() -> spark.query("DELETE FROM former WHERE id = 3"))
                 .hasMessageContaining("Cannot find field 1000");
         assertPresto(all, "1|x", "5|y", "3|x", "4|y", "6|z");
+
+        call("cluster_table", "former", "");
+        sql.query("INSERT INTO former VALUES (7, 'z')");
+        Sandbox.withCatalogSession(sql, "expire_snapshots_min_age", "0s")
+                .query("CALL system.expire_snapshots('%s', 'former', now() + INTERVAL '1' DAY)"
+                        .formatted(sql.schema()));
+        spark.query("REFRESH TABLE former");
+        spark.query("DELETE FROM former WHERE id = 3");
+        assertPresto(all, "1|x", "5|y", "4|y", "6|z", "7|z");
     }
 
     /** An Iceberg table, whose rows the library writes because Presto's values have only milliseconds. */
