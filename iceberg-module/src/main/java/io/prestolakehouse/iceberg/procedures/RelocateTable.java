@@ -9,6 +9,7 @@ import com.google.inject.Inject;
 import io.prestolakehouse.iceberg.load.ProtectedTables;
 import io.prestolakehouse.iceberg.relocate.MovedTable;
 import io.prestolakehouse.iceberg.table.IcebergServices;
+import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.spi.TableErrors;
@@ -20,6 +21,7 @@ import io.prestolakehouse.spi.procedure.SystemProcedure;
 import io.prestolakehouse.spi.storage.Location;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Makes a table that was moved or copied writable where it lies now. */
 record RelocateTable(IcebergServices services, AccessRules rules) implements SystemProcedure {
@@ -71,10 +73,11 @@ record RelocateTable(IcebergServices services, AccessRules rules) implements Sys
                 return found;
             });
             MovedTable table = new MovedTable(name, services, context);
+            Consumer<IcebergTable> check = opened -> others.ifPresent(found -> found.checkFilesOf(opened));
             if (entry.isEmpty() && location.isPresent()) {
-                table.register(location.get(), metadataFile, others.orElseThrow()::checkFilesOf);
+                table.register(location.get(), metadataFile, check);
             } else {
-                table.repoint(TableEntry.require(name, entry), location);
+                table.repoint(TableEntry.require(name, entry), location, check);
             }
         } catch (RuntimeException e) {
             throw TableErrors.naming("relocate", name, e);

@@ -76,8 +76,11 @@ public record MovedTable(SchemaTableName name, IcebergServices services, QueryCo
         catalog.register(name, new TableEntry.Located(IcebergProperties.FORMAT_NAME, current));
     }
 
-    /** For a table of the catalog. Without a location, its entry must lead to the new place already. */
-    public void repoint(TableEntry entry, Optional<Location> location) {
+    /**
+     * For a table of the catalog. Without a location, its entry must lead to the new place already. {@code check} may refuse
+     * the table before anything is written.
+     */
+    public void repoint(TableEntry entry, Optional<Location> location, Consumer<IcebergTable> check) {
         if (!entry.format().equals(IcebergProperties.FORMAT_NAME)) {
             throw new PrestoException(
                     StandardErrorCode.NOT_SUPPORTED,
@@ -101,6 +104,7 @@ public record MovedTable(SchemaTableName name, IcebergServices services, QueryCo
             return;
         }
         checkCatalogAllows(expected, table.location());
+        check.accept(table);
         List<Location> written = new ArrayList<>();
         try {
             TableMetadata next = new RelocatedMetadata(table, written).build();

@@ -16,6 +16,8 @@ import io.prestolakehouse.iceberg.relocate.MovedTable;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.runtime.security.UniformRules;
+import io.prestolakehouse.spi.catalog.TableCatalog;
+import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.testing.context.TestInjector;
@@ -480,6 +482,24 @@ class ImportsTest {
                         .register(MovedTable.rootOf(same), Optional.empty(), others::checkFilesOf))
                 .hasMessageContaining(file + " belongs to a table");
         assertThat(lake.context().catalog().findTable(mine)).isEmpty();
+    }
+
+    @Test
+    void aTableCannotBeRelocatedToACopyThatNamesAnotherUsersImportedFile(@TempDir Path copy) throws IOException {
+        Path file = withId(source.resolve("a"), 1);
+        lake.importTable(source);
+        Location same = unregisteredTableOf("same", file);
+        SchemaTableName mine = new SchemaTableName("s", "mine");
+        TableCatalog catalog = lake.context().catalog();
+        catalog.register(mine, new TableEntry.Located("iceberg", same));
+        Files.move(Path.of(same.parent().toString()), copy.resolve("metadata"));
+        TableEntry entry = catalog.findTable(mine).orElseThrow();
+        ProtectedTables others = new ProtectedTables(new OwnerOfOnly("mine"), lake.services(), lake.context());
+
+        assertThatThrownBy(() -> new MovedTable(mine, lake.services(), lake.context())
+                        .repoint(entry, Optional.of(Location.of(copy.toString())), others::checkFilesOf))
+                .hasMessageContaining(file + " belongs to a table");
+        assertThat(catalog.findTable(mine).orElseThrow().location()).isEqualTo(same);
     }
 
     @Test

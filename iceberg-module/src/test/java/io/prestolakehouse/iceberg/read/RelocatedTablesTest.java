@@ -114,7 +114,7 @@ class RelocatedTablesTest {
         List<Path> before = LoadFixture.files(original.getParent());
         TableEntry entry = register(copy.resolve(original.relativize(table.metadataFile())));
 
-        moved().repoint(entry, Optional.empty());
+        moved().repoint(entry, Optional.empty(), opened -> {});
 
         assertThat(history(lake.table())).isEqualTo(history(table.library()));
         assertThat(lake.table().properties())
@@ -136,19 +136,21 @@ class RelocatedTablesTest {
         table.append(values(2, "a"));
         TableEntry entry = register(table.metadataFile());
         Optional<Location> target = Optional.of(Location.of(copy.toString()));
-        assertThatThrownBy(() -> moved().repoint(entry, target)).hasMessageContaining("Copy the table again");
+        assertThatThrownBy(() -> moved().repoint(entry, target, opened -> {}))
+                .hasMessageContaining("Copy the table again");
 
         copy();
         List<Path> before = LoadFixture.files(copy);
         lake.beforeOpening(
                 table.metadataFile().getFileName().toString(),
                 () -> lake.table().updateProperties().set("meanwhile", "").commit());
-        assertThatThrownBy(() -> moved().repoint(entry, target)).hasMessageContaining("changed by someone else");
+        assertThatThrownBy(() -> moved().repoint(entry, target, opened -> {}))
+                .hasMessageContaining("changed by someone else");
         assertThat(LoadFixture.files(copy)).isEqualTo(before);
 
         copy();
         MoreFiles.deleteRecursively(original, RecursiveDeleteOption.ALLOW_INSECURE);
-        moved().repoint(lake.context().catalog().findTable(NAME).orElseThrow(), target);
+        moved().repoint(lake.context().catalog().findTable(NAME).orElseThrow(), target, opened -> {});
         assertThat(lake.table().location()).isEqualTo(copy.toString());
         ModuleScan.of(Path.of(lake.open().metadata().metadataFileLocation())).checkIds(1, 2);
     }
@@ -172,8 +174,8 @@ class RelocatedTablesTest {
         };
         MovedTable moved = new MovedTable(NAME, lake.services().committingBy(onlyChanges), lake.context());
 
-        assertThatThrownBy(
-                        () -> moved.repoint(register(table.metadataFile()), Optional.of(Location.of(copy.toString()))))
+        assertThatThrownBy(() -> moved.repoint(
+                        register(table.metadataFile()), Optional.of(Location.of(copy.toString())), opened -> {}))
                 .hasMessageContaining("unregister_table");
         assertThat(LoadFixture.files(copy)).isEqualTo(before);
     }
