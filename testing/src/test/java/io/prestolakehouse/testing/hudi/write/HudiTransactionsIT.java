@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.prestolakehouse.sandbox.client.Client;
 import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.Waiting;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -79,7 +78,9 @@ class HudiTransactionsIT {
         failing.query("UPDATE t SET n = 0");
         assertThat(failure(failing, "INSERT INTO t SELECT 1 / n, p FROM t")).hasMessageContaining("by zero");
         failing.query("ROLLBACK");
-        Waiting.until("the transaction's files are gone", () -> hasOnly(root, before));
+        Waiting.until(
+                "the transaction's files are gone",
+                () -> HudiLibrary.files(root).equals(before));
 
         Client transaction = sql.startTransaction();
         transaction.query("INSERT INTO t SELECT n + 10, p FROM t");
@@ -91,14 +92,5 @@ class HudiTransactionsIT {
         HudiLibrary hudi = new HudiLibrary(root).assertSound();
         assertThat(hudi.commits()).containsExactly("commit", "commit");
         assertThat(hudi.rows("n", "p")).containsExactlyInAnyOrder(row(12L, "x"), row(2L, "y"), row(12L, "y"));
-    }
-
-    private static boolean hasOnly(Path root, List<String> files) {
-        try {
-            return HudiLibrary.files(root).equals(files);
-        } catch (UncheckedIOException e) {
-            // A directory was deleted during the walk.
-            return false;
-        }
     }
 }
