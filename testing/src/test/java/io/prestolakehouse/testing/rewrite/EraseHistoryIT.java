@@ -9,6 +9,7 @@ import io.prestolakehouse.sandbox.client.Result;
 import io.prestolakehouse.testing.Sandbox;
 import io.prestolakehouse.testing.context.StoredBytes;
 import io.prestolakehouse.testing.hudi.write.HudiLibrary;
+import io.prestolakehouse.testing.iceberg.write.Library;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -109,8 +110,7 @@ class EraseHistoryIT {
     }
 
     private String analysis() throws SQLException {
-        try (Connection catalog = DriverManager.getConnection(
-                        "jdbc:sqlite:" + Sandbox.warehouse().resolve("catalog.db"));
+        try (Connection catalog = DriverManager.getConnection(Library.uri());
                 PreparedStatement query = catalog.prepareStatement(
                         "SELECT group_concat(property_value) FROM iceberg_namespace_properties WHERE namespace = ?")) {
             query.setString(1, sql.schema());
