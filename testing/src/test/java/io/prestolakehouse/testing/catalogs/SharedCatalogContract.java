@@ -128,11 +128,7 @@ abstract class SharedCatalogContract extends CatalogContract {
         Path moved = Files.move(landing.resolve("old"), landing.resolve("moved"));
         client.query(call(client, "relocate_table", "moving", moved));
         Path copied = landing.resolve("copied");
-        for (Path file : Library.files(moved.toString())) {
-            Path target = copied.resolve(moved.relativize(file));
-            Files.createDirectories(target.getParent());
-            Files.copy(file, target);
-        }
+        Library.copyFiles(moved, copied);
         client.query(call(client, "relocate_table", "moving", copied));
         assertThat(location(client, "moving")).isEqualTo(copied.toString());
         client.query("INSERT INTO moving VALUES (2, 'b')");

@@ -66,7 +66,7 @@ final class Warehouse {
                             .isPresent();
                 } else if (statement.startsWith(COPY)) {
                     List<String> places = Splitter.on(' ').splitToList(statement.substring(COPY.length()));
-                    copy(root().resolve(places.get(0)), root().resolve(places.get(1)));
+                    Library.copyFiles(root().resolve(places.get(0)), root().resolve(places.get(1)));
                 } else {
                     query(statement);
                 }
@@ -128,14 +128,6 @@ final class Warehouse {
         return Files.readAllLines(directory.resolve(Saboteur.CALLS)).stream()
                 .map(Call::decode)
                 .toList();
-    }
-
-    private static void copy(Path from, Path to) throws IOException {
-        for (Path file : Library.files(from.toString())) {
-            Path copy = to.resolve(from.relativize(file));
-            Files.createDirectories(copy.getParent());
-            Files.copy(file, copy);
-        }
     }
 
     private void awaitRest() {

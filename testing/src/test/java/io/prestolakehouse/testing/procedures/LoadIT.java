@@ -101,11 +101,7 @@ class LoadIT {
         sql.query("DELETE FROM original WHERE id = 1");
         List<Path> files = Library.files(original.toString());
         Path copy = landing.resolve("copy");
-        for (Path file : files) {
-            Path target = copy.resolve(original.relativize(file));
-            Files.createDirectories(target.getParent());
-            Files.copy(file, target);
-        }
+        Library.copyFiles(original, copy);
         Sandbox.register(sql, "t", copy);
         assertThat(failure(sql, "DELETE FROM t WHERE id = 2")).hasMessageContaining("relocate_table");
 

@@ -84,6 +84,15 @@ public final class Library {
         }
     }
 
+    /** Copies every file below a directory to the same place below another. */
+    public static void copyFiles(Path from, Path to) throws IOException {
+        for (Path file : files(from.toString())) {
+            Path copy = to.resolve(from.relativize(file));
+            Files.createDirectories(copy.getParent());
+            Files.copy(file, copy);
+        }
+    }
+
     private static <T> List<T> all(CloseableIterable<T> items) {
         try (items) {
             return ImmutableList.copyOf(items);
