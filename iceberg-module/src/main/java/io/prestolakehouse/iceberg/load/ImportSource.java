@@ -13,8 +13,10 @@ import org.apache.iceberg.TableMetadata;
  * The files of one call, which the user may read and which no table's metadata reinterprets.
  *
  * @param format that all of them must have, if the user named one
+ * @param allowMisreading whether to take files that are read rightly here, and wrongly by other engines
  */
-record ImportSource(List<SourceFile> files, Optional<FileFormat> format, EnclosingTables enclosing) {
+record ImportSource(
+        List<SourceFile> files, Optional<FileFormat> format, boolean allowMisreading, EnclosingTables enclosing) {
     /** A table may delete whatever lies in its own directories, so it imports nothing from there. */
     void checkOutside(TableMetadata table, Storage storage) {
         List<Location> own = Stream.concat(

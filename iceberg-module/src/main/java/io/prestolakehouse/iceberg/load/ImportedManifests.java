@@ -9,7 +9,6 @@ import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.metadata.IcebergTypes;
 import io.prestolakehouse.spi.Cancellation;
 import io.prestolakehouse.spi.context.QueryContext;
-import io.prestolakehouse.spi.format.read.FileFormat;
 import io.prestolakehouse.spi.format.read.ScalarForm;
 import io.prestolakehouse.spi.schema.DataType;
 import io.prestolakehouse.spi.schema.Field;
@@ -19,7 +18,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.AppendFiles;
@@ -60,9 +58,12 @@ final class ImportedManifests {
     }
 
     /** Fails at the first file that disagrees. */
-    void write(List<SourceFile> files, Optional<FileFormat> format, DataFiles reader) {
+    void write(ImportSource source, DataFiles reader) {
         ReadWindow.forEach(
-                files, file -> SourceFooter.read(file, reader, context), footer -> add(footer, format), context);
+                source.files(),
+                file -> SourceFooter.read(file, reader, context),
+                footer -> add(footer, source),
+                context);
         endManifest();
     }
 
@@ -121,9 +122,9 @@ final class ImportedManifests {
                 && !table.propertyAsBoolean(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, false);
     }
 
-    private void add(SourceFooter footer, Optional<FileFormat> format) {
+    private void add(SourceFooter footer, ImportSource source) {
         SourceFile file = footer.file();
-        if (footer.format() != format.orElse(footer.format())) {
+        if (footer.format() != source.format().orElse(footer.format())) {
             throw ImportErrors.disagrees(
                     file.location(),
                     "its format is %s. Leave out the argument format to take both".formatted(footer.format()));
@@ -137,7 +138,7 @@ final class ImportedManifests {
                 names,
                 agreement,
                 FilePartition.directories(file, table.spec()).keySet());
-        warnOfOtherEngines(footer);
+        checkOtherEngines(footer, source.allowMisreading());
         ManifestWriter<DataFile> open = writer == null ? beginManifest() : writer;
         open.add(org.apache.iceberg.DataFiles.builder(table.spec())
                 .withPath(file.location().toString())
@@ -156,26 +157,33 @@ final class ImportedManifests {
         }
     }
 
-    /** Such files are common and read correctly here, and nothing but importing them lets SQL rewrite them. */
-    private void warnOfOtherEngines(SourceFooter footer) {
+    /** Such files are read correctly here, and nothing but importing them lets SQL rewrite them. So the user may insist. */
+    private void checkOtherEngines(SourceFooter footer, boolean allowed) {
         for (Field column : footer.schema().fields()) {
             if (hasMilliseconds(column.type())) {
-                warnOnce(
+                refuseOrWarn(
                         footer,
                         column,
+                        allowed,
                         "counts milliseconds. Iceberg's library, and so Spark, can miss its rows with a filter on it");
             }
             if (footer.corrected().contains(column.name())
                     && footer.forms().get(List.of(column.name())) != ScalarForm.UNSIGNED) {
-                warnOnce(
+                refuseOrWarn(
                         footer,
                         column,
+                        allowed,
                         "is padded, or has an old calendar. Other engines show the spaces, and shift dates before 1900");
             }
         }
     }
 
-    private void warnOnce(SourceFooter footer, Field column, String problem) {
+    private void refuseOrWarn(SourceFooter footer, Field column, boolean allowed, String problem) {
+        if (!allowed) {
+            throw ImportErrors.unsupported(
+                    "Column %s of %s %s. Pass allow_misreading => true, and call cluster_table with rewrite_all before they read the table"
+                            .formatted(column.name(), footer.file().location(), problem));
+        }
         if (warned.add(problem)) {
             context.warnings()
                     .add(new PrestoWarning(

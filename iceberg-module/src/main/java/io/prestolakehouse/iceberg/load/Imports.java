@@ -52,7 +52,8 @@ public record Imports(IcebergServices services, TableFormats formats, AccessRule
     public Imports {}
 
     /** What the user says of a directory or a file. */
-    public record Request(Location location, Optional<FileFormat> format, Recursion recursion) {}
+    public record Request(
+            Location location, Optional<FileFormat> format, Recursion recursion, boolean allowMisreading) {}
 
     /** The partition columns have the declared types, else those in the files, else what their values suggest. */
     public void importTable(
@@ -114,11 +115,13 @@ public record Imports(IcebergServices services, TableFormats formats, AccessRule
             List<SourceListing.Start> starts,
             Optional<FileFormat> format,
             Recursion recursion,
+            boolean allowMisreading,
             ProtectedTables others,
             QueryContext context) {
         List<SourceFile> files = new SourceListing(formats, recursion, context).files(starts);
         others.checkFiles(files);
-        return new ImportSource(files, format, new EnclosingTables(starts, files, formats, services, context));
+        return new ImportSource(
+                files, format, allowMisreading, new EnclosingTables(starts, files, formats, services, context));
     }
 
     /** Or the very first, if none has rows. Writers give an empty file any columns. */
@@ -177,6 +180,7 @@ public record Imports(IcebergServices services, TableFormats formats, AccessRule
                 List.of(new SourceListing.Start(request.location(), above)),
                 request.format(),
                 request.recursion(),
+                request.allowMisreading(),
                 others,
                 context);
         if (source.files().isEmpty()) {
@@ -227,7 +231,7 @@ public record Imports(IcebergServices services, TableFormats formats, AccessRule
         ImportedManifests manifests = new ImportedManifests(table, agreement, context);
         Location root = Location.of(table.location());
         try {
-            manifests.write(source.files(), source.format(), services.files());
+            manifests.write(source, services.files());
             source.enclosing().recordAdoption(name, root);
             commit.accept(manifests);
         } catch (RuntimeException e) {

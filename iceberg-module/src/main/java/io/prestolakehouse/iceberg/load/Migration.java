@@ -35,16 +35,19 @@ public final class Migration {
     private final Imports imports;
     private final SchemaTableName name;
     private final Recursion recursion;
+    private final boolean allowMisreading;
     private final QueryContext context;
     private final ConvertibleEntries metastore;
     private final MetastoreEntry entry;
     private final FileFormat format;
 
     /** Fails unless the name is that of a plain Parquet or ORC table. */
-    public Migration(Imports imports, SchemaTableName name, Recursion recursion, QueryContext context) {
+    public Migration(
+            Imports imports, SchemaTableName name, Recursion recursion, boolean allowMisreading, QueryContext context) {
         this.imports = imports;
         this.name = name;
         this.recursion = recursion;
+        this.allowMisreading = allowMisreading;
         this.context = context;
         TableEntry found = context.catalog().findTable(name).orElseThrow(() -> new TableNotFoundException(name));
         if (!(found instanceof TableEntry.OtherKind) || !(context.catalog() instanceof ConvertibleEntries entries)) {
@@ -70,6 +73,7 @@ public final class Migration {
                 starts,
                 Optional.empty(),
                 recursion,
+                allowMisreading,
                 new ProtectedTables(imports.rules(), imports.services(), context),
                 context);
         source.enclosing().checkCurrent(name, source.files());

@@ -1,9 +1,7 @@
 package io.prestolakehouse.iceberg.procedures;
 
 import static com.facebook.presto.common.type.StandardTypes.BOOLEAN;
-import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
-import static io.prestolakehouse.spi.procedure.SystemProcedure.required;
 
 import com.facebook.presto.spi.PrestoException;
 import com.facebook.presto.spi.SchemaTableName;
@@ -34,11 +32,7 @@ record AddFiles(IcebergTables tables, Imports imports) implements SystemProcedur
 
     @Override
     public List<Procedure.Argument> arguments() {
-        return SystemProcedure.tableAnd(
-                required(ImportArguments.LOCATION, VARCHAR),
-                optional(ImportArguments.FORMAT, VARCHAR),
-                optional(ImportArguments.RECURSIVE, VARCHAR),
-                optional(CHECK_DUPLICATES, BOOLEAN));
+        return ImportArguments.declaredWith(optional(CHECK_DUPLICATES, BOOLEAN));
     }
 
     @Override

@@ -1,18 +1,26 @@
 package io.prestolakehouse.iceberg.procedures;
 
+import static com.facebook.presto.common.type.StandardTypes.BOOLEAN;
+import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
+import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
+import static io.prestolakehouse.spi.procedure.SystemProcedure.required;
+
+import com.facebook.presto.spi.procedure.Procedure;
 import io.prestolakehouse.iceberg.load.Imports;
 import io.prestolakehouse.iceberg.load.Recursion;
 import io.prestolakehouse.spi.format.read.FileFormat;
 import io.prestolakehouse.spi.procedure.Arguments;
+import io.prestolakehouse.spi.procedure.SystemProcedure;
 import io.prestolakehouse.spi.storage.Location;
 import java.util.List;
 import java.util.Optional;
 
-/** The arguments that the procedures for existing files share. The names are Trino's. */
+/** The arguments that the procedures for existing files share. Where Trino has one, the name is the same. */
 final class ImportArguments {
-    static final String LOCATION = "location";
-    static final String FORMAT = "format";
+    private static final String LOCATION = "location";
+    private static final String FORMAT = "format";
     static final String RECURSIVE = "recursive_directory";
+    static final String ALLOW_MISREADING = "allow_misreading";
 
     private ImportArguments() {}
 
@@ -20,7 +28,22 @@ final class ImportArguments {
         return new Imports.Request(
                 Location.ofAbsolute(arguments.text(LOCATION)),
                 choice(arguments, FORMAT, List.of(FileFormat.PARQUET, FileFormat.ORC)),
-                recursion(arguments).orElse(Recursion.TRUE));
+                recursion(arguments).orElse(Recursion.TRUE),
+                allowsMisreading(arguments));
+    }
+
+    /** Those of {@link #request}, around one of the procedure's own. */
+    static List<Procedure.Argument> declaredWith(Procedure.Argument own) {
+        return SystemProcedure.tableAnd(
+                required(LOCATION, VARCHAR),
+                optional(FORMAT, VARCHAR),
+                optional(RECURSIVE, VARCHAR),
+                own,
+                optional(ALLOW_MISREADING, BOOLEAN));
+    }
+
+    static boolean allowsMisreading(Arguments arguments) {
+        return arguments.optional(ALLOW_MISREADING, Boolean.class).orElse(false);
     }
 
     static Optional<Recursion> recursion(Arguments arguments) {

@@ -1,8 +1,6 @@
 package io.prestolakehouse.iceberg.procedures;
 
-import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
-import static io.prestolakehouse.spi.procedure.SystemProcedure.required;
 
 import com.facebook.presto.spi.procedure.Procedure;
 import com.google.inject.Inject;
@@ -28,11 +26,7 @@ record ImportTable(Imports imports) implements SystemProcedure {
 
     @Override
     public List<Procedure.Argument> arguments() {
-        return SystemProcedure.tableAnd(
-                required(ImportArguments.LOCATION, VARCHAR),
-                optional(ImportArguments.FORMAT, VARCHAR),
-                optional(ImportArguments.RECURSIVE, VARCHAR),
-                optional(PARTITION_TYPES, "map(varchar,varchar)"));
+        return ImportArguments.declaredWith(optional(PARTITION_TYPES, "map(varchar,varchar)"));
     }
 
     @Override

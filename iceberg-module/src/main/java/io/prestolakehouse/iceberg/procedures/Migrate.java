@@ -1,5 +1,6 @@
 package io.prestolakehouse.iceberg.procedures;
 
+import static com.facebook.presto.common.type.StandardTypes.BOOLEAN;
 import static com.facebook.presto.common.type.StandardTypes.VARCHAR;
 import static io.prestolakehouse.spi.procedure.SystemProcedure.optional;
 
@@ -26,7 +27,8 @@ record Migrate(Imports imports) implements SystemProcedure {
 
     @Override
     public List<Procedure.Argument> arguments() {
-        return SystemProcedure.tableAnd(optional(ImportArguments.RECURSIVE, VARCHAR));
+        return SystemProcedure.tableAnd(
+                optional(ImportArguments.RECURSIVE, VARCHAR), optional(ImportArguments.ALLOW_MISREADING, BOOLEAN));
     }
 
     @Override
@@ -37,6 +39,7 @@ record Migrate(Imports imports) implements SystemProcedure {
                             imports,
                             arguments.table(),
                             ImportArguments.recursion(arguments).orElse(Recursion.FAIL),
+                            ImportArguments.allowsMisreading(arguments),
                             context)
                     .run();
         } catch (RuntimeException e) {

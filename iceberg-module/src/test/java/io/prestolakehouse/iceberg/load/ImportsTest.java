@@ -13,12 +13,16 @@ import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.iceberg.IcebergFormat;
 import io.prestolakehouse.iceberg.commit.Commits;
 import io.prestolakehouse.iceberg.relocate.MovedTable;
+import io.prestolakehouse.iceberg.write.IcebergUpkeep;
+import io.prestolakehouse.runtime.rewrite.RewriteRequest;
+import io.prestolakehouse.runtime.rewrite.RewriteRunner;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.TablePrivilege;
 import io.prestolakehouse.runtime.security.UniformRules;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.catalog.TableEntry;
 import io.prestolakehouse.spi.context.QueryContext;
+import io.prestolakehouse.spi.format.maintain.RewriteKind;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.testing.context.TestInjector;
 import java.io.IOException;
@@ -30,6 +34,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -42,6 +47,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
@@ -171,7 +177,10 @@ class ImportsTest {
                         .append("spark", 86_400_001L)
                         .append("local", 5L));
 
-        lake.importTable(source);
+        assertThatThrownBy(() -> lake.importTable(source))
+                .hasMessageContainingAll("Column spark", "milliseconds", "allow_misreading");
+        assertThat(lake.library().listTables(Namespace.of("s"))).isEmpty();
+        lake.importAllowingMisreading(source);
 
         assertThat(types()).containsExactly("hive timestamptz", "spark timestamptz", "local timestamp");
         assertThat(rows(Expressions.and(equal("local", 5L), equal("hive", 86_400_000_001L))))
@@ -183,6 +192,20 @@ class ImportsTest {
                 .isEmpty();
         assertThat(lake.warnings()).singleElement().asString().contains("Column spark", "milliseconds");
         assertThat(LoadFixture.tasks(lake.table(), equal("spark", 86_400_001L))).isEmpty();
+
+        RewriteRequest.Choice all = new RewriteRequest.Choice(true, 1, OptionalLong.empty(), OptionalLong.empty());
+        TestInjector.create(
+                        RewriteRunner.class,
+                        lake.imports(UniformRules.ALLOW_ALL).formats())
+                .complete(
+                        new IcebergUpkeep(lake.open()),
+                        new RewriteRequest(RewriteKind.CLUSTER, Optional.empty(), OptionalLong.empty(), all),
+                        lake.context());
+        assertThat(rows(equal("spark", 86_400_001_000L)))
+                .as("after the rewrite that the error names")
+                .hasSize(1);
+        assertThatThrownBy(() -> lake.addFiles(Files.copy(source.resolve("a"), source.resolve("b"))))
+                .hasMessageContaining("allow_misreading");
     }
 
     @Test

@@ -161,12 +161,18 @@ public final class LoadFixture implements AutoCloseable {
         imports(UniformRules.ALLOW_ALL).importTable(NAME, request(location), Map.of(), context);
     }
 
+    public void importAllowingMisreading(Path location) {
+        Imports.Request request =
+                new Imports.Request(Location.of(location.toString()), Optional.empty(), Recursion.TRUE, true);
+        imports(UniformRules.ALLOW_ALL).importTable(NAME, request, Map.of(), context);
+    }
+
     void addFiles(Object location) {
         imports(UniformRules.ALLOW_ALL).addFiles(open(), request(location), true);
     }
 
     static Imports.Request request(Object location) {
-        return new Imports.Request(Location.of(location.toString()), Optional.empty(), Recursion.TRUE);
+        return new Imports.Request(Location.of(location.toString()), Optional.empty(), Recursion.TRUE, false);
     }
 
     /** Written by parquet-java, with a row for each filler. */

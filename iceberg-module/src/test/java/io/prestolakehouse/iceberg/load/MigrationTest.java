@@ -170,7 +170,12 @@ class MigrationTest {
     }
 
     private void migrate(Recursion recursion) {
-        new Migration(lake.imports(UniformRules.ALLOW_ALL), NAME, recursion, lake.contextWith(context -> metastore))
+        new Migration(
+                        lake.imports(UniformRules.ALLOW_ALL),
+                        NAME,
+                        recursion,
+                        false,
+                        lake.contextWith(context -> metastore))
                 .run();
     }
 

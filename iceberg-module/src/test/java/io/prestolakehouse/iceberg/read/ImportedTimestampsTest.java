@@ -23,7 +23,7 @@ class ImportedTimestampsTest {
                 source.resolve("b"), fields, row -> row.append("id", 3).append("at", 86_400_001_000L));
 
         try (LoadFixture lake = new LoadFixture(directory.resolve("warehouse"))) {
-            lake.importTable(source);
+            lake.importAllowingMisreading(source);
 
             ModuleScan scan = ModuleScan.of(Path.of(lake.open().metadata().metadataFileLocation()));
             assertThat(scan.where("at", ModuleScan.anyOf(Value.of(86_400_001_000L)))

@@ -40,7 +40,7 @@ class LoadIT {
         List<Path> files = Library.files(landing.toString());
         Fixture.age(files, 30);
         assertThat(t.refusal("add_files", Sql.literal(landing))).hasMessageContainingAll(".t", "already in the table");
-        t.call("add_files", Sql.literal(added.getParent()), "NULL", "'fail'", "true");
+        t.call("add_files", Sql.literal(added.getParent()), "NULL", "'fail'", "true", "true");
 
         Result pruned = sql.query("SELECT id, month FROM t WHERE id = 3");
         assertThat(pruned.rows()).containsExactly(row(3, 2));
