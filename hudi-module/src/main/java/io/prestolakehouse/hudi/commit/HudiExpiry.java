@@ -114,7 +114,7 @@ public final class HudiExpiry implements Expiry {
         HoodieTableMetaClient table = writeContext.metaClient();
         Maintainability.require(writeContext, table);
         Maintainability.requireCurrentMetadataTable(writeContext, table);
-        finishPendingCleans();
+        open().finishPendingCleans();
         return open();
     }
 
@@ -127,7 +127,7 @@ public final class HudiExpiry implements Expiry {
             // From here on the clean counts as done, and the next one finishes it if need be.
             writeContext.requireHeld(lock);
             current.getActiveTimeline().saveToCleanRequested(requested, Option.of(plan.get()));
-            finishPendingCleans();
+            open().finishPendingCleans();
         }
         Cancellation.check();
         // The table's timeline is archived only as far as its metadata table is compacted.
@@ -156,14 +156,6 @@ public final class HudiExpiry implements Expiry {
             }
         }
         return true;
-    }
-
-    private void finishPendingCleans() {
-        CleanedTable table = open();
-        table.getCleanTimeline()
-                .filterInflightsAndRequested()
-                .lastInstant()
-                .ifPresent(clean -> table.clean(table.getContext(), clean.requestedTime()));
     }
 
     private Optional<HoodieCleanerPlan> planSparingAdopted(CleanedTable table) throws IOException {

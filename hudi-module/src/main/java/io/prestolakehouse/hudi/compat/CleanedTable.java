@@ -24,6 +24,14 @@ public final class CleanedTable extends HoodieJavaCopyOnWriteTable<Object> {
         this.metadataWriter = metadataWriter;
     }
 
+    /** Runs the cleans that have been planned or begun. The caller holds the table's lock. */
+    public void finishPendingCleans() {
+        getCleanTimeline()
+                .filterInflightsAndRequested()
+                .lastInstant()
+                .ifPresent(last -> clean(getContext(), last.requestedTime()));
+    }
+
     @Override
     protected Option<HoodieTableMetadataWriter> getMetadataWriter(
             String instant, HoodieFailedWritesCleaningPolicy policy, boolean streaming, boolean deletePartitions) {

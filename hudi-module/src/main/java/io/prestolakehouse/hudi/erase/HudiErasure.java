@@ -6,7 +6,6 @@ import io.prestolakehouse.hudi.commit.Cleaners;
 import io.prestolakehouse.hudi.commit.Maintainability;
 import io.prestolakehouse.hudi.commit.PendingCommit;
 import io.prestolakehouse.hudi.commit.Rollbacks;
-import io.prestolakehouse.hudi.compat.CleanedTable;
 import io.prestolakehouse.hudi.context.Changes;
 import io.prestolakehouse.hudi.context.HudiWriteContext;
 import io.prestolakehouse.hudi.context.Instants;
@@ -83,7 +82,7 @@ public final class HudiErasure implements Erasure {
     public void finish() {
         writeContext.locked(lock -> {
             Rollbacks.undoAbandoned(writeContext);
-            finishCleans();
+            Cleaners.open(writeContext).finishPendingCleans();
             return true;
         });
         HudiSnapshot snapshot = writeContext.snapshot();
@@ -198,16 +197,8 @@ public final class HudiErasure implements Erasure {
                 .saveToCleanRequested(
                         table.createNewInstant(HoodieInstant.State.REQUESTED, HoodieTimeline.CLEAN_ACTION, instant),
                         Option.of(plan));
-        finishCleans();
+        Cleaners.open(writeContext).finishPendingCleans();
         return instant;
-    }
-
-    private void finishCleans() {
-        CleanedTable cleaner = Cleaners.open(writeContext);
-        cleaner.getCleanTimeline()
-                .filterInflightsAndRequested()
-                .lastInstant()
-                .ifPresent(clean -> cleaner.clean(cleaner.getContext(), clean.requestedTime()));
     }
 
     /** A savepoint has the instant of its commit. */
