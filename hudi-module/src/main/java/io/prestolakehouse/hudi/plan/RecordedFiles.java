@@ -179,14 +179,14 @@ public final class RecordedFiles {
         return !file.isLog() || write.getNumWrites() + write.getNumDeletes() > 0;
     }
 
-    static void forEachWrite(HoodieCommitMetadata metadata, BiConsumer<String, HoodieWriteStat> action) {
+    public static void forEachWrite(HoodieCommitMetadata metadata, BiConsumer<String, HoodieWriteStat> action) {
         metadata.getPartitionToWriteStats()
                 .forEach((path, writes) -> writes.stream()
                         .filter(write -> write.getPath() != null)
                         .forEach(write -> action.accept(path, write)));
     }
 
-    static Map<String, List<String>> replacedGroups(HoodieCommitMetadata metadata) {
+    public static Map<String, List<String>> replacedGroups(HoodieCommitMetadata metadata) {
         return metadata instanceof HoodieReplaceCommitMetadata replace
                 ? replace.getPartitionToReplaceFileIds()
                 : Map.of();

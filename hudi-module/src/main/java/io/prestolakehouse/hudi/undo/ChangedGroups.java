@@ -1,6 +1,7 @@
 package io.prestolakehouse.hudi.undo;
 
 import io.prestolakehouse.hudi.io.PartitionPaths;
+import io.prestolakehouse.hudi.plan.RecordedFiles;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.TableState;
 import io.prestolakehouse.hudi.timeline.Timeline;
@@ -62,14 +63,9 @@ final class ChangedGroups {
         Map<String, Set<String>> groups = new HashMap<>();
         Function<String, Set<String>> in =
                 path -> groups.computeIfAbsent(PartitionPaths.normalize(path), absent -> new HashSet<>());
-        commit.getPartitionToWriteStats()
-                .forEach((path, writes) -> writes.stream()
-                        .filter(write -> write.getPath() != null)
-                        .forEach(write -> in.apply(path).add(write.getFileId())));
-        if (commit instanceof HoodieReplaceCommitMetadata replace) {
-            replace.getPartitionToReplaceFileIds()
-                    .forEach((path, fileIds) -> in.apply(path).addAll(fileIds));
-        }
+        RecordedFiles.forEachWrite(commit, (path, write) -> in.apply(path).add(write.getFileId()));
+        RecordedFiles.replacedGroups(commit)
+                .forEach((path, fileIds) -> in.apply(path).addAll(fileIds));
         return groups;
     }
 }

@@ -2,6 +2,7 @@ package io.prestolakehouse.hudi.undo;
 
 import com.google.common.collect.Sets;
 import io.prestolakehouse.hudi.io.PartitionPaths;
+import io.prestolakehouse.hudi.plan.RecordedFiles;
 import io.prestolakehouse.hudi.timeline.Commit;
 import io.prestolakehouse.hudi.timeline.LaterCleans;
 import io.prestolakehouse.hudi.timeline.TableState;
@@ -97,11 +98,9 @@ final class TagObstacles {
         for (HoodieCommitMetadata commit : later.values()) {
             ChangedGroups.touchedBy(commit)
                     .forEach((partition, fileIds) -> in(groups, partition).addAll(fileIds));
-            if (commit instanceof HoodieReplaceCommitMetadata replace) {
-                replace.getPartitionToReplaceFileIds()
-                        .forEach((path, fileIds) ->
-                                in(replaced, PartitionPaths.normalize(path)).addAll(fileIds));
-            }
+            RecordedFiles.replacedGroups(commit)
+                    .forEach((path, fileIds) ->
+                            in(replaced, PartitionPaths.normalize(path)).addAll(fileIds));
         }
         for (String partition : new TreeSet<>(Sets.intersection(files.keySet(), replaced.keySet()))) {
             files.getOrDefault(partition, List.of())
