@@ -120,14 +120,16 @@ public final class RollbackCommit {
         GroupPlanner then = new GroupPlanner(timeline.tableStorage(), partitioning, writeContext.queryContext());
         GroupPlanner now = new GroupPlanner(timeline.tableStorage(), partitioning, writeContext.queryContext());
         VisibleInstants visible = state.visible();
+        TableState latest = TableState.present(timeline);
+        List<ScanTask> newer = Tags.needFileGroups(timeline.metaClient()) ? emptied : replaced;
         ChangedGroups.since(state).forEach((partition, fileIds) -> {
-            Map<String, ScanTask> present = new TreeMap<>(now.tasks(TableState.present(timeline), partition, fileIds));
+            Map<String, ScanTask> present = new TreeMap<>(now.tasks(latest, partition, fileIds));
             then.tasks(state, partition, fileIds)
                     .forEach((fileId, old) -> restored.add(new Restored(
                             SliceDetails.change(
                                     old, details -> details.logs().isEmpty() ? details : details.withVisible(visible)),
                             Optional.ofNullable(present.remove(fileId)))));
-            (Tags.needFileGroups(timeline.metaClient()) ? emptied : replaced).addAll(present.values());
+            newer.addAll(present.values());
         });
     }
 
