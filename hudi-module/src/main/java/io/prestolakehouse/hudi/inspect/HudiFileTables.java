@@ -144,8 +144,7 @@ public final class HudiFileTables {
             Optional<FileSummary> footer =
                     tableStorage.call("file " + base.location() + ": ", () -> files.summary(base, context));
             // A footer's columns go by name, which under schema-on-read may be another column's by now.
-            Function<Field, ColumnFacts> columns = footer.filter(
-                            any -> schema.namesSince().isEmpty())
+            Function<Field, ColumnFacts> columns = footer.filter(any -> !schema.usesIds())
                     .map(FileSummary::columns)
                     .orElse(column -> ColumnFacts.UNKNOWN);
             found.add(new GroupFile(

@@ -37,7 +37,6 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.util.Utf8;
 import org.apache.hudi.common.model.HoodieRecord;
-import org.apache.hudi.common.schema.HoodieSchema;
 import org.apache.hudi.common.table.cdc.HoodieCDCOperation;
 import org.apache.hudi.common.table.cdc.HoodieCDCUtils;
 
@@ -146,7 +145,7 @@ public final class CapturedChanges extends ChangedBaseFile {
                         table.columns().fields().stream().filter(field -> wanted.contains(field.id())),
                         Stream.of(ChangeKind.COLUMN))
                 .toList();
-        Schema whole = HoodieSchema.parse(table.avro()).toAvroSchema();
+        Schema whole = table.toAvroSchema();
         Schema target = Schema.createRecord(
                 "change",
                 null,

@@ -119,7 +119,7 @@ public final class WrittenValues {
 
     /** A footer goes by names, and under schema-on-read a name may have been another column's. */
     public boolean footerShows(DataFile file, List<Field> columns, Test test, QueryContext context) {
-        return scan.schema().namesSince().isEmpty()
+        return !scan.schema().usesIds()
                 && files.summary(file, context)
                         .filter(summary -> columns.stream().allMatch(column -> {
                             ColumnFacts facts = summary.column(column);
