@@ -55,7 +55,6 @@ class RandomTransactionsTest extends SteppedTable {
         "cow, 6, key ordering partitions",
         "cow, 8, key partitions indexes",
         "cow, 9, none",
-        "cow, 9, none",
         "mor, 6, partitions",
         "mor, 6, key ordering partitions",
         "mor, 8, key partitions",
