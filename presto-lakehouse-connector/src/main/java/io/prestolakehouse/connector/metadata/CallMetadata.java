@@ -1,45 +1,24 @@
 package io.prestolakehouse.connector.metadata;
 
 import com.facebook.presto.common.predicate.TupleDomain;
-import com.facebook.presto.common.type.BigintType;
 import com.facebook.presto.spi.ColumnHandle;
-import com.facebook.presto.spi.ColumnMetadata;
 import com.facebook.presto.spi.ConnectorSession;
 import com.facebook.presto.spi.ConnectorTableLayout;
 import com.facebook.presto.spi.ConnectorTableLayoutResult;
-import com.facebook.presto.spi.ConnectorTableMetadata;
 import com.facebook.presto.spi.statistics.Estimate;
 import com.facebook.presto.spi.statistics.TableStatistics;
-import com.google.common.collect.ImmutableMap;
 import io.prestolakehouse.connector.function.UpkeepReport;
-import io.prestolakehouse.connector.handle.LakehouseColumnHandle;
 import io.prestolakehouse.connector.handle.LakehouseLayoutHandle;
 import io.prestolakehouse.connector.handle.LakehouseTableHandle;
-import io.prestolakehouse.connector.handle.TargetMetadata;
+import io.prestolakehouse.connector.types.PrestoTypes;
 import io.prestolakehouse.spi.filter.TableFilter;
-import io.prestolakehouse.spi.schema.Field;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Answers for the procedures that are called as table functions. It does not open their tables. */
-final class CallMetadata implements TargetMetadata {
-    @Override
-    public ConnectorTableMetadata describe(ConnectorSession session, LakehouseTableHandle table) {
-        return new ConnectorTableMetadata(
-                table.name(),
-                UpkeepReport.COLUMNS.stream().map(CallMetadata::column).toList());
-    }
-
-    @Override
-    public ColumnMetadata describe(ConnectorSession session, LakehouseTableHandle table, LakehouseColumnHandle column) {
-        return column(column.field());
-    }
-
-    @Override
-    public Map<String, ColumnHandle> columnHandles(ConnectorSession session, LakehouseTableHandle table) {
-        return UpkeepReport.COLUMNS.stream()
-                .collect(ImmutableMap.toImmutableMap(Field::sqlName, LakehouseColumnHandle::of));
+final class CallMetadata extends FixedColumnsMetadata {
+    CallMetadata(PrestoTypes types) {
+        super(UpkeepReport.COLUMNS, types);
     }
 
     /** A WHERE filters the report, and has no say in the work. */
@@ -61,12 +40,5 @@ final class CallMetadata implements TargetMetadata {
             List<ColumnHandle> columns,
             TupleDomain<ColumnHandle> constraint) {
         return TableStatistics.builder().setRowCount(Estimate.of(1)).build();
-    }
-
-    private static ColumnMetadata column(Field field) {
-        return ColumnMetadata.builder()
-                .setName(field.sqlName())
-                .setType(BigintType.BIGINT)
-                .build();
     }
 }

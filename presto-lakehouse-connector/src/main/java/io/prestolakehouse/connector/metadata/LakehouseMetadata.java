@@ -76,6 +76,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
     private final RewriteCatalogs rewriteCatalogs;
     private final SnapshotMetadata snapshots;
     private final FileListingMetadata listings;
+    private final CallMetadata calls;
     private final RewriteMetadata rewrites;
     private final TableDescriptions descriptions;
     private final TableDefinitions definitions;
@@ -90,6 +91,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
         this.rewriteCatalogs = services.rewrites();
         this.snapshots = new SnapshotMetadata(services, transaction);
         this.listings = new FileListingMetadata(transaction, services.types());
+        this.calls = new CallMetadata(services.types());
         this.rewrites = new RewriteMetadata(rewriteCatalogs, transaction, services.types());
         this.descriptions = new TableDescriptions(services, tables);
         this.definitions = new TableDefinitions(services, tables);
@@ -550,7 +552,7 @@ public class LakehouseMetadata implements ConnectorMetadata {
             return rewrites;
         }
         if (target instanceof ScanTarget.Call) {
-            return new CallMetadata();
+            return calls;
         }
         return target instanceof ScanTarget.DeletableFiles ? listings : snapshots;
     }
