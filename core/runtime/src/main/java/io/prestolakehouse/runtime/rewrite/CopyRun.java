@@ -42,11 +42,6 @@ import org.jspecify.annotations.Nullable;
  * rewrite, rows never pass through Presto's operators, and so lose no precision.
  */
 public final class CopyRun implements WorkerRun {
-    /** A job travels to a worker in one message. */
-    private static final long MAX_TASK_CHARACTERS = 8L << 20;
-
-    private static final long CHARACTERS_PER_TASK = 600;
-
     private final RewriteJob.Origin origin;
     private final Snapshot snapshot;
     private final TableWrite creation;
@@ -173,9 +168,9 @@ public final class CopyRun implements WorkerRun {
             last = tasks.next();
             taken.add(last);
             bytes += last.baseFile().map(DataFile::length).orElse(0L);
-            characters += CHARACTERS_PER_TASK + last.details().toJson().length();
+            characters += FileGroups.characters(last);
         } while (tasks.hasNext()
-                && characters < MAX_TASK_CHARACTERS
+                && characters < FileGroups.MAX_TASK_CHARACTERS
                 && (bytes < jobBytes || (wholeDirectories && directory(last).equals(directory(tasks.peek())))));
         return taken;
     }

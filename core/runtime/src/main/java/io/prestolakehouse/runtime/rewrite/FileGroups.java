@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.hash.Hashing;
 import io.prestolakehouse.spi.format.maintain.LiveFile;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
+import io.prestolakehouse.spi.format.read.ScanTask;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -18,7 +19,7 @@ import java.util.stream.Collectors;
 /** Chooses the files of a partition that a rewrite takes, and which of them go together. */
 final class FileGroups {
     /** A group travels to a worker in one message. */
-    private static final long MAX_TASK_CHARACTERS = 8L << 20;
+    static final long MAX_TASK_CHARACTERS = 8L << 20;
 
     private static final long CHARACTERS_PER_TASK = 600;
     private static final int MERGED_FILES_PER_GROUP = 16;
@@ -50,6 +51,11 @@ final class FileGroups {
         this.ordered = order.isPresent();
         this.tag = tagOf(order);
         this.mergeable = mergeable;
+    }
+
+    /** About how much a task adds to the message of its job. */
+    static long characters(ScanTask task) {
+        return CHARACTERS_PER_TASK + task.details().toJson().length();
     }
 
     /** Whether {@link #of} could take the file. */
@@ -119,7 +125,7 @@ final class FileGroups {
             }
             group.add(file);
             bytes += file.bytes();
-            characters += CHARACTERS_PER_TASK + file.task().details().toJson().length();
+            characters += characters(file.task());
         }
         batches.add(new Batch(group, Optional.of(tag), true));
         return batches;
