@@ -41,7 +41,7 @@ public final class ExpireSnapshots implements DeletingProcedure {
     @Inject
     ExpireSnapshots(WritableTables tables, CleanupConfig config) {
         this.tables = tables;
-        this.minimumAge = new MinimumAge(NAME, CleanupConfig.EXPIRY_MIN_AGE, config.getExpiryMinAge());
+        this.minimumAge = MinimumAge.ofVersions(config);
     }
 
     @Override

@@ -32,7 +32,7 @@ final class RemoveOrphanFiles implements DeletingProcedure {
     RemoveOrphanFiles(WritableTables tables, TableFormats formats, CleanupConfig config) {
         this.tables = tables;
         this.formats = formats;
-        this.minimumAge = new MinimumAge(NAME, CleanupConfig.ORPHAN_MIN_AGE, config.getOrphanMinAge());
+        this.minimumAge = MinimumAge.ofOrphans(config);
     }
 
     @Override

@@ -40,8 +40,8 @@ public final class EraseHistory implements WorkerProcedure {
     EraseHistory(TableFormats formats, NodeCaches caches, CleanupConfig config) {
         this.formats = formats;
         this.caches = caches;
-        this.versions = new MinimumAge("expire_snapshots", CleanupConfig.EXPIRY_MIN_AGE, config.getExpiryMinAge());
-        this.orphans = new MinimumAge("remove_orphan_files", CleanupConfig.ORPHAN_MIN_AGE, config.getOrphanMinAge());
+        this.versions = MinimumAge.ofVersions(config);
+        this.orphans = MinimumAge.ofOrphans(config);
     }
 
     @Override

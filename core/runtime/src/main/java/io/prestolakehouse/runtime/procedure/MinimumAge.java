@@ -13,6 +13,14 @@ import java.util.Optional;
 public record MinimumAge(String procedure, String catalogProperty, Duration configured) {
     public static final String OLDER_THAN = "older_than";
 
+    public static MinimumAge ofVersions(CleanupConfig config) {
+        return new MinimumAge("expire_snapshots", CleanupConfig.EXPIRY_MIN_AGE, config.getExpiryMinAge());
+    }
+
+    public static MinimumAge ofOrphans(CleanupConfig config) {
+        return new MinimumAge("remove_orphan_files", CleanupConfig.ORPHAN_MIN_AGE, config.getOrphanMinAge());
+    }
+
     public PropertyMetadata<String> sessionProperty() {
         return PropertyMetadata.stringProperty(
                 sessionName(),
@@ -32,7 +40,7 @@ public record MinimumAge(String procedure, String catalogProperty, Duration conf
     /** Without a minimum even a time in the future passes, which is how scripts say "everything". */
     public void check(QueryContext context, Arguments arguments, String subject, Instant time) {
         Duration age = in(context);
-        if (age.toMillis() > 0 && time.isAfter(Instant.now().minusMillis(age.toMillis()))) {
+        if (isWithin(age, time)) {
             throw arguments.invalid(
                     "%s (%s) is within the minimum age of %s, so table %s was left as it is. If no running query or write can need such recent files, lower the session property %s or the catalog property %s"
                             .formatted(subject, time, age, arguments.table(), sessionName(), catalogProperty));
@@ -42,11 +50,15 @@ public record MinimumAge(String procedure, String catalogProperty, Duration conf
     /** Why something of this time must stay, to follow "it is". Empty if it may go. */
     public Optional<String> objection(QueryContext context, Instant time) {
         Duration age = in(context);
-        return age.toMillis() > 0 && time.isAfter(Instant.now().minusMillis(age.toMillis()))
+        return isWithin(age, time)
                 ? Optional.of(
                         "within the minimum age of %s. If no running query or write can need such recent files, lower the session property %s or the catalog property %s"
                                 .formatted(age, sessionName(), catalogProperty))
                 : Optional.empty();
+    }
+
+    private static boolean isWithin(Duration age, Instant time) {
+        return age.toMillis() > 0 && time.isAfter(Instant.now().minusMillis(age.toMillis()));
     }
 
     private Duration in(QueryContext context) {
