@@ -78,6 +78,11 @@ public final class TableErrors {
                 && known.getErrorCode().equals(LakehouseErrorCode.LAKEHOUSE_COMMIT_OUTCOME_UNKNOWN.toErrorCode());
     }
 
+    public static boolean isCommitConflict(RuntimeException failure) {
+        return failure instanceof PrestoException known
+                && known.getErrorCode().equals(LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT.toErrorCode());
+    }
+
     /** A library's message, followed by that of its first cause where this adds something. */
     public static String describe(Throwable failure) {
         String message = Objects.requireNonNullElseGet(failure.getMessage(), failure::toString);

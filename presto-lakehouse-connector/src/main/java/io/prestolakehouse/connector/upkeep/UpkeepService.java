@@ -145,10 +145,7 @@ public final class UpkeepService implements AutoCloseable {
                 return runner.completeInTurns(
                         turn, () -> rewrites.open(name, context), columns -> policy.request(task, columns), context);
             } catch (RuntimeException e) {
-                if (turn.isPreempted()
-                        || (e instanceof PrestoException known
-                                && known.getErrorCode()
-                                        .equals(LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT.toErrorCode()))) {
+                if (turn.isPreempted() || TableErrors.isCommitConflict(e)) {
                     throw new PrestoException(
                             LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT,
                             "It gave way to a write, and is tried again in the next round",

@@ -8,7 +8,7 @@ import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.files.write.WriterConfig;
 import io.prestolakehouse.runtime.commit.UpkeepTurns;
 import io.prestolakehouse.runtime.scan.TableFormats;
-import io.prestolakehouse.spi.LakehouseErrorCode;
+import io.prestolakehouse.spi.TableErrors;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.filter.TableFilter;
 import io.prestolakehouse.spi.format.maintain.Upkeep;
@@ -70,7 +70,7 @@ public final class RewriteRunner {
         try {
             return attemptInTurns(task, open, request, context, started);
         } catch (PrestoException e) {
-            if (!e.getErrorCode().equals(LakehouseErrorCode.LAKEHOUSE_COMMIT_CONFLICT.toErrorCode())
+            if (!TableErrors.isCommitConflict(e)
                     || task.isPreempted()
                     || started.stream().noneMatch(RewriteRun::isMergingCompaction)) {
                 throw e;
