@@ -70,7 +70,8 @@ final class ThriftEntries {
         table.setParameters(entry.parameters());
         table.setViewOriginalText(emptyToNull(entry.viewText()));
         table.setTableType(emptyToNull(entry.type()));
-        if (!read(old).layout().inputFormat().equals(entry.layout().inputFormat())) {
+        MetastoreEntry.FileLayout oldLayout = read(old).layout();
+        if (!oldLayout.inputFormat().equals(entry.layout().inputFormat())) {
             StorageDescriptor files = files(entry);
             table.getSd().setInputFormat(files.getInputFormat());
             table.getSd().setOutputFormat(files.getOutputFormat());
@@ -78,7 +79,7 @@ final class ThriftEntries {
         }
         table.getSd().setLocation(emptyToNull(entry.location()));
         table.getSd().setCols(fields(entry.columns()));
-        if (!read(old).layout().equals(entry.layout()) && table.getSd().isSetSerdeInfo()) {
+        if (!oldLayout.equals(entry.layout()) && table.getSd().isSetSerdeInfo()) {
             table.getSd().getSerdeInfo().setParameters(entry.layout().serdeParameters());
         }
         return table;
