@@ -3,15 +3,12 @@ package io.prestolakehouse.iceberg.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.facebook.presto.spi.PrestoException;
-import com.facebook.presto.spi.StandardErrorCode;
+import io.prestolakehouse.iceberg.maintenance.OnlyTheLast;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.runtime.rewrite.RewriteRun;
 import io.prestolakehouse.spi.format.maintain.UpkeepResult;
 import io.prestolakehouse.spi.format.read.TableSelection;
-import io.prestolakehouse.spi.format.read.Version;
 import io.prestolakehouse.spi.format.write.Expiry;
-import io.prestolakehouse.spi.format.write.Retention;
 import io.prestolakehouse.spi.format.write.WriteKind;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
@@ -22,8 +19,6 @@ import io.prestolakehouse.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -124,7 +119,7 @@ class RefusingStorageTest {
             }
             Expiry expiry = fixture.open(fixture.context())
                     .writable(WriteFixture.NAME, TableSelection.CURRENT)
-                    .planExpiry(new AllButTheLast());
+                    .planExpiry(new OnlyTheLast());
             storage.refusals.set(0);
             expiry.run();
 
@@ -200,31 +195,6 @@ class RefusingStorageTest {
                 refusals.incrementAndGet();
                 throw new StorageRefusedException("Refused");
             }
-        }
-    }
-
-    private static final class AllButTheLast implements Retention {
-        @Override
-        public Instant cutoff(Duration defaultAge) {
-            return Instant.now().plus(defaultAge);
-        }
-
-        @Override
-        public Optional<Integer> retainLast() {
-            return Optional.of(1);
-        }
-
-        @Override
-        public List<Version> versions() {
-            return List.of();
-        }
-
-        @Override
-        public void checkOldEnough(String version, Instant time) {}
-
-        @Override
-        public PrestoException invalid(String problem) {
-            return new PrestoException(StandardErrorCode.INVALID_ARGUMENTS, problem);
         }
     }
 }
