@@ -66,16 +66,6 @@ final class ImportedSchema {
         return type instanceof DataType.Temporal time && time.meaning() != DataType.Meaning.TIME;
     }
 
-    /** The type of the column that a file's scalar gives. */
-    static Type scalar(DataType type) {
-        if (type instanceof DataType.Temporal time && isTimestamp(time) && time.unit() == DataType.Unit.NANOS) {
-            return time.meaning() == DataType.Meaning.WALL_CLOCK
-                    ? Types.TimestampNanoType.withoutZone()
-                    : Types.TimestampNanoType.withZone();
-        }
-        return IcebergTypes.toIceberg(type);
-    }
-
     /** Fails for a type that Iceberg's readers do not take from a file. */
     static void checkReadable(Field field) {
         DataType type = field.type();
@@ -116,7 +106,7 @@ final class ImportedSchema {
             return Types.MapType.ofOptional(id(map.key()), id(map.value()), type(map.key()), type(map.value()));
         }
         checkReadable(field);
-        return scalar(field.type());
+        return IcebergTypes.toIceberg(field.type());
     }
 
     private int id(Field field) {

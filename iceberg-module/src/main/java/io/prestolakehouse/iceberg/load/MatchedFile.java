@@ -154,7 +154,7 @@ final class MatchedFile {
         if (!DataType.isOrdered(to)) {
             return false;
         }
-        if (ImportedSchema.scalar(from).equals(ImportedSchema.scalar(to))) {
+        if (IcebergTypes.toIceberg(from).equals(IcebergTypes.toIceberg(to))) {
             return true;
         }
         if (agreement == Agreement.SAME) {
@@ -169,7 +169,7 @@ final class MatchedFile {
             }
         }
         return TypeUtil.isPromotionAllowed(
-                ImportedSchema.scalar(from), ImportedSchema.scalar(to).asPrimitiveType());
+                IcebergTypes.toIceberg(from), IcebergTypes.toIceberg(to).asPrimitiveType());
     }
 
     /** Iceberg's readers take the bits of an unsigned number for those of a signed one. */
@@ -217,7 +217,7 @@ final class MatchedFile {
     }
 
     private static String describe(DataType type) {
-        return DataType.isOrdered(type) ? ImportedSchema.scalar(type).toString() : type.toString();
+        return DataType.isOrdered(type) ? IcebergTypes.toIceberg(type).toString() : type.toString();
     }
 
     private PrestoException disagrees(String problem) {
