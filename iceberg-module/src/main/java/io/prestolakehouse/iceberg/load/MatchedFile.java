@@ -22,6 +22,7 @@ import org.apache.iceberg.types.TypeUtil;
 /** A file whose fields were found to agree with a table's, and its statistics in the table's terms. */
 final class MatchedFile {
     private final SourceFooter footer;
+    private final boolean hasIds;
     private final ColumnNames names;
     private final Agreement agreement;
     private final Set<Integer> fromDirectories;
@@ -40,6 +41,7 @@ final class MatchedFile {
             Agreement agreement,
             Set<Integer> fromDirectories) {
         this.footer = footer;
+        this.hasIds = footer.hasIds();
         this.names = names;
         this.agreement = agreement;
         this.fromDirectories = fromDirectories;
@@ -85,7 +87,7 @@ final class MatchedFile {
                 .filter(field -> !stores(field.id()) && !fromDirectories.contains(field.id()))
                 .toList();
         // A renamed column shows as one of each, and Hive may have been reading it by position.
-        if (!unknown.isEmpty() && (agreement != Agreement.DECLARED || !missing.isEmpty() || footer.hasIds())) {
+        if (!unknown.isEmpty() && (agreement != Agreement.DECLARED || !missing.isEmpty() || hasIds)) {
             throw disagrees("it has the column %s, which %s"
                     .formatted(
                             unknown.get(0), agreement == Agreement.SAME ? "the first file lacks" : "the table lacks"));
@@ -99,7 +101,7 @@ final class MatchedFile {
     }
 
     private void recordName(Field field, String name) {
-        if (footer.hasIds()) {
+        if (hasIds) {
             return;
         }
         if (names.isReused(field, name)) {
@@ -116,7 +118,7 @@ final class MatchedFile {
         if (!stored.add(wanted.id())) {
             throw disagrees("it has two fields for the column " + name);
         }
-        if (footer.hasIds() && found.id() != wanted.id()) {
+        if (hasIds && found.id() != wanted.id()) {
             throw ImportErrors.disagrees(
                     footer.file().location(),
                     "it records field ids, which readers go by, but %s has %s in it and id %d in the table. Write it again without ids, or import it as a table of its own and INSERT from that"
