@@ -47,7 +47,6 @@ import org.apache.iceberg.TableMetadataParser;
  * orphan removal would spare a file in silence, that file is an obstacle here.
  */
 final class HistoryFiles {
-    private static final String VERSION_HINT = "version-hint.text";
     private static final String METADATA_JSON = ".metadata.json";
 
     private final IcebergTable table;
@@ -256,7 +255,7 @@ final class HistoryFiles {
                 }
             } else if (Sidecars.includes(entry)) {
                 withSidecars.add(directory);
-            } else if (!entry.name().equals(VERSION_HINT)) {
+            } else if (!entry.name().equals(OrphanSearch.VERSION_HINT)) {
                 files.add(canonical, entry);
             }
         }

@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
  * that order a write that commits meanwhile is seen either running or committed.
  */
 public final class OrphanSearch {
-    private static final String VERSION_HINT = "version-hint.text";
+    static final String VERSION_HINT = "version-hint.text";
 
     private final Map<String, Predicate<Location>> formats;
     private final IcebergTable table;
