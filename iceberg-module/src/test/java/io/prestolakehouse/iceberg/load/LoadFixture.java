@@ -7,19 +7,12 @@ import com.google.common.collect.Streams;
 import io.prestolakehouse.catalogs.embedded.CatalogConfig;
 import io.prestolakehouse.catalogs.embedded.EmbeddedCatalogFactory;
 import io.prestolakehouse.catalogs.io.StorageFileIO;
-import io.prestolakehouse.catalogs.sharing.Footprints;
-import io.prestolakehouse.catalogs.sharing.SharingConfig;
-import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.iceberg.IcebergFormat;
-import io.prestolakehouse.iceberg.data.DataSinks;
-import io.prestolakehouse.iceberg.deletes.SharedDeletes;
-import io.prestolakehouse.iceberg.encryption.KeyService;
 import io.prestolakehouse.iceberg.protocol.PointerSwap;
-import io.prestolakehouse.iceberg.table.IcebergConfig;
 import io.prestolakehouse.iceberg.table.IcebergServices;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.iceberg.table.IcebergTables;
-import io.prestolakehouse.iceberg.table.TableLocks;
+import io.prestolakehouse.iceberg.table.TestServices;
 import io.prestolakehouse.runtime.scan.TableFormats;
 import io.prestolakehouse.runtime.security.AccessRules;
 import io.prestolakehouse.runtime.security.UniformRules;
@@ -30,7 +23,6 @@ import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.spi.storage.StorageInput;
 import io.prestolakehouse.storage.ForwardingStorage;
 import io.prestolakehouse.storage.LocalStorage;
-import io.prestolakehouse.storage.cache.MetadataCache;
 import io.prestolakehouse.testing.context.TestContext;
 import io.prestolakehouse.testing.context.TestInjector;
 import java.io.IOException;
@@ -101,16 +93,7 @@ public final class LoadFixture implements AutoCloseable {
             }
         };
         this.catalogs = new EmbeddedCatalogFactory(new CatalogConfig().setWarehouse(warehouse.toString()));
-        this.services = new IcebergServices(
-                new IcebergConfig(),
-                TestInjector.create(MetadataCache.class),
-                TestInjector.create(DataFiles.class),
-                TestInjector.create(DataSinks.class),
-                PointerSwap::of,
-                new TableLocks(),
-                new SharedDeletes(),
-                new Footprints(new SharingConfig()),
-                new KeyService(Optional::empty));
+        this.services = TestServices.of(PointerSwap::of);
         this.context = contextWith(catalogs);
         context.catalog().createSchema("s", Optional.empty());
         this.library = new JdbcCatalog(ignored -> new StorageFileIO(local), null, false);

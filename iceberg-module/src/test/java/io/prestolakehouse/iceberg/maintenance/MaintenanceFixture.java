@@ -4,19 +4,11 @@ import com.facebook.presto.spi.SchemaTableName;
 import io.prestolakehouse.catalogs.embedded.CatalogConfig;
 import io.prestolakehouse.catalogs.embedded.EmbeddedCatalogFactory;
 import io.prestolakehouse.catalogs.io.StorageFileIO;
-import io.prestolakehouse.catalogs.sharing.Footprints;
-import io.prestolakehouse.catalogs.sharing.SharingConfig;
-import io.prestolakehouse.files.scan.DataFiles;
-import io.prestolakehouse.iceberg.data.DataSinks;
-import io.prestolakehouse.iceberg.deletes.SharedDeletes;
-import io.prestolakehouse.iceberg.encryption.KeyService;
 import io.prestolakehouse.iceberg.metadata.IcebergProperties;
 import io.prestolakehouse.iceberg.protocol.PointerSwap;
-import io.prestolakehouse.iceberg.table.IcebergConfig;
-import io.prestolakehouse.iceberg.table.IcebergServices;
 import io.prestolakehouse.iceberg.table.IcebergTable;
 import io.prestolakehouse.iceberg.table.IcebergTables;
-import io.prestolakehouse.iceberg.table.TableLocks;
+import io.prestolakehouse.iceberg.table.TestServices;
 import io.prestolakehouse.spi.catalog.TableCatalog;
 import io.prestolakehouse.spi.context.QueryContext;
 import io.prestolakehouse.spi.context.Switch;
@@ -27,9 +19,7 @@ import io.prestolakehouse.spi.storage.StorageEntry;
 import io.prestolakehouse.spi.storage.StorageInput;
 import io.prestolakehouse.storage.ForwardingStorage;
 import io.prestolakehouse.storage.LocalStorage;
-import io.prestolakehouse.storage.cache.MetadataCache;
 import io.prestolakehouse.testing.context.TestContext;
-import io.prestolakehouse.testing.context.TestInjector;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -90,16 +80,7 @@ final class MaintenanceFixture implements AutoCloseable {
         if (!context.catalog().hasSchema("s")) {
             context.catalog().createSchema("s", Optional.empty());
         }
-        tables = new IcebergTables(new IcebergServices(
-                new IcebergConfig(),
-                TestInjector.create(MetadataCache.class),
-                TestInjector.create(DataFiles.class),
-                TestInjector.create(DataSinks.class),
-                PointerSwap::of,
-                new TableLocks(),
-                new SharedDeletes(),
-                new Footprints(new SharingConfig()),
-                new KeyService(Optional::empty)));
+        tables = new IcebergTables(TestServices.of(PointerSwap::of));
         library = new JdbcCatalog(ignored -> new StorageFileIO(new LocalStorage()), null, false);
         library.initialize(
                 "lakehouse",

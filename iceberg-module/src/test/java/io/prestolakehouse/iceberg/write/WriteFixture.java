@@ -9,18 +9,11 @@ import com.google.common.collect.Streams;
 import io.prestolakehouse.catalogs.embedded.CatalogConfig;
 import io.prestolakehouse.catalogs.embedded.EmbeddedCatalogFactory;
 import io.prestolakehouse.catalogs.io.StorageFileIO;
-import io.prestolakehouse.catalogs.sharing.Footprints;
-import io.prestolakehouse.catalogs.sharing.SharingConfig;
-import io.prestolakehouse.files.scan.DataFiles;
 import io.prestolakehouse.files.write.WriteJournal;
 import io.prestolakehouse.iceberg.IcebergFormat;
-import io.prestolakehouse.iceberg.data.DataSinks;
-import io.prestolakehouse.iceberg.deletes.SharedDeletes;
-import io.prestolakehouse.iceberg.encryption.KeyService;
 import io.prestolakehouse.iceberg.protocol.PointerSwap;
-import io.prestolakehouse.iceberg.table.IcebergConfig;
 import io.prestolakehouse.iceberg.table.IcebergServices;
-import io.prestolakehouse.iceberg.table.TableLocks;
+import io.prestolakehouse.iceberg.table.TestServices;
 import io.prestolakehouse.runtime.commit.PendingTransaction;
 import io.prestolakehouse.runtime.commit.PendingWrite;
 import io.prestolakehouse.runtime.rewrite.RewriteRunner;
@@ -47,7 +40,6 @@ import io.prestolakehouse.spi.schema.Value;
 import io.prestolakehouse.spi.storage.Location;
 import io.prestolakehouse.spi.storage.Storage;
 import io.prestolakehouse.storage.LocalStorage;
-import io.prestolakehouse.storage.cache.MetadataCache;
 import io.prestolakehouse.testing.context.EmptyCatalog;
 import io.prestolakehouse.testing.context.TestContext;
 import io.prestolakehouse.testing.context.TestInjector;
@@ -102,16 +94,8 @@ final class WriteFixture implements AutoCloseable {
         this.storage = storage;
         this.warehouse = warehouse;
         this.catalogs = new EmbeddedCatalogFactory(new CatalogConfig().setWarehouse(warehouse.toString()));
-        IcebergServices services = new IcebergServices(
-                new IcebergConfig(),
-                TestInjector.create(MetadataCache.class),
-                TestInjector.create(DataFiles.class),
-                TestInjector.create(DataSinks.class),
-                query -> new PointerSwap(unreliable(query.catalog()), query.storage()),
-                new TableLocks(),
-                new SharedDeletes(),
-                new Footprints(new SharingConfig()),
-                new KeyService(Optional::empty));
+        IcebergServices services =
+                TestServices.of(query -> new PointerSwap(unreliable(query.catalog()), query.storage()));
         this.format = TestInjector.create(IcebergFormat.class, services);
         this.context = TestContext.on(storage)
                 .withPrestosId()
