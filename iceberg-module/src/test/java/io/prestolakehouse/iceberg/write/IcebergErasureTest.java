@@ -313,7 +313,7 @@ class IcebergErasureTest {
     void aDeleteOrATagInTheMiddleFailsIt() {
         String file = fixture.insert(LIVE, SECRET);
         Erasure erasure = compacted(fixture.context());
-        delete(file, 1);
+        fixture.delete(file, 1);
         assertThatThrownBy(erasure::finish).hasMessageContaining("not erased yet, since rows were deleted");
 
         erasure = compacted(fixture.context());
@@ -379,13 +379,7 @@ class IcebergErasureTest {
     }
 
     private void deleteTheSecret() {
-        delete(fixture.insert(LIVE, SECRET), 1);
-    }
-
-    private void delete(String file, long position) {
-        WriteFixture.Statement delete = fixture.begin(WriteKind.DELETE);
-        delete.delete(file, position);
-        delete.commit();
+        fixture.delete(fixture.insert(LIVE, SECRET), 1);
     }
 
     private DataFile oneRow(Path file) {

@@ -134,7 +134,7 @@ class IcebergTransactionTest {
     @ValueSource(strings = {"2", "3"})
     void aTruncationTakesTheEarlierDeletesWithIt(String version) {
         create(Map.of("format-version", version));
-        deleteOutside(fixture.insert(1, 2), 0);
+        fixture.delete(fixture.insert(1, 2), 0);
         truncate();
         insert(NAME, 3);
 
@@ -149,14 +149,14 @@ class IcebergTransactionTest {
     void unrelatedCommitsComeFirstAndKeepTheirRowIds(String version) {
         create(Map.of("format-version", version));
         String old = fixture.insert(1, 2, 3);
-        deleteOutside(old, 2);
+        fixture.delete(old, 2);
         reads.add(WriteFixture.where(ID, 1));
         String added = insert(NAME, 4, 5);
         merge(statement -> {
             statement.delete(old, 0);
             statement.delete(added, 0);
         });
-        deleteOutside(fixture.insert(100, 101), 0);
+        fixture.delete(fixture.insert(100, 101), 0);
 
         commit();
 
@@ -211,7 +211,7 @@ class IcebergTransactionTest {
         });
         Table table = fixture.table();
         switch (change) {
-            case "delete" -> deleteOutside(old, 1);
+            case "delete" -> fixture.delete(old, 1);
             case "removal" -> table.newDelete().deleteFile(old).commit();
             case "column" ->
                 table.updateSchema().addColumn("c", Types.LongType.get()).commit();
@@ -337,12 +337,6 @@ class IcebergTransactionTest {
     private void truncate() {
         writable(NAME).truncate();
         transaction.endChange(Optional.empty());
-    }
-
-    private void deleteOutside(String file, long position) {
-        WriteFixture.Statement delete = fixture.begin(WriteKind.DELETE);
-        delete.delete(file, position);
-        delete.commit();
     }
 
     private void commit() {

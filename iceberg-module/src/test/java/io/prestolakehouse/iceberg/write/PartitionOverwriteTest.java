@@ -11,7 +11,6 @@ import io.prestolakehouse.runtime.rewrite.RewriteRequest;
 import io.prestolakehouse.spi.format.maintain.RewriteKind;
 import io.prestolakehouse.spi.format.read.TableSelection;
 import io.prestolakehouse.spi.format.write.ExistingPartitions;
-import io.prestolakehouse.spi.format.write.WriteKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +42,7 @@ class PartitionOverwriteTest {
         t = new WriteFixture(warehouse, Map.of("partitioning", List.of("n"), "format-version", version));
         String file = t.insert(1, 2);
         rows(APPEND, 3, 1, 4, 2).commit();
-        WriteFixture.Statement delete = t.begin(WriteKind.DELETE);
-        delete.delete(file, 0);
-        delete.commit();
+        t.delete(file, 0);
         int snapshots = Iterables.size(t.table().snapshots());
 
         rows(OVERWRITE, 1, 0, 5, 1, 6, 9).commit();

@@ -201,6 +201,13 @@ final class WriteFixture implements AutoCloseable {
         return insert.commit().get(0).toString();
     }
 
+    /** Commits the deletion of one row. */
+    void delete(String file, long position) {
+        Statement delete = begin(WriteKind.DELETE);
+        delete.delete(file, position);
+        delete.commit();
+    }
+
     /** By Iceberg's own reader, as "id:n". */
     List<String> rows() {
         return rows(NAME);
